@@ -1,0 +1,186 @@
+//! A seven-segment clock, seen several times with some segments hidden (CTU Open 2010, "Bus Clock Display").
+
+mod bus;
+mod draw;
+mod face;
+mod generate;
+mod verify;
+
+pub use bus::Bus;
+
+use std::borrow::Cow;
+
+use engine::{
+    Bounds, Budget, Claim, Draft, Error, Figure, Framing, Gap, Generator, Input, Look, Model, Problem,
+    Result, Solution, StateSet, Style, Timeline, Transition,
+};
+use serde::Deserialize;
+
+use bus::Sighting;
+use face::{Display, MINUTES, PLACES, parse_time, segments, time_name, write_time};
+
+const GLYPHS: [&str; 10] =
+    ["abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    /// The digits that differ from the contest's.
+    glyphs: std::collections::BTreeMap<u8, String>,
+    leading_zero: bool,
+    jumps: Vec<(String, String)>,
+}
+
+pub struct Clock {
+    glyphs: Vec<String>,
+    leading_zero: bool,
+    jumps: Vec<(usize, usize)>,
+    display: Display,
+    transition: Transition,
+}
+
+impl Problem for Clock {
+    const NAME: &str = "clock";
+    const ABOUT: &str = r#"the times that a half-hidden seven-segment clock can have shown
+
+Rules:
+  glyphs        digits drawn otherwise than in the contest, by segment: {7: "abcf", 9: "abcfg"}
+  leading_zero  whether 9:05 shows as 09:05; false by default
+  jumps         times that may also follow each other in one minute: [("1:59", "3:00")]
+Case:
+  seen          Look("28 marks") and Gap(min, max), in minutes, in turn. The marks go row by row
+                across the four digits: `-` and `|` are lit, `.` is dark, `?` is hidden"#;
+    const EXAMPLE: &str = include_str!("../../specs/clock.ron");
+    const FRAMING: Framing = Framing::Open { between: "", end: "0\n" };
+    const SPACED: bool = true;
+
+    type Rules = Rules;
+    type Case = Bus;
+
+    fn new(rules: Rules) -> Result<Self> {
+        let mut glyphs = GLYPHS.map(String::from).to_vec();
+        for (digit, letters) in rules.glyphs {
+            let at = |error: Error| error.within(digit).within("glyphs");
+            let glyph = glyphs.get_mut(usize::from(digit));
+            let glyph =
+                glyph.ok_or_else(|| at(Error::new(format_args!("{digit} is not a digit")).on_key()))?;
+            *glyph = letters.to_ascii_lowercase();
+            if let Some((index, letter)) =
+                glyph.chars().enumerate().find(|(_, letter)| !('a'..='g').contains(letter))
+            {
+                return Err(at(Error::new(format_args!("`{letter}` is not a segment"))
+                    .help("use a to g")
+                    .at_character(index)));
+            }
+        }
+        let mut jumps = Vec::new();
+        for (index, (from, to)) in rules.jumps.iter().enumerate() {
+            let time = |end: usize, name: &str| {
+                let error = || Error::new(format_args!("`{name}` is not a time")).help("write it like 1:59");
+                parse_time(name).ok_or_else(|| error().within(end).within(index).within("jumps"))
+            };
+            jumps.push((time(0, from)?, time(1, to)?));
+        }
+        let ticks = (0..MINUTES).map(|time| (time, (time + 1) % MINUTES));
+        let transition = match jumps[..] {
+            [] => Transition::ring(MINUTES),
+            _ => Transition::graph(MINUTES, ticks.chain(jumps.iter().copied())),
+        };
+        let display = Display::new(&glyphs, rules.leading_zero);
+        Ok(Self { glyphs, leading_zero: rules.leading_zero, jumps, display, transition })
+    }
+
+    fn model<'a>(&'a self, bus: &'a Bus, _: &Budget) -> Result<Model<'a>> {
+        Ok(Model::chain(Ride { clock: self, sightings: bus.sightings()? }))
+    }
+
+    fn read(&self, input: &mut Input) -> Result<Option<Bus>> {
+        Bus::read(input)
+    }
+
+    fn check_strict(&self, bus: &Bus, bounds: &mut Bounds) -> Result<()> {
+        let sightings = bus.sightings()?;
+        bounds.each("the number of looks", sightings.len(), 1..=100)?;
+        sightings.iter().enumerate().skip(1).try_for_each(|(look, sighting)| {
+            let checked =
+                bounds.each(&format!("Tmax before look {}", look + 1), sighting.after.max(), 0..=120);
+            checked.map_err(|error| error.within(2 * look - 1).within("seen"))
+        })
+    }
+
+    fn write_look(&self, look: Look, out: &mut String) {
+        match look.states().count() {
+            1 => write_time(look.states().iter().next().unwrap_or(0), out),
+            count => out.extend(["ambiguous, ", itoa::Buffer::new().format(count), " possibilities"]),
+        }
+        out.push('\n');
+    }
+
+    fn show(&self, bus: &Bus, solution: Solution, style: Style) -> String {
+        match bus.sightings() {
+            Ok(sightings) if style.terminal => {
+                draw::faces(&self.display, &sightings, solution.values(), style.color)
+            }
+            _ => solution.to_string(),
+        }
+    }
+
+    fn verify(&self, bus: &Bus, claim: &Claim) -> Result<()> {
+        verify::timeline(self, &bus.sightings()?, claim)
+    }
+
+    fn draw(&self, bus: &Bus, solution: Option<Solution>) -> Vec<Figure> {
+        draw::figures(&bus.sightings().unwrap_or_default(), solution.map(Solution::values))
+    }
+
+    fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {
+        Ok(vec![bus::draft(&generate::sightings(self, generator)?)])
+    }
+}
+
+struct Ride<'a> {
+    clock: &'a Clock,
+    sightings: Cow<'a, [Sighting]>,
+}
+
+impl Timeline for Ride<'_> {
+    fn transition(&self) -> &Transition {
+        &self.clock.transition
+    }
+
+    fn looks(&self) -> usize {
+        self.sightings.len()
+    }
+
+    #[inline]
+    fn observe(&self, look: usize, times: &mut StateSet) {
+        let fit = self.clock.display.fit(self.sightings[look].face);
+        times.retain_product(fit.hours, fit.minutes, 60);
+    }
+
+    fn gap(&self, look: usize) -> Gap {
+        self.sightings[look].after
+    }
+
+    fn name(&self, time: usize) -> String {
+        time_name(time)
+    }
+
+    fn parse(&self, name: &str) -> Option<usize> {
+        parse_time(name)
+    }
+
+    fn unit(&self) -> &str {
+        "min"
+    }
+
+    fn objection(&self, look: usize, time: usize) -> Option<String> {
+        let face = self.sightings[look].face;
+        let clashes = face.clashes(self.clock.display.shows(time));
+        // The leftmost digit changes slowest, so one objection to it covers many times.
+        let clashing = segments().enumerate().filter(|(index, _)| clashes >> index & 1 == 1);
+        let (index, (digit, letter)) = clashing.min_by_key(|&(_, segment)| segment)?;
+        let seen = if face.lit >> index & 1 == 1 { "lit" } else { "dark" };
+        Some(format!("segment {letter} of the {} digit is {seen}", PLACES[digit]))
+    }
+}

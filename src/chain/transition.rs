@@ -1,0 +1,232 @@
+//! What one step does to a state, and what a gap does to a set of them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use petgraph::Direction::{self, Outgoing};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::walk::Walker;
+use super::window::Window;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::event::Order;
+use crate::set::StateSet;
+
+/// A number of steps between two bounds, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub(crate) min: u64,
+    pub(crate) max: u64,
+}
+
+impl Gap {
+    /// From `min` to `max` steps.
+    ///
+    /// # Errors
+    /// If `min` is above `max`.
+    #[inline]
+    pub fn new(min: u64, max: u64) -> Result<Self> {
+        if min <= max {
+            return Ok(Self { min, max });
+        }
+        Err(Error::new(format_args!("the gap's minimum, {min}, is above its maximum, {max}"))
+            .help("write the smaller number first"))
+    }
+
+    /// Exactly this many steps.
+    pub const fn exactly(steps: u64) -> Self {
+        Self { min: steps, max: steps }
+    }
+
+    /// The fewest steps.
+    pub fn min(self) -> u64 {
+        self.min
+    }
+
+    /// The most steps.
+    pub fn max(self) -> u64 {
+        self.max
+    }
+}
+
+impl Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.min == self.max {
+            write!(f, "{}", self.min)
+        } else {
+            write!(f, "{} to {}", self.min, self.max)
+        }
+    }
+}
+
+/// The states `0..n` and the steps between them.
+#[derive(Clone, Debug)]
+pub struct Transition(Shape);
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Window(Window),
+    Graph(DiGraph<(), ()>),
+}
+
+impl Transition {
+    /// Each state is followed by the next, and the last by the first.
+    pub fn ring(states: usize) -> Self {
+        Self(Shape::Window(Window { states, wraps: true }))
+    }
+
+    /// Each state is followed by the next, and the last by none.
+    pub fn line(states: usize) -> Self {
+        Self(Shape::Window(Window { states, wraps: false }))
+    }
+
+    /// A state may be followed by any that it has an edge to.
+    ///
+    /// # Panics
+    /// If an edge names a state outside `0..states`.
+    pub fn graph(states: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Self {
+        let mut graph = DiGraph::with_capacity(states, states);
+        (0..states).for_each(|_| _ = graph.add_node(()));
+        for (from, to) in edges {
+            graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());
+        }
+        Self(Shape::Graph(graph))
+    }
+
+    #[inline]
+    pub(crate) fn states(&self) -> usize {
+        match &self.0 {
+            Shape::Window(window) => window.states,
+            Shape::Graph(graph) => graph.node_count(),
+        }
+    }
+
+    pub(super) fn order(&self) -> Order {
+        let wraps = match &self.0 {
+            Shape::Window(window) => window.wraps,
+            Shape::Graph(graph) => {
+                graph.node_indices().next_back().is_some_and(|last| graph.contains_edge(last, 0.into()))
+            }
+        };
+        if wraps { Order::Ring } else { Order::Line }
+    }
+
+    /// Whether the gap can lead from one state to another, worked out apart from the passes.
+    pub(super) fn leads(&self, from: usize, gap: Gap, to: usize, budget: &Budget) -> Result<bool> {
+        let graph = match &self.0 {
+            Shape::Graph(graph) => graph,
+            &Shape::Window(Window { states, wraps }) => {
+                let slack = to as i128 - from as i128 - i128::from(gap.min);
+                let slack = if wraps { slack.rem_euclid(states as i128) } else { slack };
+                return Ok((0..=i128::from(gap.max - gap.min)).contains(&slack));
+            }
+        };
+        let successors = |&node: &NodeIndex| Ok(graph.neighbors(node).collect());
+        Ok(gap
+            .reach(BTreeSet::from([NodeIndex::new(from)]), successors, budget)?
+            .contains(&NodeIndex::new(to)))
+    }
+}
+
+impl Gap {
+    /// The states to which this gap can lead, found step by step on ordinary sets.
+    ///
+    /// This is for checking witnesses: it is slow and shares nothing with the engine's passes.
+    /// It gets through a huge gap by noticing when the set of states repeats.
+    ///
+    /// # Errors
+    /// Those of `successors`, and the budget's.
+    pub fn reach<S: Clone + Ord + std::hash::Hash>(
+        self,
+        from: BTreeSet<S>,
+        mut successors: impl FnMut(&S) -> Result<Vec<S>>,
+        budget: &Budget,
+    ) -> Result<BTreeSet<S>> {
+        let mut step = |states: &BTreeSet<S>| {
+            let mut next = BTreeSet::new();
+            for state in states {
+                budget.tick(30)?;
+                next.extend(successors(state)?);
+            }
+            Ok::<_, Error>(next)
+        };
+        let (mut states, mut left, mut met) = (from, self.min, HashMap::new());
+        while left > 0 {
+            if let Some(left_then) = met.get(&states) {
+                left %= left_then - left;
+                met.clear();
+                continue;
+            }
+            if (self.min - left).is_power_of_two() {
+                met.insert(states.clone(), left);
+            }
+            states = step(&states)?;
+            left -= 1;
+        }
+        let mut reached = states.clone();
+        for _ in self.min..self.max {
+            states = step(&states)?.into_iter().filter(|state| reached.insert(state.clone())).collect();
+            if states.is_empty() {
+                break;
+            }
+        }
+        Ok(reached)
+    }
+}
+
+/// Moves sets along a transition, and keeps its buffers from one look to the next.
+#[derive(Default)]
+pub(super) struct Mover {
+    image: Vec<u64>,
+    scratch: Vec<u64>,
+    walker: Walker,
+}
+
+impl Mover {
+    /// The words of the set of states that the gap leads to, or comes from.
+    #[inline]
+    pub fn image(
+        &mut self,
+        transition: &Transition,
+        from: &StateSet,
+        gap: Gap,
+        direction: Direction,
+        budget: &Budget,
+    ) -> Result<&[u64]> {
+        match &transition.0 {
+            Shape::Window(window) => {
+                budget.tick(from.words().len())?;
+                self.image.resize(from.words().len(), 0);
+                self.scratch.resize(from.words().len(), 0);
+                window.image(from.words(), gap, direction == Outgoing, &mut self.scratch, &mut self.image);
+            }
+            Shape::Graph(graph) => {
+                let image = self.walker.image(&mut &*graph, from, gap, direction, budget)?;
+                image.words().clone_into(&mut self.image);
+            }
+        }
+        Ok(&self.image)
+    }
+
+    /// The same for one state, as disjoint runs of states.
+    pub fn related(
+        &mut self,
+        transition: &Transition,
+        state: usize,
+        (gap, direction): (Gap, Direction),
+        runs: &mut Vec<Range<usize>>,
+        budget: &Budget,
+    ) -> Result<()> {
+        runs.clear();
+        match &transition.0 {
+            Shape::Window(window) => runs.extend(window.related(state, gap, direction == Outgoing)),
+            Shape::Graph(graph) => {
+                let alone = StateSet::of(graph.node_count(), [state]);
+                runs.extend(self.walker.image(&mut &*graph, &alone, gap, direction, budget)?.runs());
+            }
+        }
+        Ok(())
+    }
+}

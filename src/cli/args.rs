@@ -1,0 +1,253 @@
+//! The command line's grammar. The comments on its items are the `--help` text.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+
+const AFTER_HELP: &str = "\
+Start with:
+  engine examples specs          write the example specs
+  engine solve specs/clock.ron   answer one
+  engine describe clock          see how to write your own
+
+Exit codes:
+  0  every case was answered; \"impossible\" is an answer
+  1  an `expect` or a `verify` failed
+  2  bad usage or input
+  3  a time or memory limit left some case unknown";
+
+/// Answers problems of states, transitions and observations exactly.
+#[derive(Parser)]
+#[command(name = "engine", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Show each pass on standard error; -vv also shows what it removed
+    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
+    pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Answer every case of the specs, in order
+    Solve(Solve),
+    /// Validate specs and their cases without solving
+    Check(Check),
+    /// Explain why a state is or is not possible, or why a case is impossible
+    Why(Why),
+    /// Check the witnesses in solve's JSON output without using the solver
+    Verify(Verify),
+    /// Write one case as a self-contained HTML page
+    Report(Report),
+    /// Write a new spec to standard output
+    Generate(Generate),
+    /// List the problems
+    List,
+    /// Show a problem's fields, its questions and a runnable example
+    Describe {
+        /// A name from `engine list`
+        problem: String,
+    },
+    /// List the example specs, or write them into a folder
+    Examples {
+        /// Where to write them; files that are already there are kept
+        dir: Option<PathBuf>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Solve {
+    /// RON specs; patterns such as specs/*.ron are expanded
+    #[arg(required = true, value_name = "SPEC")]
+    pub specs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub source: CaseSource,
+    #[command(flatten)]
+    pub question: Question,
+    /// Text for people, or one JSON object a line
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Add a solution to each answer
+    #[arg(long)]
+    pub witness: bool,
+    /// Add to each candidate the share of the timelines that passes through it
+    #[arg(long)]
+    pub shares: bool,
+    /// Write what each pass removed to FILE as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Solve this many cases at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// RON specs; patterns such as specs/*.ron are expanded
+    #[arg(required = true, value_name = "SPEC")]
+    pub specs: Vec<PathBuf>,
+    /// Also hold the cases to the contest's bounds
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub source: CaseSource,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Args)]
+pub struct Why {
+    /// A RON spec; its first case unless --case says otherwise
+    pub spec: PathBuf,
+    /// The look, variable or day, from 1
+    #[arg(long, value_name = "K", requires = "state")]
+    pub step: Option<NonZeroUsize>,
+    /// The state to ask about, as answers print it
+    #[arg(long, value_name = "S", requires = "step", allow_hyphen_values = true)]
+    pub state: Option<String>,
+    /// Text for people, or one JSON object
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub source: CaseSource,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// The spec that was solved
+    pub spec: PathBuf,
+    /// The output of `engine solve --format json --witness`; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub answers: PathBuf,
+    #[command(flatten)]
+    pub source: CaseSource,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// A RON spec; its first case unless --case says otherwise
+    pub spec: PathBuf,
+    /// The page to write; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub source: CaseSource,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// A name from `engine list`
+    pub problem: String,
+    /// The same seed gives the same output on every machine
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    pub seed: u64,
+    /// The size of a case: looks, a board's side, or WIDTHxHEIGHT
+    #[arg(long, value_name = "N|WxH", value_parser = size)]
+    pub size: Option<(usize, usize)>,
+    /// How many cases to write
+    #[arg(long, value_name = "N")]
+    pub cases: Option<NonZeroUsize>,
+    /// Write the problem's native format instead of a spec
+    #[arg(long)]
+    pub native: bool,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(Args)]
+pub struct CaseSource {
+    /// Take the cases from FILE, in the problem's native format; - is standard input; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub input: Vec<PathBuf>,
+    /// Take only case N, from 1
+    #[arg(long, value_name = "N")]
+    pub case: Option<NonZeroU64>,
+    /// Take only every Nth case, starting with the Kth
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub shard: Option<(u64, u64)>,
+    /// Override a constant; may repeat
+    #[arg(long = "const", value_name = "NAME=EXPRESSION", value_parser = definition)]
+    pub constants: Vec<(String, String)>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(Args)]
+pub struct LimitArgs {
+    /// Give up on a case after this long, as unknown
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub time_limit: Option<Duration>,
+    /// Give up on a case that needs more, such as 512M [default: half of the machine's memory]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    pub max_memory: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Question {
+    /// Override the questions in the spec
+    #[arg(long, value_enum, ignore_case = true)]
+    pub ask: Option<AskName>,
+    /// How many solutions to sample or list [default: 1 to sample, 100 to list]
+    #[arg(long, value_name = "N")]
+    pub samples: Option<u64>,
+    /// The seed for sampling [default: 1]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum AskName {
+    Candidates,
+    Count,
+    Minimize,
+    Maximize,
+    Sample,
+    List,
+    Solve,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+fn shard(text: &str) -> Result<(u64, u64), &'static str> {
+    let pair = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+    pair.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("write K/N with K from 1 to N, such as 2/8")
+}
+
+fn size(text: &str) -> Result<(usize, usize), &'static str> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    width.parse().ok().zip(height.parse().ok()).ok_or("write a number, or WIDTHxHEIGHT such as 15x10")
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    let (name, expression) = text.split_once('=').ok_or("write NAME=EXPRESSION, such as discs=10")?;
+    Ok((name.trim().into(), expression.into()))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && seconds.is_finite());
+    let seconds = seconds.ok_or("write a positive number of seconds, such as 2.5")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    const FORM: &str = "write a positive size in bytes or with K, M, G or T, such as 512M";
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|&name| name == unit).ok_or(FORM)?;
+    let bytes = number.trim().parse::<f64>().map_err(|_| FORM)? * 1024f64.powi(power as i32);
+    if bytes >= 1.0 { Ok(bytes as u64) } else { Err(FORM) }
+}

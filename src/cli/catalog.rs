@@ -1,0 +1,74 @@
+//! The commands that tell what the program has: problems, example specs and completions.
+
+use std::fs;
+use std::path::Path;
+
+use clap::CommandFactory;
+use include_dir::{Dir, include_dir};
+
+use super::args::Cli;
+use super::console::{Console, note};
+use crate::budget::{Budget, Limits};
+use crate::error::{Error, Result};
+use crate::input::Framing;
+use crate::plugin::Registry;
+use crate::run::guarded;
+use crate::spec::{Selection, Spec};
+
+static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/specs");
+
+pub fn list(registry: &Registry) -> String {
+    let width = registry.plugins().map(|plugin| plugin.name().len()).max().unwrap_or(0);
+    let summary = |about: &'static str| about.trim().lines().next().unwrap_or_default();
+    registry
+        .plugins()
+        .map(|plugin| format!("{:width$}  {}\n", plugin.name(), summary(plugin.about())))
+        .collect()
+}
+
+pub fn describe(registry: &Registry, problem: &str) -> Result<String> {
+    let plugin = registry.find(problem)?;
+    let (example, mut questions) = (Spec::from_text(registry, plugin.example())?, Vec::new());
+    example.cases(Selection::default(), Limits::default())?.for_each(|case| {
+        let answered = guarded(|| Ok(case.model(&Budget::default())?.0.questions()))?;
+        questions.extend(answered.iter().filter(|name| !questions.contains(*name)).collect::<Vec<_>>());
+        Ok(())
+    })?;
+    Ok(format!(
+        "{}: {}\n\nQuestions: {}\nNative format, for `input` and --input: {}\n\nExample:\n{}\n",
+        plugin.name(),
+        plugin.about().trim(),
+        crate::ask::describe(&questions),
+        if plugin.framing() == Framing::None { "no" } else { "yes" },
+        plugin.example().trim_end(),
+    ))
+}
+
+pub fn examples(folder: Option<&Path>, console: &mut Console) -> Result<()> {
+    let mut folders = vec![&EXAMPLES];
+    while let Some(embedded) = folders.pop() {
+        folders.extend(embedded.dirs());
+        for file in embedded.files() {
+            let path = folder.unwrap_or(Path::new("")).join(file.path());
+            if folder.is_some() && path.exists() {
+                note(&format!("kept {}, which is already there", path.display()));
+                continue;
+            }
+            if let Some(parent) = path.parent().filter(|_| folder.is_some()) {
+                let written = fs::create_dir_all(parent).and_then(|()| fs::write(&path, file.contents()));
+                written.map_err(|cause| Error::io("write", path.display(), &cause))?;
+            }
+            console.print(&format!("{}\n", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    // A plugin crate's binary has a name of its own.
+    let program = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
+    let name = program.file_stem().and_then(|stem| stem.to_str()).unwrap_or("engine");
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}

@@ -1,0 +1,122 @@
+//! Standard output, standard error and the exit code.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::error::{Error, Kind, Result};
+use crate::plugin::Style;
+use crate::text::printable;
+
+/// A bad rule fails every case in the same words. Past this many, they are only counted.
+const MOST_ERRORS_SHOWN: usize = 50;
+
+static PROGRESS_SHOWN: AtomicBool = AtomicBool::new(false);
+
+/// How a command ended. Of several, the greatest wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    #[default]
+    Answered,
+    Unknown,
+    Failed,
+    BadInput,
+    Interrupted,
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Answered => 0,
+            Self::Failed => 1,
+            Self::BadInput => 2,
+            Self::Unknown => 3,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Console {
+    pub exit: Exit,
+    /// Standard output is gone, so further work would be wasted.
+    pub closed: bool,
+    case_errors: usize,
+}
+
+impl Console {
+    pub fn print(&mut self, text: &str) -> Result<()> {
+        clear_progress();
+        let mut out = io::stdout().lock();
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|cause| {
+            self.closed = true;
+            match cause.kind() {
+                ErrorKind::BrokenPipe => Error::of_kind(Kind::Closed, cause),
+                _ => Error::io("write", "standard output", &cause),
+            }
+        })
+    }
+
+    pub fn report(&mut self, error: &Error) {
+        match error.kind() {
+            Kind::Closed => {}
+            Kind::Interrupted => self.exit = Exit::Interrupted,
+            Kind::Time | Kind::Memory => self.complain("unknown", error, Exit::Unknown),
+            Kind::Input => self.complain("error", error, Exit::BadInput),
+        }
+    }
+
+    /// Reports one of what may be thousands of errors.
+    pub fn report_case(&mut self, error: &Error) {
+        self.case_errors += 1;
+        if self.case_errors <= MOST_ERRORS_SHOWN {
+            return self.report(error);
+        }
+        self.exit = self.exit.max(if error.is_limit() { Exit::Unknown } else { Exit::BadInput });
+    }
+
+    /// Ends a series of `report_case`.
+    pub fn end_cases(&mut self) {
+        if let Some(hidden @ 1..) = std::mem::take(&mut self.case_errors).checked_sub(MOST_ERRORS_SHOWN) {
+            note(&format!("and {hidden} more cases without an answer"));
+        }
+    }
+
+    pub fn complain(&mut self, label: &str, error: &Error, exit: Exit) {
+        self.exit = self.exit.max(exit);
+        let (first, help) = error.lines();
+        note(&format!("{label}: {first}"));
+        if let Some(help) = help {
+            note(&format!("  help: {help}"));
+        }
+    }
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub fn note(line: &str) {
+    clear_progress();
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+pub fn style() -> Style {
+    let terminal = io::stdout().is_terminal();
+    let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    Style {
+        terminal,
+        color: terminal && !plain && std::env::var_os("TERM").is_none_or(|term| term != "dumb"),
+    }
+}
+
+/// How to show progress, if somebody is watching and no log is in the way.
+pub fn progress() -> Option<fn(&str)> {
+    fn show(progress: &str) {
+        PROGRESS_SHOWN.store(true, Relaxed);
+        let _ = write!(io::stderr(), "\r\x1b[Kworking: {progress}");
+    }
+    (io::stderr().is_terminal() && !log::log_enabled!(log::Level::Debug)).then_some(show)
+}
+
+pub fn clear_progress() {
+    if PROGRESS_SHOWN.swap(false, Relaxed) {
+        let _ = write!(io::stderr(), "\r\x1b[K");
+    }
+}

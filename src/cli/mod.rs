@@ -1,0 +1,88 @@
+//! The command line.
+
+mod args;
+mod catalog;
+mod check;
+mod console;
+mod files;
+mod generate;
+mod inspect;
+mod setup;
+mod solve;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use clap::Parser;
+use log::LevelFilter;
+
+use crate::budget::INTERRUPTED;
+use crate::error::Result;
+use crate::plugin::Registry;
+use crate::run::{on_deep_stack, silence_guarded_panics};
+use args::{Cli, Command};
+use console::{Console, Exit};
+
+/// After Ctrl-C, how long the workers have to hand over their answers. One may be waiting for input.
+const GRACE: Duration = Duration::from_millis(700);
+
+/// Runs the whole command line with these problems, and gives the process's exit code.
+///
+/// It takes what [`Registry::with`] returns, so that a clash of names is reported like any other
+/// error. It sets up logging, a panic hook and a Ctrl-C handler, so call it once, from `main`.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     engine::main(Ok(engine::Registry::builtin()))
+/// }
+/// ```
+pub fn main(registry: Result<Registry>) -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.verbose);
+    silence_guarded_panics();
+    // Without a handler Ctrl-C still ends the process, only less gently.
+    let _ = ctrlc::set_handler(|| {
+        INTERRUPTED.store(true, Relaxed);
+        std::thread::sleep(GRACE);
+        std::process::exit(Exit::Interrupted.code().into());
+    });
+    let exit = on_deep_stack(|| {
+        let mut console = Console::default();
+        let registry = registry.as_ref().map_err(Clone::clone);
+        if let Err(error) = registry.and_then(|registry| run(&cli.command, registry, &mut console)) {
+            console.report(&error);
+        }
+        console::clear_progress();
+        console.exit
+    });
+    if INTERRUPTED.load(Relaxed) { Exit::Interrupted } else { exit }.code().into()
+}
+
+fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<()> {
+    match command {
+        Command::Solve(args) => solve::solve(args, registry, console),
+        Command::Check(args) => check::check(args, registry, console),
+        Command::Why(args) => inspect::why(args, registry, console),
+        Command::Verify(args) => verify::verify(args, registry, console),
+        Command::Report(args) => inspect::report(args, registry, console),
+        Command::Generate(args) => generate::generate(args, registry, console),
+        Command::List => console.print(&catalog::list(registry)),
+        Command::Describe { problem } => console.print(&catalog::describe(registry, problem)?),
+        Command::Examples { dir } => catalog::examples(dir.as_deref(), console),
+        Command::Completions { shell } => console.print(&catalog::completions(*shell)),
+    }
+}
+
+fn start_logging(verbose: u8) {
+    let mut logger = env_logger::Builder::from_default_env();
+    match verbose {
+        0 => &mut logger,
+        1 => logger.filter_module("engine", LevelFilter::Debug),
+        _ => logger.filter_module("engine", LevelFilter::Trace),
+    };
+    // A program that has its own logger keeps it.
+    let _ = logger.format(|out, record| writeln!(out, "{}", record.args())).try_init();
+}

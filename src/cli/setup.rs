@@ -1,0 +1,78 @@
+//! Turns the options that commands share into the engine's terms.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::args::{AskName, CaseSource, LimitArgs, Question};
+use super::console::{self, Console};
+use crate::ask::Ask;
+use crate::budget::{INTERRUPTED, Limits};
+use crate::error::{Error, Result};
+use crate::plugin::Registry;
+use crate::run::Options;
+use crate::spec::{Selection, Spec};
+
+impl LimitArgs {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            time: self.time_limit,
+            memory: self.max_memory,
+            rivals: 0,
+            show_progress: console::progress(),
+        }
+    }
+}
+
+impl Question {
+    pub fn options(&self) -> Result<Options> {
+        let ask = self.ask.map(|name| match name {
+            AskName::Solve => Ask::Solve,
+            AskName::Candidates => Ask::Candidates,
+            AskName::Count => Ask::Count,
+            AskName::Minimize => Ask::Minimize,
+            AskName::Maximize => Ask::Maximize,
+            AskName::Sample => Ask::Sample { n: self.samples.unwrap_or(1), seed: self.seed.unwrap_or(1) },
+            AskName::List => Ask::List { n: self.samples.unwrap_or(100) },
+        });
+        if self.samples.or(self.seed).is_some() && !matches!(ask, Some(Ask::Sample { .. } | Ask::List { .. }))
+        {
+            return Err(
+                Error::new("--samples and --seed have no question to apply to").help("add --ask sample")
+            );
+        }
+        Ok(Options { ask, ..Options::default() })
+    }
+}
+
+impl CaseSource {
+    pub fn selection(&self) -> Selection {
+        Selection { case: self.case.map(Into::into), shard: self.shard }
+    }
+
+    pub fn open<'r>(&self, registry: &'r Registry, path: &Path) -> Result<Spec<'r>> {
+        let mut spec = Spec::open(registry, path)?;
+        if !self.input.is_empty() {
+            spec.replace_cases(&super::files::expand(&self.input))?;
+        }
+        self.constants.iter().try_for_each(|(name, expression)| spec.define(name, expression))?;
+        Ok(spec)
+    }
+}
+
+/// Works through several specs. A bad one does not stop the others.
+pub fn for_each_spec(
+    paths: &[PathBuf],
+    console: &mut Console,
+    mut work: impl FnMut(&Path, &mut Console) -> Result<()>,
+) {
+    for path in paths {
+        let result = work(path, console);
+        console.end_cases();
+        if let Err(error) = result {
+            console.report(&error);
+        }
+        if console.closed || INTERRUPTED.load(Relaxed) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! `engine solve`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::args::{Format, Solve};
+use super::console::{self, Console, Exit};
+use super::{files, setup};
+use crate::budget::INTERRUPTED;
+use crate::error::{Error, Result};
+use crate::plugin::Registry;
+use crate::run::{self, Job, Options, Sink, Tracer, Written};
+use crate::spec::{Selection, Spec};
+use crate::text::{printable, shortened};
+
+const MOST_THREADS: usize = 1024;
+
+pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
+    let paths = files::expand(&args.specs);
+    let options = &Options { witness: args.witness, shares: args.shares, ..args.question.options()? };
+    let (limits, selection) = (args.source.limits.limits(), args.source.selection());
+    let threads = args.threads.or_else(|| std::thread::available_parallelism().ok());
+    let threads = threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS);
+    if let Some(trace) = &args.trace {
+        check_trace(trace, &paths, args, registry)?;
+    }
+    let mut tracer = Tracer::new(args.trace.as_deref())?;
+
+    setup::for_each_spec(&paths, console, |path, console| {
+        let text = (args.format == Format::Text).then(console::style);
+        if paths.len() > 1 && text.is_some() {
+            console.print(&format!("== {} ==\n", printable(&path.display().to_string())))?;
+        }
+        let spec = &args.source.open(registry, path)?;
+        let unchanged = options.ask.is_none() && selection == Selection::default();
+        let expected = spec.header.expect.as_deref().filter(|_| unchanged);
+        let job = Job { spec, options, text, json: text.is_none(), plain: expected.is_some() };
+        let mut printer =
+            Printer { console, skip_blank: spec.plugin.is_spaced(), plain: String::new(), answered: None };
+        run::run(&job, spec.cases(selection, limits)?, (limits, threads), tracer.as_mut(), &mut printer)?;
+        if let Some(error) =
+            expected.filter(|_| !INTERRUPTED.load(Relaxed)).and_then(|it| printer.compare(spec, it))
+        {
+            console.complain("failed", &spec.source.in_field("expect", error), Exit::Failed);
+        }
+        Ok(())
+    });
+    Ok(())
+}
+
+/// A slip such as `--trace specs/*.ron` must not cost a file.
+fn check_trace(trace: &Path, specs: &[PathBuf], args: &Solve, registry: &Registry) -> Result<()> {
+    if !trace.is_file() {
+        return Ok(());
+    }
+    if trace.extension().is_some_and(|extension| extension == "ron") {
+        return Err(Error::new(format_args!("cannot write {}: it looks like a spec", trace.display()))
+            .help("give --trace a file of its own"));
+    }
+    files::check_distinct(
+        trace,
+        specs.iter().chain(&files::expand(&args.source.input)).map(PathBuf::as_path),
+    )?;
+    let mut specs =
+        specs.iter().filter(|path| path.is_file()).filter_map(|path| Spec::open(registry, path).ok());
+    specs.try_for_each(|spec| files::check_distinct(trace, spec.input_paths()))
+}
+
+struct Printer<'a> {
+    console: &'a mut Console,
+    skip_blank: bool,
+    plain: String,
+    /// The length of `plain` at the first case without an answer.
+    answered: Option<usize>,
+}
+
+impl Sink for Printer<'_> {
+    fn take(&mut self, written: Written) -> Result<()> {
+        let skip = !written.text.is_empty() && std::mem::take(&mut self.skip_blank);
+        self.console.print(&written.text[usize::from(skip)..])?;
+        self.console.print(&written.json)?;
+        for (error, length) in &written.failures {
+            self.answered.get_or_insert(self.plain.len() + length);
+            self.console.report_case(error);
+        }
+        self.plain.push_str(&written.plain);
+        Ok(())
+    }
+}
+
+impl Printer<'_> {
+    /// The first difference from `expect`. An unknown answer is not a wrong one, so the comparison ends there.
+    fn compare(&self, spec: &Spec, expected: &str) -> Option<Error> {
+        let plain = &self.plain[..self.answered.unwrap_or(self.plain.len())];
+        let plain = if spec.plugin.is_spaced() { plain.strip_prefix('\n').unwrap_or(plain) } else { plain };
+        // A long `expect` reads best when it starts on a line of its own.
+        let expected = expected.strip_prefix('\n').unwrap_or(expected);
+        let [mut got, mut expected] =
+            [plain, expected].map(|text| text.trim_end().lines().map(str::trim_end));
+        let quoted =
+            |line: Option<&str>| line.map_or("nothing more".into(), |line| format!("`{}`", shortened(line)));
+        for number in 1.. {
+            match (got.next(), expected.next()) {
+                (None, rest) if rest.is_none() || self.answered.is_some() => break,
+                (got, expected) if got == expected => {}
+                (got, expected) => {
+                    let (got, expected) = (quoted(got), quoted(expected));
+                    return Some(Error::new(format_args!(
+                        "line {number} of the answers is {got}, but `expect` has {expected}"
+                    )));
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,160 @@
+//! `engine verify`. It hands witnesses to the plugin's checker and never asks the solver anything.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::args::Verify;
+use super::console::{Console, Exit};
+use crate::budget::Budget;
+use crate::error::{Error, Place, Result};
+use crate::input::Decoder;
+use crate::plugin::{AnyCase, Claim, Registry};
+use crate::run::guarded;
+use crate::solver::Solver;
+use crate::spec::{self, Spec};
+
+/// One line of `solve --format json`.
+#[derive(Deserialize)]
+struct Line {
+    spec: Option<String>,
+    problem: Option<String>,
+    case: u64,
+    status: String,
+    #[serde(default)]
+    answer: Value,
+    witness: Option<Value>,
+    #[serde(skip)]
+    number: u64,
+}
+
+pub fn verify(args: &Verify, registry: &Registry, console: &mut Console) -> Result<()> {
+    let (spec, limits) = (&args.source.open(registry, &args.spec)?, args.source.limits.limits());
+    let file = args.answers.display().to_string();
+    let at = |line: &Line, error: Error| {
+        error.placed(|_| Place { file: file.as_str().into(), line: line.number, column: 1 })
+    };
+    let mut by_case = BTreeMap::<u64, Vec<Line>>::new();
+    for line in lines_of(spec, read_lines(&args.answers, &file)?) {
+        if let Some(problem) = line.problem.as_ref().filter(|&problem| problem != spec.plugin.name()) {
+            return Err(at(
+                &line,
+                Error::new(format_args!("this answers `{problem}`, not `{}`", spec.plugin.name())),
+            ));
+        }
+        by_case.entry(line.case).or_default().push(line);
+    }
+    if by_case.is_empty() {
+        return Err(Error::new(format_args!("{file} has no answer to {}", spec.source.name)));
+    }
+
+    let (mut valid, mut failed, mut skipped) = (0, 0, 0);
+    spec.cases(args.source.selection(), limits)?.for_each(|case| {
+        for line in by_case.remove(&case.label().number).unwrap_or_default() {
+            let budget = &Budget::new(limits);
+            let checked = guarded(|| {
+                let solver = (line.status == "solved").then(|| case.model(budget)).transpose()?;
+                Ok(solver.map_or(Ok(0), |solver| check(case, &*solver.0, &line, budget)))
+            });
+            match checked {
+                Ok(Ok(0)) => skipped += 1,
+                Ok(Ok(witnesses)) => valid += witnesses,
+                Ok(Err(broken)) if !broken.is_limit() => {
+                    failed += 1;
+                    let broken = broken.prefixed(format_args!("case {}", line.case));
+                    console.complain("failed", &at(&line, broken), Exit::Failed);
+                }
+                Ok(Err(error)) | Err(error) => console.report_case(&spec.place(case.label(), error)),
+            }
+        }
+        Ok(())
+    })?;
+    console.end_cases();
+    if let Some(line) =
+        by_case.values().flatten().next().filter(|_| args.source.selection() == Default::default())
+    {
+        let error = Error::new(format_args!("{} has no case {}", spec.source.name, line.case));
+        return Err(at(line, error.help("give verify the same --input as solve")));
+    }
+    console.print(&format!(
+        "witnesses: {valid} valid, {failed} broken; answers with nothing to check: {skipped}\n"
+    ))
+}
+
+/// Checks every solution that a line gives, and returns their number.
+fn check(case: &dyn AnyCase, solver: &dyn Solver, line: &Line, budget: &Budget) -> Result<usize> {
+    let has = |field: &str| line.answer.get(field).is_some();
+    let drawn = ["samples", "listed"].into_iter().filter_map(|field| line.answer[field].as_array()).flatten();
+    let is_own = line.answer.is_object() && !["looks", "count", "samples", "listed"].into_iter().any(has);
+    let own = (is_own && solver.answer_is_witness()).then_some(&line.answer);
+    let witnesses: Vec<&Value> = line.witness.iter().chain(drawn).chain(own).collect();
+    if witnesses.is_empty() && ["looks", "cost", "possible"].into_iter().any(has) {
+        return Err(Error::new("the answer has no witness").help("solve with --witness"));
+    }
+    let cost = line
+        .answer
+        .get("cost")
+        .map(|cost| cost.as_i64().ok_or_else(|| Error::new("the cost is not a whole number")));
+    let cost = cost.transpose()?;
+    witnesses.iter().try_for_each(|witness| case.verify(&Claim { witness, cost, solver, budget }))?;
+    line.witness.iter().try_for_each(|witness| check_listed(&line.answer, witness))?;
+    Ok(witnesses.len())
+}
+
+/// A witness of `Candidates` must pass through the states that the answer lists.
+fn check_listed(answer: &Value, witness: &Value) -> Result<()> {
+    let (Some(looks), Some(states)) = (answer["looks"].as_array(), witness["states"].as_array()) else {
+        return Ok(());
+    };
+    for (index, (look, state)) in looks.iter().zip(states).enumerate() {
+        let complete = look["states"].as_array().filter(|listed| look["count"] == listed.len());
+        if complete.is_some_and(|listed| !listed.contains(state)) {
+            return Err(Error::new(format_args!(
+                "the witness has {state} at step {}, which the answer leaves out",
+                index + 1
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The output of a run on several specs is sorted out by the specs' names.
+fn lines_of(spec: &Spec, mut lines: Vec<Line>) -> Vec<Line> {
+    if lines.windows(2).any(|pair| pair[0].spec != pair[1].spec) {
+        let ours = Path::new(&*spec.source.name);
+        let exact = lines.iter().any(|line| line.spec.as_deref().map(Path::new) == Some(ours));
+        let same = |path: &Path| if exact { path == ours } else { path.file_name() == ours.file_name() };
+        lines.retain(|line| line.spec.as_deref().map(Path::new).is_none_or(same));
+    }
+    lines
+}
+
+fn read_lines(path: &Path, name: &str) -> Result<Vec<Line>> {
+    let file: Box<dyn Read + Send> =
+        if name == "-" { Box::new(std::io::stdin()) } else { Box::new(spec::open(path)?) };
+    let (mut decoder, mut text) = (Decoder::new(file, Some), String::new());
+    let budget = Budget::default();
+    while decoder.read(&mut text).map_err(|cause| Error::io("read", name, &cause))? {
+        budget.reserve(0)?;
+    }
+    let (mut stream, mut lines) = (serde_json::Deserializer::from_str(&text).into_iter::<Line>(), Vec::new());
+    let (mut number, mut counted) = (1, 0);
+    while let Some(line) = stream.next() {
+        let line = line.map_err(|cause| {
+            let message = cause.to_string();
+            let error = Error::new(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause));
+            let place =
+                Place { file: name.into(), line: cause.line() as u64, column: cause.column().max(1) as u64 };
+            error
+                .help("the answers are the output of `engine solve --format json --witness`")
+                .placed(|_| place)
+        })?;
+        number += text[counted..stream.byte_offset()].matches('\n').count() as u64;
+        counted = stream.byte_offset();
+        lines.push(Line { number, ..line });
+    }
+    Ok(lines)
+}

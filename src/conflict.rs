@@ -1,0 +1,41 @@
+//! Shrinks a set of constraints that cannot all hold.
+
+use crate::error::Result;
+
+/// Constraints that are proved to conflict.
+pub(crate) struct Conflict {
+    pub members: Vec<usize>,
+    /// It is also proved that none can be dropped.
+    pub minimal: bool,
+}
+
+/// Drops constraints, in blocks and then singly, while the rest still conflict.
+///
+/// `suspects` conflict to begin with, and the earlier ones are dropped by preference. `possible` is
+/// asked about a mask over `0..total` and may answer `None` for "too hard to tell". A conflict of
+/// k among n suspects takes O(k log n) questions.
+pub(crate) fn minimise(
+    total: usize,
+    suspects: &[usize],
+    mut possible: impl FnMut(&[bool]) -> Result<Option<bool>>,
+) -> Result<Conflict> {
+    let mut kept = vec![false; total];
+    suspects.iter().for_each(|&suspect| kept[suspect] = true);
+    let mut minimal = true;
+    let mut blocks = vec![suspects];
+    while let Some(block) = blocks.pop().filter(|block| !block.is_empty()) {
+        block.iter().for_each(|&member| kept[member] = false);
+        let answer = possible(&kept)?;
+        if answer == Some(false) {
+            continue;
+        }
+        block.iter().for_each(|&member| kept[member] = true);
+        if block.len() == 1 {
+            minimal &= answer.is_some();
+        } else {
+            let (early, late) = block.split_at(block.len() / 2);
+            blocks.extend([late, early]);
+        }
+    }
+    Ok(Conflict { members: (0..total).filter(|&member| kept[member]).collect(), minimal })
+}

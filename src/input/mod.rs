@@ -1,0 +1,343 @@
+//! The streaming tokenizer that every native format is read with.
+
+mod decode;
+mod marks;
+mod position;
+
+pub(crate) use decode::{Decoder, plain_form};
+pub(crate) use position::Position;
+
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::budget::Limits;
+use crate::error::{Error, Place, Result};
+use crate::spec::outline;
+use crate::text::shortened;
+
+/// The longest word or line, in bytes.
+const MOST_TOKEN: usize = 64 << 20;
+/// Bytes kept before the last word, so that an error can still point at the words before it.
+const LOOK_BACK: usize = 4096;
+
+/// How a native file holds its cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Framing {
+    /// There is no native format.
+    None,
+    /// The number of cases comes first. The engine reads it.
+    Counted,
+    /// Cases run to the end of the file, or until [`Problem::read`](crate::Problem::read) gives `None`.
+    Open {
+        /// What `engine generate --native` writes between two cases.
+        between: &'static str,
+        /// What it writes after the last.
+        end: &'static str,
+    },
+}
+
+/// A place in an [`Input`], for an error that is only noticed a few words later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark(u64);
+
+impl Mark {
+    /// The place this many bytes further on.
+    #[must_use]
+    pub fn plus(self, bytes: usize) -> Self {
+        Self(self.0.saturating_add(bytes as u64))
+    }
+}
+
+/// Text in a native format, read a word or a line at a time.
+///
+/// It is already clean: byte-order marks, UTF-16, CRLF, no-break spaces and typographic minus signs
+/// are gone. Memory follows the longest word or line, not the file.
+///
+/// ```
+/// let mut input = engine::Input::from_text("8\u{a0}lis \u{2212}2008");
+/// assert_eq!(input.int("a day", 1..=31)?, 8);
+/// assert_eq!(input.word("a month")?, "lis");
+/// assert_eq!(input.int("a year", 1..=9999).unwrap_err().message(), "a year must be from 1 to 9999, not -2008");
+/// # Ok::<(), engine::Error>(())
+/// ```
+pub struct Input<'a> {
+    /// `None` once the file has ended.
+    decoder: Option<Decoder<'a>>,
+    /// `None` for a string from a spec, whose errors are placed by the spec.
+    file: Option<Arc<str>>,
+    limits: Limits,
+    buffer: String,
+    /// Where `buffer` starts in the file.
+    base: Position,
+    /// The start of the current case. Lines are counted on from here.
+    case_start: Position,
+    /// The start of the word or line last read, and the next byte to read, in `buffer`.
+    token: usize,
+    cursor: usize,
+    /// The offset at which the last block of the file was appended.
+    fresh_from: u64,
+    name: Option<String>,
+}
+
+impl Input<'static> {
+    /// Reads a string from a spec. Errors point at their character once [`Error::within`] names the string.
+    pub fn from_text(text: &str) -> Self {
+        let plain = |c: char| if matches!(c, '\n' | ' '..='~') { c } else { plain_form(c).unwrap_or(' ') };
+        Self::with(None, None, Limits::default(), text.chars().map(plain).collect())
+    }
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(source: impl Read + Send + 'a, file: Arc<str>, limits: Limits) -> Self {
+        Self::with(Some(Decoder::new(source, plain_form)), Some(file), limits, String::new())
+    }
+
+    fn with(decoder: Option<Decoder<'a>>, file: Option<Arc<str>>, limits: Limits, buffer: String) -> Self {
+        let start = Position::START;
+        Self {
+            decoder,
+            file,
+            limits,
+            buffer,
+            base: start,
+            case_start: start,
+            token: 0,
+            cursor: 0,
+            fresh_from: 0,
+            name: None,
+        }
+    }
+
+    /// Skips whitespace, and tells whether that was all there is.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    #[inline]
+    pub fn at_end(&mut self) -> Result<bool> {
+        loop {
+            while let Some(&byte) = self.buffer.as_bytes().get(self.cursor) {
+                if byte > b' ' {
+                    return Ok(false);
+                }
+                self.cursor += 1;
+            }
+            if self.cursor - self.token > LOOK_BACK {
+                self.token = self.cursor;
+            }
+            if !self.refill()? {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// The next run of characters between whitespace. `what` names it in errors, as in `a month`.
+    ///
+    /// # Errors
+    /// If the file ends first.
+    #[inline]
+    pub fn word(&mut self, what: &str) -> Result<&str> {
+        if self.at_end()? {
+            return Err(self.cut_short(what));
+        }
+        self.scan(|rest| rest.iter().position(|&byte| byte <= b' '))?;
+        Ok(&self.buffer[self.token..self.cursor])
+    }
+
+    /// The next word as a whole number. `what` names it in errors, as in `the size`.
+    ///
+    /// # Errors
+    /// If it is missing, is no number, or lies outside the range.
+    #[inline]
+    pub fn int(&mut self, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
+        match self.short_number() {
+            Some((value, start, end)) if range.contains(&value) => {
+                (self.token, self.cursor) = (start, end);
+                Ok(value)
+            }
+            _ => self.any_int(what, range),
+        }
+    }
+
+    /// Reads, without a branch for each digit, the usual number: one separator, then up to seven
+    /// characters. Gives its value, start and end.
+    #[inline(always)]
+    fn short_number(&self) -> Option<(i64, usize, usize)> {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        let ahead: &[u8; 11] = self.unread().first_chunk()?;
+        let start = usize::from(ahead[0] <= b' ');
+        let negative = ahead[start] == b'-';
+        let first = start + usize::from(negative);
+        let digits = u64::from_le_bytes(*ahead[first..].first_chunk()?) ^ (ONES * 0x30);
+        let others = (digits | ((digits & (ONES * 0x7f)) + ONES * 0x76)) & (ONES * 0x80);
+        let length = others.trailing_zeros() as usize / 8;
+        if length == 0 || ahead[first + length] > b' ' {
+            return None;
+        }
+        // Sums neighbouring digits, then pairs, then fours. What overflows is masked off.
+        let value = digits << (64 - 8 * length);
+        let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+        let value = (value.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
+        Some((if negative { -value } else { value }, self.cursor + start, self.cursor + first + length))
+    }
+
+    #[inline(never)]
+    fn any_int(&mut self, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
+        let word = self.word(what)?;
+        let unsigned = word.strip_prefix(['-', '+']).unwrap_or(word);
+        let (low, high) = (range.start(), range.end());
+        let error = match word.parse() {
+            Ok(value) if range.contains(&value) => return Ok(value),
+            _ if !unsigned.is_empty() && unsigned.bytes().all(|byte| byte.is_ascii_digit()) => Error::new(
+                format_args!("{what} must be from {low} to {high}, not {}", shortened(word)),
+            )
+            .help("use a value within that limit, or look for a missing or extra item before this one"),
+            _ => Error::new(format_args!("expected {what}, found `{}`", shortened(word)))
+                .help("write a whole number in digits, or look for a missing or extra item before this one"),
+        };
+        Err(self.place(self.mark(), error))
+    }
+
+    /// The rest of the current line, without its line end. `None` at the end of the file.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    pub fn line(&mut self) -> Result<Option<&str>> {
+        self.scan(|rest| memchr::memchr(b'\n', rest))?;
+        let end = self.cursor;
+        self.cursor = self.buffer.len().min(end + 1);
+        Ok((self.cursor > self.token).then(|| &self.buffer[self.token..end]))
+    }
+
+    /// Gives the last line or word back, to be read again.
+    pub fn unread_line(&mut self) {
+        self.cursor = self.token;
+    }
+
+    /// Names the case that is being read.
+    pub fn name_case(&mut self, name: impl Into<String>) {
+        self.name = Some(name.into());
+    }
+
+    /// The start of the word or line last read.
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark(self.base.offset + self.token as u64)
+    }
+
+    /// Puts an error at a mark. One that lies more than a few kilobytes back becomes the start of the case.
+    #[cold]
+    pub fn place(&self, mark: Mark, error: Error) -> Error {
+        let index = mark.0.checked_sub(self.base.offset).map(|index| self.buffer.len().min(index as usize));
+        let Some(file) = self.file.clone() else {
+            let characters = self.buffer.char_indices().take_while(|&(at, _)| Some(at) < index).count();
+            return if error.route().character.is_some() { error } else { error.at_character(characters) };
+        };
+        let position = index.map_or(self.case_start, |index| self.position(index));
+        error.placed(|_| Place { file, line: position.line, column: position.column })
+    }
+
+    /// Puts an error inside the last line, read as JSON, at the field that [`Error::within`] names.
+    pub fn place_in_line(&self, error: Error) -> Error {
+        let offset = outline::locate(&self.buffer[self.token..self.cursor], 0, error.route());
+        self.place(self.mark().plus(offset), error)
+    }
+
+    #[cold]
+    pub(crate) fn cut_short(&self, what: &str) -> Error {
+        let whole = if self.file.is_some() { "file" } else { "text" };
+        let error = Error::new(format_args!("the {whole} ends where {what} should be"));
+        let end = self.base.offset + self.buffer.trim_end().len() as u64;
+        self.place(Mark(end), error.help("it is cut short, or a count before this place is too large"))
+    }
+
+    /// Starts a token at the cursor, and moves on to where `find` says that it ends.
+    #[inline]
+    fn scan(&mut self, find: impl Fn(&[u8]) -> Option<usize>) -> Result<()> {
+        self.token = self.cursor;
+        loop {
+            if let Some(length) = find(self.unread()) {
+                self.cursor += length;
+                return Ok(());
+            }
+            self.cursor = self.buffer.len();
+            if !self.refill()? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Drops what has been read and appends more. False at the end of the file.
+    #[cold]
+    fn refill(&mut self) -> Result<bool> {
+        if self.decoder.is_none() {
+            return Ok(false);
+        }
+        if self.buffer.len() - self.token > MOST_TOKEN {
+            let error =
+                Error::new(format_args!("this word or line is past the limit of {} MiB", MOST_TOKEN >> 20));
+            return Err(self.place(self.mark(), error));
+        }
+        let mut cut = self.token.saturating_sub(LOOK_BACK);
+        while !self.buffer.is_char_boundary(cut) {
+            cut -= 1;
+        }
+        self.base = self.position(cut);
+        self.buffer.drain(..cut);
+        (self.token, self.cursor) = (self.token - cut, self.cursor - cut);
+
+        self.fresh_from = self.base.offset + self.buffer.len() as u64;
+        let more = self.decoder.as_mut().map_or(Ok(false), |decoder| decoder.read(&mut self.buffer));
+        let more =
+            more.map_err(|cause| Error::io("read", self.file.as_deref().unwrap_or_default(), &cause))?;
+        if !more {
+            self.decoder = None;
+        }
+        Ok(more)
+    }
+
+    #[inline]
+    fn position(&self, index: usize) -> Position {
+        let known = (self.base.offset..=self.base.offset + index as u64).contains(&self.case_start.offset);
+        let from = if known { self.case_start } else { self.base };
+        from.after(&self.buffer.as_bytes()[(from.offset - self.base.offset) as usize..index])
+    }
+
+    #[inline]
+    pub(crate) fn start_case(&mut self) -> Position {
+        self.token = self.cursor;
+        self.case_start = self.position(self.cursor);
+        self.case_start
+    }
+
+    #[inline]
+    pub(crate) fn take_name(&mut self) -> Option<String> {
+        self.name.take()
+    }
+
+    /// Whether the current case lay within the last block read, and more text follows it there.
+    #[inline]
+    pub(crate) fn holds_more(&self) -> bool {
+        self.case_start.offset >= self.fresh_from && self.unread().iter().any(|&byte| byte > b' ')
+    }
+
+    /// The buffered bytes from the cursor on. They may end in the middle of a word.
+    #[inline]
+    pub(crate) fn unread(&self) -> &[u8] {
+        &self.buffer.as_bytes()[self.cursor..]
+    }
+
+    /// Moves past ASCII bytes of [`unread`](Self::unread).
+    #[inline]
+    pub(crate) fn advance(&mut self, bytes: usize) {
+        self.cursor += bytes;
+    }
+
+    /// Whether a case of this many bytes is within the memory limit.
+    #[inline]
+    pub(crate) fn fits(&self, bytes: usize) -> bool {
+        self.limits.allow(bytes as u64)
+    }
+}

@@ -1,0 +1,112 @@
+//! What a plugin is handed to check a witness or a contest's bounds.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::solver::Solver;
+
+/// A witness from an answer file, to be checked.
+pub struct Claim<'a> {
+    pub(crate) witness: &'a Value,
+    pub(crate) cost: Option<i64>,
+    pub(crate) solver: &'a dyn Solver,
+    pub(crate) budget: &'a Budget,
+}
+
+impl<'a> Claim<'a> {
+    /// Whether the witness has this field.
+    pub fn has(&self, field: &str) -> bool {
+        self.witness.get(field).is_some()
+    }
+
+    /// A field of the witness.
+    ///
+    /// # Errors
+    /// If it is missing or of another type.
+    pub fn field<T: DeserializeOwned>(&self, field: &str) -> Result<T> {
+        let value = self
+            .witness
+            .get(field)
+            .ok_or_else(|| Error::new(format_args!("the witness has no `{field}`")))?;
+        T::deserialize(value)
+            .map_err(|cause| Error::new(format_args!("the witness's `{field}` is bad: {cause}")))
+    }
+
+    /// The cost that the answer says this witness has.
+    pub fn cost(&self) -> Option<i64> {
+        self.cost
+    }
+
+    /// The limits on checking it.
+    pub fn budget(&self) -> &'a Budget {
+        self.budget
+    }
+
+    pub(super) fn check_states(&self) -> Result<()> {
+        let plain =
+            self.solver.plain().ok_or_else(|| Error::new("this problem has no checker of witnesses"))?;
+        let names: Vec<String> = self.field("states")?;
+        if names.len() != self.solver.steps() {
+            return Err(Error::new(format_args!(
+                "{} states are given for {} steps",
+                names.len(),
+                self.solver.steps()
+            )));
+        }
+        let (kept, mut values) = (vec![true; plain.constraints().len()], Vec::new());
+        for (step, name) in names.iter().enumerate() {
+            let unknown =
+                || Error::new(format_args!("`{name}` is no state of {}", self.solver.step_name(step)));
+            values.push(self.solver.state(step, name).ok_or_else(unknown)? as i64);
+            if let Some(broken) = plain.broken(&kept, &values, self.budget)? {
+                return Err(Error::new(format_args!(
+                    "`{name}` at {} breaks {broken}",
+                    self.solver.step_name(step)
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A contest's bounds, kept over all the cases of a spec.
+#[derive(Debug, Default)]
+pub struct Bounds {
+    totals: HashMap<&'static str, u64>,
+}
+
+impl Bounds {
+    /// Holds a value of this case to a range.
+    ///
+    /// # Errors
+    /// If it is outside.
+    pub fn each(&self, what: &str, value: impl TryInto<i128>, range: RangeInclusive<i64>) -> Result<()> {
+        let (value, (low, high)) = (value.try_into().unwrap_or(i128::MAX), range.into_inner());
+        if (low.into()..=high.into()).contains(&value) {
+            return Ok(());
+        }
+        Err(broken(format_args!("{what} is {value}, outside the contest's {low} to {high}")))
+    }
+
+    /// Adds to a total over all cases, such as their number.
+    ///
+    /// # Errors
+    /// When the total first goes above `most`.
+    pub fn total(&mut self, what: &'static str, amount: u64, most: u64) -> Result<()> {
+        let total = self.totals.entry(what).or_default();
+        let before = std::mem::replace(total, total.saturating_add(amount));
+        if before > most || *total <= most {
+            return Ok(());
+        }
+        Err(broken(format_args!("{what} is above the contest's {most}")))
+    }
+}
+
+fn broken(message: std::fmt::Arguments) -> Error {
+    Error::new(message).help("only --strict holds a case to the contest's bounds")
+}

@@ -1,0 +1,219 @@
+//! The blanket adapter. A plugin's types are erased here, once, and the commands see trait objects.
+
+use std::marker::PhantomData;
+
+use serde_json::Value;
+
+use super::{Bounds, Claim, Draft, Generator, Look, Problem, Solution, Style, Verdict};
+use crate::ask::Ask;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::input::{Framing, Input, Position};
+use crate::report::Figure;
+use crate::solver::Model;
+use crate::spec::{Document, Entry, Header, Source};
+
+/// A kind of problem, as the registry holds it.
+pub(crate) trait Plugin: Send + Sync {
+    fn name(&self) -> &'static str;
+    fn about(&self) -> &'static str;
+    fn example(&self) -> &'static str;
+    fn framing(&self) -> Framing;
+    fn is_spaced(&self) -> bool;
+    fn load(&self, source: &Source) -> Result<(Header, Box<dyn Loaded>)>;
+    fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>>;
+}
+
+/// A problem with one spec's rules and listed cases.
+pub(crate) trait Loaded: Send + Sync {
+    fn define(&mut self, name: &str, expression: &str) -> Result<()>;
+    fn warnings(&self, budget: &Budget) -> Result<Vec<Error>>;
+    fn batch(&self) -> Box<dyn Batch + '_>;
+}
+
+/// Some cases of one spec.
+pub(crate) trait Batch {
+    fn len(&self) -> usize;
+    fn get(&self, index: usize) -> &dyn AnyCase;
+    fn truncate(&mut self, length: usize);
+    /// Both return whether there was a case to add.
+    fn push_listed(&mut self, number: u64) -> bool;
+    fn read(&mut self, input: &mut Input, label: Label) -> Result<bool>;
+}
+
+/// What the engine knows of a case without its plugin.
+pub(crate) struct Label {
+    pub number: u64,
+    pub name: Option<String>,
+    pub ask: Option<Ask>,
+    /// The index of its native file, and its start there.
+    pub native: Option<(usize, Position)>,
+}
+
+/// One case with its problem: [`Problem`]'s methods, with the case already filled in.
+pub(crate) trait AnyCase {
+    fn label(&self) -> &Label;
+    fn model<'a>(&'a self, budget: &'a Budget) -> Result<Model<'a>>;
+    fn check_strict(&self, bounds: &mut Bounds) -> Result<()>;
+    fn show(&self, solution: Solution, style: Style) -> String;
+    fn witness(&self, solution: Solution) -> Value;
+    fn verify(&self, claim: &Claim) -> Result<()>;
+    fn write_verdict(&self, verdict: Verdict, out: &mut String);
+    fn verdict_json(&self, verdict: Verdict) -> Value;
+    fn write_look(&self, look: Look, out: &mut String);
+    fn draw(&self, solution: Option<Solution>) -> Vec<Figure>;
+}
+
+pub(crate) struct Typed<P>(pub PhantomData<P>);
+
+impl<P: Problem> Plugin for Typed<P> {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    fn about(&self) -> &'static str {
+        P::ABOUT
+    }
+
+    fn example(&self) -> &'static str {
+        P::EXAMPLE
+    }
+
+    fn framing(&self) -> Framing {
+        P::FRAMING
+    }
+
+    fn is_spaced(&self) -> bool {
+        P::SPACED
+    }
+
+    fn load(&self, source: &Source) -> Result<(Header, Box<dyn Loaded>)> {
+        let Document { rules, cases, input, ask, expect, .. } = source.parse()?;
+        let header = Header { listed: cases.as_ref().map(Vec::len), input, ask, expect };
+        Ok((header, Box::new(Instance { problem: P::new(rules)?, listed: cases.unwrap_or_default() })))
+    }
+
+    fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {
+        P::new(P::Rules::default())?.generate(generator)
+    }
+}
+
+struct Instance<P: Problem> {
+    problem: P,
+    listed: Vec<Entry<P::Case>>,
+}
+
+impl<P: Problem> Loaded for Instance<P> {
+    fn define(&mut self, name: &str, expression: &str) -> Result<()> {
+        self.problem.define(name, expression)
+    }
+
+    fn warnings(&self, budget: &Budget) -> Result<Vec<Error>> {
+        self.problem.warnings(&self.listed.iter().map(|entry| &entry.case).collect::<Vec<_>>(), budget)
+    }
+
+    fn batch(&self) -> Box<dyn Batch + '_> {
+        Box::new(Cases { instance: self, cases: Vec::new() })
+    }
+}
+
+struct Cases<'a, P: Problem> {
+    instance: &'a Instance<P>,
+    cases: Vec<Bound<'a, P>>,
+}
+
+impl<P: Problem> Batch for Cases<'_, P> {
+    fn len(&self) -> usize {
+        self.cases.len()
+    }
+
+    fn get(&self, index: usize) -> &dyn AnyCase {
+        &self.cases[index]
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.cases.truncate(length);
+    }
+
+    fn push_listed(&mut self, number: u64) -> bool {
+        let Some(Entry { common, case }) = self.instance.listed.get(number as usize - 1) else {
+            return false;
+        };
+        let label = Label { number, name: common.name.clone(), ask: common.ask, native: None };
+        self.cases.push(Bound { problem: &self.instance.problem, case: Held::Listed(case), label });
+        true
+    }
+
+    fn read(&mut self, input: &mut Input, label: Label) -> Result<bool> {
+        let problem = &self.instance.problem;
+        let Some(case) = problem.read(input)? else { return Ok(false) };
+        self.cases.push(Bound {
+            problem,
+            case: Held::Read(case),
+            label: Label { name: input.take_name(), ..label },
+        });
+        Ok(true)
+    }
+}
+
+enum Held<'a, C> {
+    Listed(&'a C),
+    Read(C),
+}
+
+struct Bound<'a, P: Problem> {
+    problem: &'a P,
+    case: Held<'a, P::Case>,
+    label: Label,
+}
+
+impl<P: Problem> Bound<'_, P> {
+    fn case(&self) -> &P::Case {
+        match &self.case {
+            Held::Listed(case) => case,
+            Held::Read(case) => case,
+        }
+    }
+}
+
+impl<P: Problem> AnyCase for Bound<'_, P> {
+    fn label(&self) -> &Label {
+        &self.label
+    }
+
+    fn model<'a>(&'a self, budget: &'a Budget) -> Result<Model<'a>> {
+        self.problem.model(self.case(), budget)
+    }
+
+    fn check_strict(&self, bounds: &mut Bounds) -> Result<()> {
+        self.problem.check_strict(self.case(), bounds)
+    }
+
+    fn show(&self, solution: Solution, style: Style) -> String {
+        self.problem.show(self.case(), solution, style)
+    }
+
+    fn witness(&self, solution: Solution) -> Value {
+        self.problem.witness(self.case(), solution)
+    }
+
+    fn verify(&self, claim: &Claim) -> Result<()> {
+        self.problem.verify(self.case(), claim)
+    }
+
+    fn write_verdict(&self, verdict: Verdict, out: &mut String) {
+        self.problem.write_verdict(self.case(), verdict, out);
+    }
+
+    fn verdict_json(&self, verdict: Verdict) -> Value {
+        self.problem.verdict_json(self.case(), verdict)
+    }
+
+    fn write_look(&self, look: Look, out: &mut String) {
+        self.problem.write_look(look, out);
+    }
+
+    fn draw(&self, solution: Option<Solution>) -> Vec<Figure> {
+        self.problem.draw(self.case(), solution)
+    }
+}

@@ -1,0 +1,147 @@
+//! The trait that a plugin implements.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Bounds, Claim, Draft, Generator, Look, Solution, Style, Verdict};
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::input::{Framing, Input};
+use crate::report::Figure;
+use crate::solver::Model;
+
+/// A kind of problem. It parses, models, names and draws; the engine does the solving.
+///
+/// Only [`new`](Self::new) and [`model`](Self::model) are required. With them alone a plugin has
+/// counts, samples, traces, `why`, `verify` and reports.
+pub trait Problem: Sized + Send + Sync + 'static {
+    /// What a spec's `problem` field says, in lower case.
+    const NAME: &'static str;
+
+    /// A one-line summary for `engine list`, then the fields of the rules and cases for `engine describe`.
+    const ABOUT: &'static str;
+
+    /// A small spec that runs as it is.
+    const EXAMPLE: &'static str;
+
+    /// How a native file holds its cases, if there is a native format. See [`read`](Self::read).
+    const FRAMING: Framing = Framing::None;
+
+    /// Whether a blank line separates two text answers.
+    const SPACED: bool = false;
+
+    /// A spec's `rules`. Give it `#[serde(default, deny_unknown_fields)]`, or use `()`.
+    type Rules: DeserializeOwned + Default;
+
+    /// One of a spec's `cases`. Give it `#[serde(deny_unknown_fields)]`. The engine takes the
+    /// fields `name` and `ask` for itself.
+    type Case: DeserializeOwned + Send + Sync;
+
+    /// Checks the rules and prepares what all cases share.
+    ///
+    /// # Errors
+    /// If the rules are bad. [`Error::within`] names a field of the rules.
+    fn new(rules: Self::Rules) -> Result<Self>;
+
+    /// Checks a case and states it in one of the engine's parts. `engine check` calls this too, so
+    /// it should not solve anything.
+    ///
+    /// # Errors
+    /// If the case is bad. [`Error::within`] names a field of the case.
+    fn model<'a>(&'a self, case: &'a Self::Case, budget: &'a Budget) -> Result<Model<'a>>;
+
+    /// Reads one case of the native format, or `None` at a mark that ends the cases.
+    /// There is always some text left when this is called.
+    ///
+    /// # Errors
+    /// If the text is bad. An error without a place is put at the last thing read.
+    fn read(&self, _input: &mut Input) -> Result<Option<Self::Case>> {
+        Err(Error::new(format_args!("`{}` has no native format", Self::NAME)))
+    }
+
+    /// Takes a `--const NAME=EXPRESSION` from the command line.
+    ///
+    /// # Errors
+    /// If the problem has no constants, or the expression is bad.
+    fn define(&mut self, _name: &str, _expression: &str) -> Result<()> {
+        Err(Error::new(format_args!("`{}` has no constants", Self::NAME)))
+    }
+
+    /// Holds a case to a contest's bounds, for `engine check --strict`.
+    ///
+    /// # Errors
+    /// At the first bound that is broken.
+    fn check_strict(&self, _case: &Self::Case, _bounds: &mut Bounds) -> Result<()> {
+        Ok(())
+    }
+
+    /// What is legal but probably a mistake, for `engine check`. `cases` are those written in the
+    /// spec, and [`Error::within`] starts at the rules.
+    ///
+    /// # Errors
+    /// If looking at the rules shows them to be bad, which a spec without cases would otherwise hide.
+    fn warnings(&self, _cases: &[&Self::Case], _budget: &Budget) -> Result<Vec<Error>> {
+        Ok(Vec::new())
+    }
+
+    /// One solution as text, without a final newline. Pass users' text through [`printable`](crate::printable).
+    fn show(&self, _case: &Self::Case, solution: Solution, _style: Style) -> String {
+        solution.to_string()
+    }
+
+    /// One solution as a JSON object.
+    fn witness(&self, _case: &Self::Case, solution: Solution) -> Value {
+        solution.to_json()
+    }
+
+    /// Checks a witness straight from the problem's rules. By default the model's constraints are
+    /// evaluated one by one on the `states` of the default witness.
+    ///
+    /// # Errors
+    /// With the rule that the witness breaks.
+    fn verify(&self, _case: &Self::Case, claim: &Claim) -> Result<()> {
+        claim.check_states()
+    }
+
+    /// Appends the text answer to the problem's own question, with a final newline.
+    fn write_verdict(&self, case: &Self::Case, verdict: Verdict, out: &mut String) {
+        out.push_str(&verdict.to_string());
+        out.push('\n');
+        if let Some(solution) = verdict.solution() {
+            out.push_str(&self.show(case, solution, Style::default()));
+            out.push('\n');
+        }
+    }
+
+    /// The JSON answer to the problem's own question: by default `solutions`, and a witness's fields.
+    fn verdict_json(&self, case: &Self::Case, verdict: Verdict) -> Value {
+        let mut answer = json!({ "solutions": verdict.solutions() });
+        if let Some(Value::Object(witness)) = verdict.solution().map(|solution| self.witness(case, solution))
+        {
+            witness.into_iter().for_each(|(field, value)| answer[field] = value);
+        }
+        if let Some(reason) = verdict.reason() {
+            answer["reason"] = reason.into();
+        }
+        answer
+    }
+
+    /// Appends the text for the candidates of one step, with a final newline.
+    fn write_look(&self, look: Look, out: &mut String) {
+        out.push_str(&look.to_string());
+        out.push('\n');
+    }
+
+    /// Drawings for `engine report`. `solution` is `None` if the case is impossible.
+    fn draw(&self, _case: &Self::Case, _solution: Option<Solution>) -> Vec<Figure> {
+        Vec::new()
+    }
+
+    /// Makes one or more new cases, under the default rules, for `engine generate`.
+    ///
+    /// # Errors
+    /// If the size asked for makes no sense, or a limit is reached.
+    fn generate(&self, _generator: &mut Generator) -> Result<Vec<Draft>> {
+        Err(Error::new(format_args!("`{}` has no generator", Self::NAME)))
+    }
+}

@@ -1,0 +1,120 @@
+//! The data behind a page's steps-by-states map, cut down to what a browser can show.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::event::{Event, Listener, Names};
+use crate::solver::Outcome;
+
+const MOST_STATES: usize = 10_000;
+const MOST_STEPS: usize = 12_000;
+/// Bounds on steps × states, and on the bytes of the passes, the names and the shares.
+const MOST_CELLS: usize = 2_000_000;
+const MOST_BYTES: usize = 1_200_000;
+
+/// Whether a step with this many states can have a row in the map.
+pub(super) fn fits(states: usize) -> bool {
+    states <= MOST_STATES
+}
+
+/// Keeps events until the page has no room for more.
+#[derive(Default)]
+pub(super) struct Recorder {
+    events: Vec<Event>,
+    bytes: usize,
+    /// Events of this step and later ones are left out. It falls as room runs short.
+    horizon: Option<usize>,
+}
+
+fn bytes(event: &Event) -> usize {
+    16 + event.removed.len() * 5 + if event.grouped { event.cause.len() / 8 } else { event.cause.len() + 40 }
+}
+
+impl Listener for Recorder {
+    fn wants_names(&self) -> bool {
+        false
+    }
+
+    fn hear(&mut self, mut event: Event) -> Result<()> {
+        if event.step >= self.horizon.unwrap_or(MOST_STEPS) {
+            return Ok(());
+        }
+        if event.removed.last().is_some_and(|run| !fits(run.end)) {
+            event.removed = Vec::new();
+        }
+        self.bytes += bytes(&event);
+        self.events.push(event);
+        while self.bytes > MOST_BYTES {
+            let horizon = self.events.iter().map(|event| event.step).max().unwrap_or(0) * 7 / 8;
+            self.events.retain(|event| event.step < horizon);
+            (self.bytes, self.horizon) = (self.events.iter().map(bytes).sum(), Some(horizon));
+        }
+        Ok(())
+    }
+}
+
+impl Recorder {
+    pub fn map(&self, names: &dyn Names, outcome: &Outcome, budget: &Budget) -> Result<Value> {
+        let steps = names.steps().min(self.horizon.unwrap_or(MOST_STEPS));
+        let widest = (0..steps).map(|step| names.states(step)).max().unwrap_or(0);
+        let drawn = if fits(widest) { steps.min(MOST_CELLS / widest.max(1)) } else { 0 };
+
+        // Steps mostly share their states' names, so each list is stored once.
+        let (mut lists, mut known, mut rows, mut name_bytes) = (Vec::new(), HashMap::new(), Vec::new(), 0);
+        for step in 0..drawn {
+            budget.tick(widest * 30)?;
+            let list: Vec<_> = (0..names.states(step)).map(|state| names.name(step, state)).collect();
+            let index = *known.entry(list).or_insert_with_key(|list| {
+                name_bytes += list.iter().map(|name| name.len() + 3).sum::<usize>();
+                lists.push(json!(list));
+                lists.len() - 1
+            });
+            if name_bytes > MOST_BYTES {
+                lists.pop();
+                break;
+            }
+            rows.push(json!([names.step_name(step), index]));
+        }
+        Ok(json!({
+            "steps": names.steps(),
+            "rows": rows,
+            "names": lists,
+            "passes": self.passes(),
+            "shares": shares(outcome, rows.len()),
+        }))
+    }
+
+    /// Each pass as its title, then for each step that it narrowed: the step, and the lengths of
+    /// the kept and the removed runs in turn.
+    fn passes(&self) -> Vec<Value> {
+        let same = |a: &Event, b: &Event| a.grouped && b.grouped && a.cause == b.cause;
+        let passes = self.events.chunk_by(same).map(|events| {
+            let Event { step_name, pass, before, after, cause, grouped, .. } = &events[0];
+            let title = if *grouped {
+                cause.clone()
+            } else {
+                format!("{step_name} {pass}: {before} → {after}, {cause}")
+            };
+            let removals = events.iter().map(|event| {
+                let (mut numbers, mut end) = (vec![event.step], 0);
+                for run in &event.removed {
+                    numbers.extend([run.start - end, run.len()]);
+                    end = run.end;
+                }
+                json!(numbers)
+            });
+            std::iter::once(json!(title)).chain(removals).collect()
+        });
+        passes.collect()
+    }
+}
+
+/// For each row, its candidates' shares in thousandths.
+fn shares(outcome: &Outcome, rows: usize) -> Vec<Vec<u16>> {
+    let Outcome::Candidates { shares, .. } = outcome else { return Vec::new() };
+    let thousandths = |row: &Vec<f64>| row.iter().map(|share| (share * 1000.0).round() as u16).collect();
+    shares.iter().take(rows).map(thousandths).collect()
+}

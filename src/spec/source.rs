@@ -1,0 +1,162 @@
+//! A spec's text, and the placing of errors in it.
+
+use std::io::Read;
+use std::sync::{Arc, OnceLock};
+
+use ron::error::{Error as RonError, SpannedError};
+use ron::extensions::Extensions;
+use serde::de::DeserializeOwned;
+
+use super::outline::{self, Item, MOST_NESTING};
+use crate::error::{Error, Place, Result};
+use crate::input::{Decoder, Position, plain_form};
+use crate::text::shortened;
+
+const MOST_BYTES: usize = 256 << 20;
+
+pub(crate) struct Source {
+    pub name: Arc<str>,
+    text: String,
+    /// Where each case starts. Found at the first error, so that many errors stay cheap.
+    cases: OnceLock<Vec<Position>>,
+}
+
+impl Source {
+    pub fn read(name: &str, file: impl Read + Send) -> Result<Self> {
+        let (mut decoder, mut text) = (Decoder::new(file, Some), String::new());
+        while decoder.read(&mut text).map_err(|cause| Error::io("read", name, &cause))? {
+            Self::check_size(name, text.len() as u64)?;
+        }
+        let text = outline::tidy(&text, |c| plain_form(c).unwrap_or(' '));
+        let source = Self { name: name.into(), text, cases: OnceLock::new() };
+        outline::check(&source.text).map_err(|(offset, error)| source.at(offset, error))?;
+        Ok(source)
+    }
+
+    pub fn check_size(name: &str, bytes: u64) -> Result<()> {
+        if bytes <= MOST_BYTES as u64 {
+            return Ok(());
+        }
+        let error = Error::new(format_args!("the spec is past the limit of {} MiB", MOST_BYTES >> 20));
+        let error = error.help("put the cases in a native file and name it in `input`");
+        Err(error.placed(|_| Place { file: name.into(), line: 1, column: 1 }))
+    }
+
+    /// The `problem` field, found without parsing the rest.
+    pub fn problem(&self) -> Result<&str> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename = "Spec")]
+        struct Named {
+            problem: String,
+        }
+        if let Some(name) = self.field("problem").and_then(|item| item.string()) {
+            return Ok(name);
+        }
+        let help = r#"a spec starts like this: (problem: "NAME", cases: […]); `engine list` gives the names"#;
+        let keys = outline::items(&self.text, 0).filter_map(|item| item.key().zip(Some(item.start())));
+        for (key, offset) in keys.filter(|&(key, _)| key != "problem") {
+            if crate::text::nearest(key, &["problem"]).is_some() {
+                return Err(self.at(offset, unknown("key", key, &["problem"])));
+            }
+        }
+        Err(match self.parse::<Named>() {
+            Ok(Named { problem }) => {
+                self.in_field("problem", Error::new(format_args!("unknown problem `{problem}`")))
+            }
+            Err(error) => error.help(help),
+        })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        options
+            .with_recursion_limit(8 * MOST_NESTING)
+            .from_str(&self.text)
+            .map_err(|error| self.reword(error))
+    }
+
+    fn reword(&self, SpannedError { code, span }: SpannedError) -> Error {
+        let error = match &code {
+            RonError::NoSuchStructField { expected, found, outer } => {
+                let is_spec = outer.as_deref() == Some("Spec");
+                let for_case = ["name", "ask"]
+                    .into_iter()
+                    .filter(|name| !is_spec && strsim::osa_distance(name, found) == 1);
+                unknown("key", found, &expected.iter().copied().chain(for_case).collect::<Vec<_>>())
+            }
+            RonError::NoSuchEnumVariant { expected, found, .. } => unknown("name", found, expected),
+            RonError::MissingStructField { field, .. } => {
+                Error::new(format_args!("the key `{field}` is missing"))
+                    .help(format_args!("add `{field}: …` before this bracket"))
+            }
+            RonError::ExpectedNamedStructLike(_) | RonError::ExpectedDifferentStructName { .. } => {
+                Error::new("expected an opening `(`")
+                    .help("fields go in round brackets, with no name before them")
+            }
+            RonError::ExpectedString => {
+                Error::new("expected a string").help("put it in straight double quotes")
+            }
+            RonError::Eof => Error::new("the spec ends too early").help("close every bracket and string"),
+            RonError::Message(message) => Error::new(message),
+            other => {
+                let message = other.to_string();
+                let (first, rest) = message.split_at_checked(1).unwrap_or(("", &message));
+                Error::new(format_args!("{}{rest}", first.to_lowercase()))
+            }
+        };
+        // RON's span covers what it read last. That is the fault only if it could be read at all.
+        let was_read = matches!(
+            code,
+            RonError::NoSuchStructField { .. }
+                | RonError::NoSuchEnumVariant { .. }
+                | RonError::InvalidValueForType { .. }
+                | RonError::IntegerOutOfBounds
+        );
+        let at = if was_read { span.start } else { span.end };
+        error.placed(|_| Place { file: self.name.clone(), line: at.line as u64, column: at.col as u64 })
+    }
+
+    fn field(&self, name: &str) -> Option<Item<'_>> {
+        outline::items(&self.text, 0).find(|item| item.key() == Some(name))
+    }
+
+    fn at(&self, offset: usize, error: Error) -> Error {
+        self.after(Position::START, offset, error)
+    }
+
+    fn after(&self, known: Position, offset: usize, error: Error) -> Error {
+        error.placed(|_| {
+            let Position { line, column, .. } =
+                known.after(&self.text.as_bytes()[known.offset as usize..offset]);
+            Place { file: self.name.clone(), line, column }
+        })
+    }
+
+    /// Places an error whose route starts at a field of the spec.
+    pub fn in_field(&self, name: &str, error: Error) -> Error {
+        let offset =
+            self.field(name).map_or(0, |item| outline::locate(&self.text, item.value_start(), error.route()));
+        self.at(offset, error)
+    }
+
+    /// Places an error whose route starts at one of the spec's `cases`.
+    pub fn in_case(&self, index: usize, error: Error) -> Error {
+        let cases = self.cases.get_or_init(|| {
+            let items = self
+                .field("cases")
+                .into_iter()
+                .flat_map(|list| outline::items(&self.text, list.value_start()));
+            let positions = items.scan(Position::START, |position, item| {
+                *position = position.after(&self.text.as_bytes()[position.offset as usize..item.start()]);
+                Some(*position)
+            });
+            positions.collect()
+        });
+        let start = cases.get(index).copied().unwrap_or(Position::START);
+        self.after(start, outline::locate(&self.text, start.offset as usize, error.route()), error)
+    }
+}
+
+fn unknown(what: &str, found: &str, names: &[&str]) -> Error {
+    Error::new(format_args!("unknown {what} `{}`", shortened(found))).suggest(found, names)
+}
