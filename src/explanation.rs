@@ -126,6 +126,7 @@ pub(crate) enum Fact {
     Closest {
         row: usize,
         column: usize,
+        pinned: bool,
         ranges: Vec<CornerRange>,
         miss: i64,
     },
@@ -219,13 +220,11 @@ impl Display for Fact {
             Self::Totals { targets, board } => {
                 write!(f, "the targets add up to {targets}, the board to {board}")
             }
-            Self::Closest { row, column, ranges, miss } => {
+            Self::Closest { row, column, pinned, ranges, miss } => {
                 let ranges =
                     ranges.iter().map(|it| format!("{} to {} from the {}", it.low, it.high, it.corner));
-                write!(
-                    f,
-                    "the closest crossing point is {row},{column}. There the left region's sum above "
-                )?;
+                let point = if *pinned { "the crossing point" } else { "the closest crossing point" };
+                write!(f, "{point} is {row},{column}. There the left region's sum above ")?;
                 write!(f, "the point must be {}", listed(ranges))?;
                 match miss {
                     0 => f.write_str("; the ranges overlap, but no sum in them is reached by all four paths"),

@@ -45,6 +45,7 @@ mod error;
 mod event;
 mod explanation;
 mod input;
+mod lattice;
 mod meter;
 mod plugin;
 #[path = "../problems/mod.rs"]
@@ -64,6 +65,7 @@ pub use chain::{Gap, Timeline, Transition};
 pub use cli::main;
 pub use error::{Error, Result};
 pub use input::{Framing, Input, Mark};
+pub use lattice::Grid;
 pub use plugin::{Bounds, Claim, Draft, Generator, Look, Problem, Registry, Solution, Style, Trial, Verdict};
 pub use random::Random;
 pub use report::Figure;

@@ -1,5 +1,6 @@
 //! The streaming tokenizer that every native format is read with.
 
+mod cells;
 mod decode;
 mod marks;
 mod position;

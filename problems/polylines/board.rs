@@ -1,0 +1,48 @@
+//! A case's board, from either format.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use engine::{Grid, Result};
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+#[serde(from = "Vec<Vec<i64>>")]
+pub enum Board {
+    /// Rows from a spec. They are checked when the model is built, so that an error finds its place.
+    Written(Vec<Vec<i64>>),
+    /// Checked while it was read.
+    Read(Grid),
+}
+
+impl From<Vec<Vec<i64>>> for Board {
+    fn from(rows: Vec<Vec<i64>>) -> Self {
+        Self::Written(rows)
+    }
+}
+
+impl Board {
+    #[inline]
+    pub fn grid(&self, values: RangeInclusive<i64>) -> Result<Cow<'_, Grid>> {
+        match self {
+            Self::Written(rows) => Grid::new(rows, values).map(Cow::Owned),
+            Self::Read(grid) => Ok(Cow::Borrowed(grid)),
+        }
+    }
+
+    pub fn side(&self) -> usize {
+        match self {
+            Self::Written(rows) => rows.len(),
+            Self::Read(grid) => grid.side(),
+        }
+    }
+
+    /// `None` if the board did not fit in memory.
+    #[inline]
+    pub fn cell(&self, row: usize, column: usize) -> Option<i64> {
+        match self {
+            Self::Written(rows) => rows.get(row)?.get(column).copied(),
+            Self::Read(grid) => grid.cell(row, column),
+        }
+    }
+}

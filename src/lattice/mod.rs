@@ -1,0 +1,144 @@
+//! Two monotone lines across a board, which cut it into four regions with given sums.
+//!
+//! The lines share some point of the lattice. That point splits them into four paths, one from
+//! each corner, which are independent but for their sums. A sweep finds the sums that each corner
+//! can have at every point, and the targets can be met where those agree.
+
+mod exact;
+mod explain;
+mod goal;
+mod grid;
+mod interval;
+mod search;
+mod sweep;
+
+use std::borrow::Cow;
+
+pub use grid::Grid;
+
+use crate::ask::Ask;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::event::{Context, Names};
+use crate::explanation::Explanation;
+use crate::solver::{Finding, Model, Outcome, Pin, Solver};
+use exact::Exact;
+use goal::{Goal, REGIONS};
+use grid::Cells;
+use interval::Interval;
+use sweep::{Sums, Sweep};
+
+/// Far beyond any board's sums, and small enough that no sum of targets overflows.
+const MOST_TARGET: u64 = 10u64.pow(18);
+
+impl<'a> Model<'a> {
+    /// Two lines along the edges of the cells, one falling from the top left to the bottom right
+    /// and one rising from the bottom left to the top right. `targets` are the sums wanted in the
+    /// regions left of both, below both, right of both and above both.
+    ///
+    /// A solution's values are, for each row from the top, the number of cells to the left of the
+    /// falling line, and then the same for the rising line. The states of the model's only step
+    /// are the points at which the lines may cross, named `ROW,COLUMN` from `0,0` at the top left.
+    ///
+    /// # Errors
+    /// If a target is beyond ±10¹⁸. The error names it as `left`, `down`, `right` or `up`.
+    #[inline]
+    pub fn crossing(grid: Cow<'a, Grid>, targets: [i64; 4]) -> Result<Self> {
+        if let Some(region) = targets.iter().position(|target| target.unsigned_abs() > MOST_TARGET) {
+            let error =
+                Error::new(format_args!("the target {} is beyond the limit of ±10^18", targets[region]));
+            return Err(error.within(REGIONS[region]));
+        }
+        Ok(Self(Box::new(Crossing { grid, targets })))
+    }
+}
+
+struct Crossing<'a> {
+    grid: Cow<'a, Grid>,
+    targets: [i64; 4],
+}
+
+/// Evaluates `$body` with a sweep in the algebra that suits the grid's cells.
+macro_rules! with_sweep {
+    ($grid:expr, $budget:expr, |$sweep:ident| $body:expr) => {{
+        let (side, budget) = ($grid.side(), $budget);
+        match $grid.cells() {
+            Cells::Unit(cells) => {
+                let $sweep = &Sweep::<Interval> { side, cells, budget };
+                $body
+            }
+            Cells::Wide(cells) => {
+                let $sweep = &Sweep::<Exact> { side, cells, budget };
+                $body
+            }
+            Cells::Dropped => {
+                budget.reached(side * side, "cells to hold");
+                Err(budget.out_of_memory())
+            }
+        }
+    }};
+}
+
+impl Crossing<'_> {
+    #[inline]
+    fn goal<'g>(&self, kept: [bool; 4], above: &'g [i64]) -> Option<Goal<'g>> {
+        Goal::new(self.targets, kept, above)
+    }
+
+    #[inline]
+    fn decide<S: Sums>(&self, sweep: &Sweep<S>, cx: &mut Context) -> Result<Finding> {
+        let above = sweep.sums_above();
+        if cx.listening() {
+            self.trace(sweep, &above, cx)?;
+        }
+        Ok(match self.goal([true; 4], &above) {
+            Some(goal) if sweep.is_possible(&goal, None)? => {
+                Finding::Some(if cx.witness { sweep.lines(&goal, None)? } else { None })
+            }
+            _ => Finding::None(None),
+        })
+    }
+}
+
+impl Names for Crossing<'_> {
+    fn steps(&self) -> usize {
+        1
+    }
+
+    fn states(&self, _: usize) -> usize {
+        (self.grid.side() + 1).pow(2)
+    }
+
+    fn step_name(&self, _: usize) -> String {
+        "crossing points".into()
+    }
+
+    fn name(&self, _: usize, state: usize) -> String {
+        let width = self.grid.side() + 1;
+        format!("{},{}", state / width, state % width)
+    }
+
+    fn state(&self, _: usize, name: &str) -> Option<usize> {
+        let width = self.grid.side() + 1;
+        let number = |text: &str| text.trim().parse::<usize>().ok().filter(|&number| number < width);
+        let (row, column) = name.split_once(',')?;
+        Some(number(row)? * width + number(column)?)
+    }
+}
+
+impl Solver for Crossing<'_> {
+    fn questions(&self) -> &'static [&'static str] {
+        &["Solve"]
+    }
+
+    fn solve(&mut self, _: Ask, cx: &mut Context) -> Result<Outcome> {
+        with_sweep!(self.grid, cx.budget, |sweep| self.decide(sweep, cx)).map(Outcome::Own)
+    }
+
+    fn explain(&mut self, _: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
+        let width = self.grid.side() + 1;
+        let pin =
+            pin.map(|pin| pin.resolve(self)).transpose()?.map(|(_, state)| (state / width, state % width));
+        with_sweep!(self.grid, budget, |sweep| self.why(sweep, pin))
+    }
+}
