@@ -13,6 +13,11 @@ pub(crate) trait Names {
     fn step_name(&self, step: usize) -> String;
     fn name(&self, step: usize, state: usize) -> String;
 
+    /// A solution's value at a step, in words. In most models that value is a state.
+    fn value_name(&self, step: usize, value: i64) -> String {
+        self.name(step, value as usize)
+    }
+
     fn order(&self) -> Order {
         Order::Line
     }

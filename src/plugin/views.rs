@@ -39,7 +39,7 @@ impl<'a> Solution<'a> {
         match &self.assignment.run {
             Some(run) => run.states.clone(),
             None => {
-                (0..).zip(self.values()).map(|(step, &state)| self.names.name(step, state as usize)).collect()
+                (0..).zip(self.values()).map(|(step, &state)| self.names.value_name(step, state)).collect()
             }
         }
     }
