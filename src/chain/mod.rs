@@ -94,7 +94,11 @@ impl<T: Timeline> Names for Chain<T> {
     fn state(&self, step: usize, name: &str) -> Option<usize> {
         let mut states = 0..self.states(step);
         let parsed = self.timeline.parse(name.trim()).filter(|state| states.contains(state));
-        parsed.or_else(|| states.find(|&state| self.timeline.name(state) == name.trim()))
+        // A timeline that reads its own names has the last word, which spares a search of millions.
+        if parsed.is_some() || states.is_empty() || self.timeline.parse(&self.timeline.name(0)).is_some() {
+            return parsed;
+        }
+        states.find(|&state| self.timeline.name(state) == name.trim())
     }
 }
 
