@@ -1,0 +1,195 @@
+//! Nested periodic runs, crossed by division and never item by item.
+
+mod jumps;
+mod record;
+mod select;
+
+pub use jumps::{Jumps, Wording};
+pub use select::Filter;
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+
+/// No length, offset or index goes beyond this, so a few of them can be added without a check.
+const LIMIT: i64 = 1_000_000_000_000_000_000;
+const MOST_DEPTH: u32 = 256;
+/// A part of at most this many runs that occurs once is spliced in, which saves jumps a level.
+const MOST_RUNS_SPLICED: usize = 4;
+
+/// A stretch in both measures. A jump is given one of them and finds the other.
+type Size = [i64; 2];
+const LENGTH: usize = 0;
+const COUNT: usize = 1;
+
+/// A pattern of items that repeats for ever in both directions.
+///
+/// Item 0 begins at offset 0. A cycle is made of runs of smaller cycles, which it shares, so its
+/// memory and the time of a jump follow the depth of the nesting and not the number of items.
+///
+/// ```
+/// use engine::Cycle;
+///
+/// let (common, leap) = (Cycle::item(365, 0), Cycle::item(366, 1));
+/// let years = Cycle::runs([(&common, 3), (&leap, 1)])?;
+/// assert_eq!(years.find(1000)?.start, 365_250);
+/// let before = years.locate(-1)?;
+/// assert_eq!((before.index, before.start, before.label), (-1, -366, 1));
+/// # Ok::<(), engine::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cycle {
+    size: Size,
+    label: u32,
+    depth: u32,
+    /// `None` for a single item.
+    runs: Option<Arc<[Run]>>,
+}
+
+#[derive(Clone, Debug)]
+struct Run {
+    start: Size,
+    part: Cycle,
+    times: i64,
+}
+
+/// Where a jump in a [`Cycle`] lands. No field is beyond ±10^18.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Item {
+    /// Its number. A [filler](Cycle::filler) shares that of the last item before it.
+    pub index: i64,
+    /// The offset at which it begins.
+    pub start: i64,
+    /// How many offsets it covers.
+    pub length: i64,
+    /// The label that it was made with.
+    pub label: u32,
+}
+
+/// One level of a jump: past some earlier runs, then past `times` copies of `part`, into the next copy.
+#[derive(Clone, Copy)]
+struct Hop {
+    earlier: Size,
+    part: Size,
+    times: i64,
+}
+
+impl Cycle {
+    /// One item that covers `length` offsets, perhaps none. The label is the caller's to choose.
+    pub fn item(length: u32, label: u32) -> Self {
+        Self { size: [length.into(), 1], label, depth: 0, runs: None }
+    }
+
+    /// An item that takes up offsets but is not counted, such as a day that repeats a weekday.
+    pub fn filler(length: u32, label: u32) -> Self {
+        Self { size: [length.into(), 0], ..Self::item(length, label) }
+    }
+
+    /// These parts one after another, each repeated some number of times.
+    ///
+    /// # Errors
+    /// If the result is longer than 10^18, has more items than that, or is nested over 256 deep.
+    pub fn runs<'a>(parts: impl IntoIterator<Item = (&'a Self, u64)>) -> Result<Self> {
+        let (mut runs, mut size) = (Vec::<Run>::new(), [0; 2]);
+        let mut push = |part: &Self, times: i128| {
+            if times == 0 || part.size == [0; 2] {
+                return Ok(());
+            }
+            let start = size;
+            for measure in [LENGTH, COUNT] {
+                let added = times.saturating_mul(part.size[measure].into());
+                size[measure] = limited(added.saturating_add(start[measure].into()))?;
+            }
+            match runs.last_mut() {
+                Some(last) if last.part.is(part) => last.times += times as i64,
+                _ => runs.push(Run { start, part: part.clone(), times: times as i64 }),
+            }
+            Ok::<_, Error>(())
+        };
+        for (part, times) in parts {
+            match part.runs.as_deref() {
+                Some(inner) if inner.len() == 1 || (times == 1 && inner.len() <= MOST_RUNS_SPLICED) => {
+                    inner
+                        .iter()
+                        .try_for_each(|run| push(&run.part, i128::from(run.times) * i128::from(times)))?;
+                }
+                _ => push(part, times.into())?,
+            }
+        }
+        let depth = 1 + runs.iter().map(|run| run.part.depth).max().unwrap_or(0);
+        if depth > MOST_DEPTH {
+            return Err(Error::new(format_args!(
+                "cycles are nested beyond the limit of {MOST_DEPTH} levels"
+            )));
+        }
+        Ok(Self { size, label: 0, depth, runs: Some(runs.into()) })
+    }
+
+    /// The item that covers this offset.
+    ///
+    /// # Errors
+    /// If the cycle has no length, or the item lies beyond ±10^18.
+    #[inline]
+    pub fn locate(&self, offset: i64) -> Result<Item> {
+        self.descend::<LENGTH>(offset, |_| {})
+    }
+
+    /// The item with this index.
+    ///
+    /// # Errors
+    /// If the cycle counts no item, or the item lies beyond ±10^18.
+    #[inline]
+    pub fn find(&self, index: i64) -> Result<Item> {
+        self.descend::<COUNT>(index, |_| {})
+    }
+
+    /// Goes to a position in the measure `BY`, with one division for each level.
+    #[inline(always)]
+    fn descend<const BY: usize>(&self, position: i64, mut hopped: impl FnMut(Hop)) -> Result<Item> {
+        if self.size[BY] == 0 {
+            return Err(Error::new("an empty cycle has nowhere to jump to"));
+        }
+        let (turns, mut left) =
+            (position.div_euclid(self.size[BY]), position.rem_euclid(self.size[BY]) as u64);
+        hopped(Hop { earlier: [0; 2], part: self.size, times: turns });
+        let (mut part, mut passed) = (self, [0; 2]);
+        while let Some(runs) = &part.runs {
+            // Taking the last run that starts here or before steps over those with no size in this measure.
+            let run = &runs[runs[1..].partition_point(|run| run.start[BY] as u64 <= left)];
+            part = &run.part;
+            left -= run.start[BY] as u64;
+            let times = (left / part.size[BY] as u64) as i64;
+            left %= part.size[BY] as u64;
+            passed = [LENGTH, COUNT]
+                .map(|measure| passed[measure] + run.start[measure] + times * part.size[measure]);
+            hopped(Hop { earlier: run.start, part: part.size, times });
+        }
+        let total = |measure: usize, passed: i64| {
+            limited(i128::from(turns) * i128::from(self.size[measure]) + i128::from(passed))
+        };
+        Ok(Item {
+            index: total(COUNT, passed[COUNT] + part.size[COUNT] - 1)?,
+            start: total(LENGTH, passed[LENGTH])?,
+            length: part.size[LENGTH],
+            label: part.label,
+        })
+    }
+
+    /// Whether the two are equal at a glance: equal items, or one shared list of runs.
+    fn is(&self, other: &Self) -> bool {
+        match (&self.runs, &other.runs) {
+            (None, None) => (self.size, self.label) == (other.size, other.label),
+            (Some(runs), Some(others)) => Arc::ptr_eq(runs, others),
+            _ => false,
+        }
+    }
+}
+
+#[inline(always)]
+fn limited(number: i128) -> Result<i64> {
+    match i64::try_from(number) {
+        Ok(number) if (-LIMIT..=LIMIT).contains(&number) => Ok(number),
+        _ => Err(Error::new("a length or a position in a cycle is beyond the limit of 10^18")),
+    }
+}
