@@ -1,5 +1,6 @@
 //! The built-in problems. They use only the engine's public API.
 
+pub mod calendar;
 pub mod clock;
 pub mod polylines;
 
@@ -7,6 +8,7 @@ use engine::{Registry, Result};
 
 /// Adds every built-in problem, a line each.
 pub fn register(mut registry: Registry) -> Result<Registry> {
+    registry = registry.with::<calendar::Calendars>()?;
     registry = registry.with::<clock::Clock>()?;
     registry = registry.with::<polylines::Polylines>()?;
     Ok(registry)

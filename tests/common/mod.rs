@@ -14,7 +14,8 @@ use serde_json::Value;
 pub fn solve(spec: &str) -> Vec<Value> {
     let mut options = Options::default();
     options.witness = true;
-    let answers = Registry::builtin().solve(spec, &options).unwrap_or_else(|error| panic!("{error}\nin {spec}"));
+    let answers =
+        Registry::builtin().solve(spec, &options).unwrap_or_else(|error| panic!("{error}\nin {spec}"));
     answers.into_iter().map(|answer| answer.json).collect()
 }
 
@@ -27,21 +28,32 @@ pub struct Output {
 
 impl Output {
     pub fn json(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{self:?}"))).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{self:?}")))
+            .collect()
     }
 }
 
 /// The binary, set to run in the repository's root.
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_engine"));
-    command.args(args).current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("RUST_LOG").env_remove("RUST_BACKTRACE");
+    command
+        .args(args)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .env_remove("RUST_LOG")
+        .env_remove("RUST_BACKTRACE");
     command
 }
 
 pub fn engine(args: &[&str]) -> Output {
     let output = command(args).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// Runs the binary on a spec's text. `{}` among the arguments stands for its path.
@@ -53,7 +65,12 @@ pub fn engine_on(spec: &str, args: &[&str]) -> Output {
 /// Writes a file of this name into a new folder, and returns its path.
 pub fn scratch(name: &str, bytes: impl AsRef<[u8]>) -> String {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
-    let folder = format!("{}/{}-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
+    let folder = format!(
+        "{}/{}-{}",
+        env!("CARGO_TARGET_TMPDIR"),
+        std::process::id(),
+        NEXT.fetch_add(1, Ordering::Relaxed)
+    );
     let _ = std::fs::remove_dir_all(&folder);
     std::fs::create_dir_all(&folder).unwrap();
     let path = format!("{folder}/{name}");

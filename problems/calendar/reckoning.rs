@@ -1,0 +1,204 @@
+//! A calendar ready for use: from a date to its day number and back, and to its weekday.
+
+use engine::{Cycle, Error, Item, Jumps, Result, Wording};
+
+use super::date::{Date, limited};
+use super::definition::{COMMON, Definition, LEAP, OUTSIDE, REPEATS};
+use super::words::{ENGLISH_WEEK, position};
+
+/// Day number 0 is the first day of year 1. In each of the cycles that run through all years, that
+/// day is at the offset `origin`.
+#[derive(Debug)]
+pub struct Calendar {
+    pub name: String,
+    /// The Julian Day Number of day 0.
+    pub epoch: Option<i64>,
+    pub origin: i64,
+    /// Years, labelled common or leap. Item 0 is the year `first_year`.
+    pub years: Cycle,
+    pub first_year: i64,
+    /// The months of all years, and those of a common and of a leap year alone.
+    pub months: Cycle,
+    months_of: [Cycle; 2],
+    pub month_names: Vec<String>,
+    pub longest_month: i64,
+    pub longest_year: i64,
+    /// Days, counted where they advance the weekday. Item 0 has the weekday `first_weekday`.
+    pub days: Cycle,
+    pub first_weekday: i64,
+    /// The number of weekdays, which is 0 if there is no week.
+    pub week: u32,
+    /// The weekdays, and then the days outside the week.
+    pub day_names: Vec<String>,
+}
+
+impl Calendar {
+    /// `epoch` is the definition's, as a Julian Day Number.
+    pub fn new(name: String, definition: &Definition, epoch: Option<i64>) -> Result<Self> {
+        definition.check()?;
+        let weave = |kinds: &[Cycle; 2]| definition.leap.weave(kinds).map_err(|error| error.within("leap"));
+        let outside = definition.outside_names();
+        let years = weave(&[definition.year(COMMON), definition.year(LEAP)])?;
+        let months_of = [definition.months(COMMON)?, definition.months(LEAP)?];
+        let days = weave(&[definition.days(COMMON, &outside)?, definition.days(LEAP, &outside)?])?;
+        let years_before = definition.leap.years_before_first();
+        let origin = years.find(years_before)?.start;
+        let leap_months = definition.months.iter().map(|month| month.length(LEAP) as i64);
+
+        let (weekdays, first) = match (&definition.week, epoch) {
+            (Some(week), _) => {
+                let first = week.first.as_ref().map_or(Ok(0), |first| position("weekday", &week.days, first));
+                (week.days.clone(), first.map_err(|error| error.within("first").within("week"))?)
+            }
+            // Julian Day 0 was a Monday.
+            (None, Some(epoch)) => (ENGLISH_WEEK.map(String::from).into(), epoch.rem_euclid(7)),
+            (None, None) => (Vec::new(), 0),
+        };
+        Ok(Self {
+            name,
+            epoch,
+            origin,
+            years,
+            first_year: 1 - years_before,
+            months: weave(&months_of)?,
+            months_of,
+            month_names: definition.month_names(),
+            longest_month: leap_months.clone().max().unwrap_or(0),
+            longest_year: leap_months.sum(),
+            first_weekday: first - (days.locate(origin - 1)?.index + 1),
+            days,
+            week: weekdays.len() as u32,
+            day_names: [weekdays, outside].concat(),
+        })
+    }
+
+    /// The day number of a date. An error points into the tuple `(year, month, day)`.
+    #[inline]
+    pub fn day_number(&self, date: Date, jumps: &mut Jumps) -> Result<i64> {
+        let year = limited("the year", date.year)
+            .and_then(|year| jumps.find(&self.years, year - self.first_year, |year| self.tell_year(year)))
+            .map_err(|error| error.within(Date::YEAR))?;
+        if !(1..=self.month_names.len() as i64).contains(&date.month) {
+            return Err(self.no_month(date));
+        }
+        let month =
+            jumps.find(self.months_of(year), date.month - 1, |month| self.tell_month(month, date.day))?;
+        if !(1..=month.length).contains(&date.day) {
+            return Err(self.no_day(date, month));
+        }
+        let day = year.start - self.origin + month.start + date.day - 1;
+        jumps.remark(|| format!("so {} is {} day {day}", self.spell(date), self.name));
+        Ok(day)
+    }
+
+    pub fn date(&self, day: i64, jumps: &mut Jumps) -> Result<Date> {
+        let offset = limited("the day number", day)? + self.origin;
+        let year = jumps.locate(&self.years, offset, |year| self.tell_year(year))?;
+        let day_in = |month: Item| offset - year.start - month.start + 1;
+        let month = jumps.locate(self.months_of(year), offset - year.start, |month| {
+            self.tell_month(month, day_in(month))
+        })?;
+        Ok(Date { year: year.index + self.first_year, month: month.index + 1, day: day_in(month) })
+    }
+
+    /// The day's place in `day_names`. The calendar must have a week.
+    #[inline(always)]
+    pub fn weekday(&self, day: i64, jumps: &mut Jumps) -> Result<i64> {
+        let found = self.days.locate(day + self.origin)?;
+        if let Some(outside) = found.label.checked_sub(OUTSIDE) {
+            let place = self.week + outside;
+            jumps.remark(|| format!("day {day} is {}, outside the week", self.day_names[place as usize]));
+            return Ok(place.into());
+        }
+        jumps.around(self.week, found.index + self.first_weekday, |weekday| {
+            self.tell_weekday(day, found, weekday)
+        })
+    }
+
+    /// The year that holds a day, and the month, with their starts as day numbers.
+    pub fn year_and_month(&self, day: i64) -> Result<[Item; 2]> {
+        let mut found = [self.years.locate(day + self.origin)?, self.months.locate(day + self.origin)?];
+        found.iter_mut().for_each(|item| item.start -= self.origin);
+        Ok(found)
+    }
+
+    /// What to add to a day number of this calendar to get the other's for the same day.
+    pub fn shift_to(&self, other: &Self) -> Result<i64> {
+        if std::ptr::eq(self, other) { Ok(0) } else { Ok(self.required_epoch()? - other.required_epoch()?) }
+    }
+
+    pub fn required_epoch(&self) -> Result<i64> {
+        self.epoch.ok_or_else(|| {
+            Error::new(format_args!(
+                "`{}` has no epoch, so its days are no days of any other calendar",
+                self.name
+            ))
+            .help("use `DayNumber` and `Date` to count its own days, or define a calendar with an `epoch`")
+        })
+    }
+
+    /// Such as `8 November 2008`, with more words where two numbers would meet.
+    pub fn spell(&self, date: Date) -> String {
+        let (Date { year, day, .. }, month) = (date, &self.month_names[date.month as usize - 1]);
+        match month.ends_with(|c: char| c.is_ascii_digit()) {
+            true => format!("day {day} of {month} of year {year}"),
+            false => format!("{day} {month} {year}"),
+        }
+    }
+
+    #[inline]
+    fn months_of(&self, year: Item) -> &Cycle {
+        &self.months_of[usize::from(year.label == LEAP)]
+    }
+
+    #[cold]
+    fn no_month(&self, date: Date) -> Error {
+        Error::new(format_args!("`{}` has no month {}", self.name, date.month))
+            .help(format_args!(
+                "a date is (year, month, day), with a month from 1 to {}",
+                self.month_names.len()
+            ))
+            .within(Date::MONTH)
+    }
+
+    #[cold]
+    fn no_day(&self, date: Date, month: Item) -> Error {
+        let in_leap_year = self.months_of[LEAP as usize].find(month.index);
+        let only_in_leap_years = in_leap_year.is_ok_and(|month| (1..=month.length).contains(&date.day));
+        let reason =
+            if only_in_leap_years { format!("{} is not a leap year, so ", date.year) } else { String::new() };
+        let (name, length) = (&self.month_names[month.index as usize], month.length);
+        let error =
+            Error::new(format_args!("{} does not exist: {reason}{name} has {length} days", self.spell(date)));
+        match length {
+            0 => error.help("use another month, or a leap year"),
+            _ => error.help(format_args!("use a day from 1 to {length}")),
+        }
+        .within(Date::DAY)
+    }
+
+    fn tell_year(&self, year: Item) -> Wording {
+        let (number, kind) =
+            (year.index + self.first_year, if year.label == LEAP { "leap" } else { "common" });
+        let landing = format!("year {number}, a {kind} year, begins on day {}", year.start - self.origin);
+        Wording::new(format!("{} year", self.name), ("year", "day"), landing).numbered_from(self.first_year)
+    }
+
+    fn tell_month(&self, month: Item, day: i64) -> Wording {
+        let landing =
+            format!("day {day} of the {} in {}", month.length, self.month_names[month.index as usize]);
+        Wording::new(format!("{} month", self.name), ("month", "day"), landing).named(&self.month_names)
+    }
+
+    fn tell_weekday(&self, day: i64, found: Item, weekday: i64) -> Wording {
+        let again = if found.label == REPEATS { " again" } else { "" };
+        let mut landing = format!("day {day} is {}{again}", self.day_names[weekday as usize]);
+        let before_first = self.days.locate(self.origin - 1).map_or(-1, |day| day.index);
+        match (day + 1 - (found.index - before_first)).abs() {
+            0 => {}
+            idle => landing += &format!(", as the week stood still on {idle} of the days"),
+        }
+        Wording::new(format!("{} weekday", self.name), ("day", "day"), landing)
+            .named(&self.day_names[..self.week as usize])
+    }
+}
