@@ -2,6 +2,7 @@
 
 pub mod calendar;
 pub mod clock;
+pub mod nonogram;
 pub mod polylines;
 
 use engine::{Registry, Result};
@@ -10,6 +11,7 @@ use engine::{Registry, Result};
 pub fn register(mut registry: Registry) -> Result<Registry> {
     registry = registry.with::<calendar::Calendars>()?;
     registry = registry.with::<clock::Clock>()?;
+    registry = registry.with::<nonogram::Nonogram>()?;
     registry = registry.with::<polylines::Polylines>()?;
     Ok(registry)
 }

@@ -48,6 +48,7 @@ mod explanation;
 mod input;
 mod lattice;
 mod meter;
+mod network;
 mod plugin;
 #[path = "../problems/mod.rs"]
 mod problems;
@@ -68,6 +69,7 @@ pub use cycle::{Cycle, Filter, Item, Jumps, Wording};
 pub use error::{Error, Result};
 pub use input::{Framing, Input, Mark};
 pub use lattice::Grid;
+pub use network::{Automaton, Network};
 pub use plugin::{Bounds, Claim, Draft, Generator, Look, Problem, Registry, Solution, Style, Trial, Verdict};
 pub use random::Random;
 pub use report::Figure;

@@ -1,0 +1,147 @@
+//! Belief propagation over lines of runs: an estimate of how likely each cell is to be filled.
+//!
+//! Each line counts its arrangements, weighted by what the crossing lines believe, and tells every
+//! cell the odds that result. The estimates only order the search, so they cannot change what is
+//! possible. They use no operation but `+ - * /`, and so are the same on every machine.
+
+use super::rule::Rule;
+use super::runs::Runs;
+use super::store::Store;
+use crate::error::Result;
+use crate::random::Random;
+
+/// No line is more certain than this, which keeps products within range.
+const MOST_ODDS: f64 = 1e6;
+/// The part of a message that its renewal keeps, or crossing lines would swing to and fro.
+const DAMPING: f64 = 0.2;
+const FIRST_SWEEPS: usize = 10;
+
+#[derive(Default)]
+pub(super) struct Beliefs {
+    /// The odds that each variable is 1: the product of the messages to it.
+    odds: Vec<f64>,
+    /// For each constraint, its message to each position.
+    messages: Vec<Vec<f64>>,
+    weigher: Weigher,
+}
+
+impl Beliefs {
+    /// Forgets all messages, and starts again from nearly even odds.
+    pub fn reset(&mut self, store: &Store, random: &mut Random) -> Result<()> {
+        self.odds = store.domains.iter().map(|_| random.range(800..=1200) as f64 / 1000.0).collect();
+        self.messages = store.network.constraints.iter().map(|it| vec![1.0; it.scope.len()]).collect();
+        (0..FIRST_SWEEPS).try_for_each(|_| self.sweep(store))
+    }
+
+    /// The likelier value of a variable, and the estimated chance that it is wrong.
+    pub fn guess(&self, variable: usize) -> (usize, f64) {
+        let odds = self.odds[variable];
+        (usize::from(odds > 1.0), odds.min(1.0) / (1.0 + odds))
+    }
+
+    /// Lets every line renew its messages once.
+    pub fn sweep(&mut self, store: &Store) -> Result<()> {
+        for (number, constraint) in store.network.constraints.iter().enumerate() {
+            let (Rule::Runs(runs), scope) = (&constraint.rule, &constraint.scope) else { continue };
+            if !store.kept[number] || !scope.iter().any(|&variable| store.is_open(variable)) {
+                continue;
+            }
+            let messages = &mut self.messages[number];
+            let weights =
+                scope.iter().zip(&*messages).map(|(&variable, message)| match store.domains[variable] {
+                    1 => [1.0, 0.0],
+                    2 => [0.0, 1.0],
+                    _ => {
+                        let scale = 1.0 / (message + self.odds[variable]);
+                        [message * scale, self.odds[variable] * scale]
+                    }
+                });
+            store.budget.tick(self.weigher.weigh(runs, weights))?;
+            for (cell, (&variable, message)) in scope.iter().zip(messages).enumerate() {
+                let (weight, mass) = (self.weigher.weights[cell], self.weigher.masses[cell]);
+                let (blank, filled) = (mass[0] * weight[1], mass[1] * weight[0]);
+                if store.is_open(variable) && (blank + filled).is_normal() {
+                    let (old, total) = (*message, blank + filled);
+                    let keep = DAMPING * total;
+                    let fresh = (1.0 - DAMPING) * (1.0 + old);
+                    *message = ((keep * old + fresh * filled) / (keep + fresh * blank))
+                        .clamp(1.0 / MOST_ODDS, MOST_ODDS);
+                    self.odds[variable] *= *message / old;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Sums the weights of a line's arrangements. Tables are indexed by run, then by how far it has slid.
+#[derive(Default)]
+struct Weigher {
+    /// For each cell, the weight of its being blank and filled.
+    weights: Vec<[f64; 2]>,
+    /// For each cell, the total weight of the arrangements in which it is blank and filled.
+    masses: Vec<[f64; 2]>,
+    /// The weight of the run's own cells and of the blank after it.
+    placed: Vec<f64>,
+    /// The weight of all that lies before the run.
+    before: Vec<f64>,
+    /// The weight of all that lies after the current run.
+    after: Vec<f64>,
+}
+
+impl Weigher {
+    /// Fills in `masses`, and returns the work done.
+    fn weigh(&mut self, runs: &Runs, weights: impl Iterator<Item = [f64; 2]>) -> usize {
+        let Self { weights: cells, masses, placed, before, after } = self;
+        let (width, count) = (runs.slack.unwrap_or(0) + 1, runs.lengths.len());
+        cells.clear();
+        cells.extend(weights.chain([[1.0, 0.0]]));
+        masses.clear();
+        masses.resize(cells.len(), [0.0; 2]);
+        placed.resize(count * width, 0.0);
+        before.resize(count * width, 0.0);
+
+        // `after` is free for now, and carries the weight up to the end of the previous run.
+        after.clear();
+        after.resize(width, 0.0);
+        after[0] = 1.0;
+        let mut start = 0;
+        for (run, &length) in runs.lengths.iter().enumerate() {
+            let (placed, before) = (&mut placed[run * width..][..width], &mut before[run * width..][..width]);
+            placed.iter_mut().zip(&cells[start + length..]).for_each(|(weight, cell)| *weight = cell[0]);
+            for offset in start..start + length {
+                placed.iter_mut().zip(&cells[offset..]).for_each(|(weight, cell)| *weight *= cell[1]);
+            }
+            let mut carried = 0.0;
+            for (slide, cell) in cells[start..][..width].iter().enumerate() {
+                before[slide] = after[slide] + carried;
+                carried = before[slide] * cell[0];
+                after[slide] = before[slide] * placed[slide];
+            }
+            start += length + 1;
+        }
+
+        let mut tail = 1.0;
+        for slide in (0..width).rev() {
+            after[slide] = tail;
+            tail *= cells[(start + slide).saturating_sub(1)][0];
+        }
+        for (run, &length) in runs.lengths.iter().enumerate().rev() {
+            start -= length + 1;
+            let (placed, before) = (&mut placed[run * width..][..width], &before[run * width..][..width]);
+            let mut later = 0.0;
+            for (slide, cell) in cells[start..][..width].iter().enumerate().rev() {
+                let here = placed[slide] * after[slide];
+                later = later * cell[0] + here;
+                after[slide] = later;
+                placed[slide] = here * before[slide];
+            }
+            for offset in start..start + length {
+                masses[offset..].iter_mut().zip(&*placed).for_each(|(mass, weight)| mass[1] += weight);
+            }
+        }
+        let total = after[0];
+        masses.iter_mut().for_each(|mass| mass[0] = (total - mass[1]).max(0.0));
+        width * (runs.total() as usize + 2 * count) / 2 + 3 * cells.len()
+    }
+}

@@ -1,0 +1,84 @@
+//! Why a value, or a whole network, is or is not possible.
+
+use super::Network;
+use super::listing::assignment;
+use super::search::{Found, Search, UNLIMITED};
+use super::store::Store;
+use super::totals::Imbalance;
+use crate::budget::Budget;
+use crate::conflict::minimise;
+use crate::error::Result;
+use crate::explanation::{Explanation, Fact};
+
+/// The work allowed for deciding whether some constraints can be dropped, besides a multiple of
+/// what the first proof took.
+const LEAST_EFFORT: u64 = 40_000_000;
+
+struct Question<'a> {
+    network: &'a Network,
+    pin: Option<(usize, usize)>,
+    budget: &'a Budget,
+}
+
+pub(super) fn explain(
+    network: &Network,
+    pin: Option<(usize, usize)>,
+    budget: &Budget,
+) -> Result<Explanation> {
+    let question = Question { network, pin, budget };
+    let (all, start) = (vec![true; network.constraints.len()], budget.work());
+    if let Found::Solution(solution) = question.solve(&all, UNLIMITED)? {
+        return Ok(Explanation::possible(assignment(&solution)));
+    }
+    let effort = LEAST_EFFORT.saturating_add((budget.work() - start).saturating_mul(2));
+    let imbalance = Imbalance::among(network, &all);
+    let conflict = minimise(all.len(), &question.suspects(imbalance.as_ref())?, |kept| {
+        Ok(match question.solve(kept, effort)? {
+            Found::Solution(_) => Some(true),
+            Found::Nothing => Some(false),
+            Found::Undecided => None,
+        })
+    })?;
+
+    let mut explanation =
+        Explanation::impossible(&conflict, |member| network.constraints[member].name.as_str());
+    explanation.story.extend(imbalance.map(|imbalance| Fact::Remark { text: imbalance.reason }));
+    explanation.story.extend(conflict.members.iter().map(|&member| {
+        let constraint = &network.constraints[member];
+        Fact::Constraint { name: constraint.name.clone(), rule: constraint.describe(network) }
+    }));
+    Ok(explanation)
+}
+
+impl<'a> Question<'a> {
+    fn store(&self, kept: &'a [bool]) -> Result<Store<'a>> {
+        let mut store = Store::new(self.network, kept, self.budget)?;
+        if let Some((variable, value)) = self.pin {
+            store.narrow(variable, 1 << value);
+        }
+        Ok(store)
+    }
+
+    fn solve(&self, kept: &[bool], effort: u64) -> Result<Found> {
+        if Imbalance::among(self.network, kept).is_some() {
+            return Ok(Found::Nothing);
+        }
+        Search::new(self.store(kept)?)?.map_or(Ok(Found::Nothing), |mut search| search.find(None, effort))
+    }
+
+    /// Constraints that conflict. Where propagation alone shows a conflict, that one is preferred:
+    /// it is quick to shrink, and a reader can follow it.
+    fn suspects(&self, imbalance: Option<&Imbalance>) -> Result<Vec<usize>> {
+        let total = self.network.constraints.len();
+        let all: Vec<usize> = (0..total).rev().collect();
+        let survives = |kept: &[bool]| self.store(kept)?.propagate();
+        Ok(match imbalance {
+            Some(imbalance) if imbalance.constraints.len() == 1 => imbalance.constraints.clone(),
+            _ if !survives(&vec![true; total])? => {
+                minimise(total, &all, |kept| survives(kept).map(Some))?.members
+            }
+            Some(imbalance) => imbalance.constraints.clone(),
+            None => all,
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! Runs of given lengths in a line: an automaton whose passes move a whole word for each run.
+
+use std::fmt::{self, Display};
+
+use smallvec::SmallVec;
+
+use super::Automaton;
+use super::word::{Wide, Word};
+use crate::budget::Budget;
+use crate::error::Result;
+
+/// The longest line that fits one machine word, with a blank cell added and a place after that.
+pub(super) const MOST_PACKED: usize = 62;
+
+#[derive(Clone, Debug)]
+pub(super) struct Runs {
+    pub lengths: Vec<usize>,
+    pub cells: usize,
+    /// How far the runs can slide. `None` if they do not fit.
+    pub slack: Option<usize>,
+}
+
+/// What is left of a line, one bit for each cell.
+pub(super) struct Line<W> {
+    pub blank: W,
+    pub filled: W,
+    /// Cells that can be blank after two different numbers of runs.
+    pub drifting: W,
+}
+
+impl Runs {
+    pub fn new(lengths: Vec<usize>, cells: usize) -> Self {
+        let mut runs = Self { lengths, cells, slack: None };
+        runs.slack = (cells as u128).checked_sub(runs.needed()).map(|slack| slack as usize);
+        runs
+    }
+
+    pub fn total(&self) -> u128 {
+        self.lengths.iter().map(|&length| length as u128).sum()
+    }
+
+    /// The cells that the runs and the gaps between them take.
+    pub fn needed(&self) -> u128 {
+        self.total() + self.lengths.len().saturating_sub(1) as u128
+    }
+
+    pub fn filter(&self, domains: &mut [u64], budget: &Budget) -> Result<bool> {
+        budget.tick(self.lengths.len() * (4 + self.cells / 8))?;
+        Ok(match self.cells + 2 {
+            _ if self.slack.is_none() => false,
+            ..=128 => self.filter_as::<u128>(domains),
+            ..=256 => self.filter_as::<Wide<4>>(domains),
+            ..=1024 => self.filter_as::<Wide<16>>(domains),
+            _ => self.automaton().filter(domains, budget)?,
+        })
+    }
+
+    fn filter_as<W: Word>(&self, domains: &mut [u64]) -> bool {
+        let (mut blank, mut filled) = (W::ZERO, W::ZERO);
+        for (cell, &domain) in domains.iter().enumerate() {
+            blank.set(cell, domain & 1 != 0);
+            filled.set(cell, domain & 2 != 0);
+        }
+        let Some(line) = self.narrow(blank, filled) else { return false };
+        for (cell, domain) in domains.iter_mut().enumerate() {
+            *domain = u64::from(line.blank.get(cell)) | u64::from(line.filled.get(cell)) << 1;
+        }
+        true
+    }
+
+    /// Given the cells that may be blank and those that may be filled, finds those that are so in
+    /// some arrangement. A blank cell is added at the end, so that one follows every run.
+    #[inline(always)]
+    pub fn narrow<W: Word>(&self, mut blank: W, filled: W) -> Option<Line<W>> {
+        self.slack?;
+        let [mut reached, mut wanted] = [W::ZERO; 2];
+        blank.set(self.cells, true);
+        reached.set(0, true);
+        wanted.set(self.cells + 1, true);
+
+        // Forward: where each run can start, given the runs before it.
+        let mut passes = SmallVec::<[(W, W); 32]>::new();
+        reached = reached.flood_up(blank);
+        for &length in &self.lengths {
+            let room = doubled(filled, length, |room, shift| room & room >> shift);
+            let starts = reached & room & blank >> length;
+            passes.push((reached, starts));
+            reached = (starts << (length + 1)).flood_up(blank);
+        }
+        if reached & wanted == W::ZERO {
+            return None;
+        }
+
+        // Backward: which of those starts leave room for the runs after it.
+        let mut line = Line { blank: W::ZERO, filled: W::ZERO, drifting: W::ZERO };
+        for (&length, &(reached_before, starts)) in self.lengths.iter().zip(&passes).rev() {
+            wanted = wanted.flood_down(blank);
+            let starts = starts & wanted >> (length + 1);
+            let gap = (reached & blank & wanted >> 1) | starts << length;
+            line.drifting = line.drifting | (line.blank & gap);
+            line.blank = line.blank | gap;
+            line.filled = line.filled | doubled(starts, length, |cells, shift| cells | cells << shift);
+            (reached, wanted) = (reached_before, starts);
+        }
+        let gap = reached & blank & wanted.flood_down(blank) >> 1;
+        Some(Line {
+            blank: line.blank | gap,
+            filled: line.filled,
+            drifting: line.drifting | (line.blank & gap),
+        })
+    }
+
+    /// The same rule with a state for each cell of the tightest arrangement.
+    fn automaton(&self) -> Automaton {
+        let (mut edges, mut state) = (vec![(0, 0, 0)], 0);
+        for &length in &self.lengths {
+            edges.extend((state..state + length).map(|from| (from, 1, from + 1)));
+            state += length + 1;
+            edges.extend([(state - 1, 0, state), (state, 0, state)]);
+        }
+        Automaton::new([0], [state.saturating_sub(1), state], edges)
+    }
+}
+
+/// Combines a word with its shifts by 1 to `length - 1`, in a logarithmic number of steps.
+#[inline(always)]
+fn doubled<W>(mut word: W, length: usize, combine: impl Fn(W, usize) -> W) -> W {
+    let mut covered = 1;
+    while covered < length {
+        let shift = covered.min(length - covered);
+        word = combine(word, shift);
+        covered += shift;
+    }
+    word
+}
+
+impl Display for Runs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((first, rest)) = self.lengths.split_first() else { return f.write_str("0") };
+        write!(f, "{first}")?;
+        rest.iter().try_for_each(|length| write!(f, " {length}"))
+    }
+}

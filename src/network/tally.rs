@@ -1,0 +1,152 @@
+//! Counts solutions, and draws them uniformly, by branching until the problem falls into pieces.
+
+use num_bigint::BigUint;
+
+use super::pieces::{Piece, Splitter, Ties};
+use super::probe::Prober;
+use super::spelling::Spellings;
+use super::store::Store;
+use crate::big;
+use crate::error::{Error, Result};
+use crate::random::Random;
+use crate::set::ones;
+use crate::solver::Assignment;
+
+/// Each level of branching is a few stack frames.
+const MOST_DEPTH: usize = 20_000;
+
+pub(super) struct Tally<'s, 'a> {
+    store: &'s mut Store<'a>,
+    prober: &'s mut Prober,
+    splitter: Splitter,
+    depth: usize,
+    branches: usize,
+}
+
+impl<'s, 'a> Tally<'s, 'a> {
+    pub fn new(store: &'s mut Store<'a>, prober: &'s mut Prober) -> Self {
+        Self { store, prober, splitter: Splitter::default(), depth: 0, branches: 0 }
+    }
+
+    /// The ways to fix these variables, which no constraint ties to any other open one.
+    pub fn count(&mut self, variables: &[usize]) -> Result<BigUint> {
+        let Some(pieces) = self.split(variables)? else { return Ok(BigUint::ZERO) };
+        let mut factors = Vec::new();
+        for piece in pieces {
+            let ways = match piece.ties {
+                Ties::None => self.store.domains[piece.variables[0]].count_ones().into(),
+                Ties::One(number) => self.spellings(number)?.count(self.store.budget)?,
+                Ties::Tangled => self.branch(&piece)?.1.into_iter().map(|(_, ways)| ways).sum(),
+            };
+            if ways == BigUint::ZERO {
+                return Ok(ways);
+            }
+            factors.push(ways);
+        }
+        big::product(&factors, self.store.budget)
+    }
+
+    /// Fills in these variables in each of the samples. There must be a way to do so.
+    pub fn draw(
+        &mut self,
+        variables: &[usize],
+        samples: &mut [&mut Assignment],
+        random: &mut Random,
+    ) -> Result<()> {
+        let budget = self.store.budget;
+        let pieces = self.split(variables)?.unwrap_or_default();
+        for &variable in variables.iter().filter(|&&variable| !self.store.is_open(variable)) {
+            budget.tick(samples.len())?;
+            let value = self.store.domains[variable].trailing_zeros();
+            samples.iter_mut().for_each(|sample| sample.values[variable] = value.into());
+        }
+        for piece in pieces {
+            budget.tick(20 * samples.len())?;
+            match piece.ties {
+                Ties::None => {
+                    let values: Vec<_> = ones(self.store.domains[piece.variables[0]]).collect();
+                    for sample in &mut *samples {
+                        sample.values[piece.variables[0]] = values[random.below(values.len())] as i64;
+                    }
+                }
+                Ties::One(number) => {
+                    let scope = &self.store.network.constraints[number].scope;
+                    self.spellings(number)?.draw(
+                        samples.len(),
+                        random,
+                        budget,
+                        |draw, position, value| {
+                            samples[draw].values[scope[position]] = value as i64;
+                        },
+                    )?;
+                }
+                Ties::Tangled => self.draw_branches(&piece, samples, random)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends each sample down a branch, chosen in proportion to its solutions.
+    fn draw_branches(
+        &mut self,
+        piece: &Piece,
+        samples: &mut [&mut Assignment],
+        random: &mut Random,
+    ) -> Result<()> {
+        let (variable, branches) = self.branch(piece)?;
+        let mut groups: Vec<Vec<&mut Assignment>> = branches.iter().map(|_| Vec::new()).collect();
+        for sample in samples {
+            self.store.budget.tick(50)?;
+            groups[random.weighted(branches.iter().map(|(_, ways)| ways))].push(sample);
+        }
+        for (&(value, _), mut group) in branches.iter().zip(groups).filter(|(_, group)| !group.is_empty()) {
+            self.assuming(variable, value, |tally| tally.draw(&piece.variables, &mut group, random))?;
+        }
+        Ok(())
+    }
+
+    /// A variable of the piece, and the number of solutions with each of its values.
+    fn branch(&mut self, piece: &Piece) -> Result<(usize, Vec<(usize, BigUint)>)> {
+        let variable = self.prober.best(self.store, &piece.variables).unwrap_or(piece.variables[0]);
+        let branches = ones(self.store.domains[variable])
+            .map(|value| Ok((value, self.assuming(variable, value, |tally| tally.count(&piece.variables))?)));
+        Ok((variable, branches.collect::<Result<_>>()?))
+    }
+
+    fn assuming<T>(
+        &mut self,
+        variable: usize,
+        value: usize,
+        then: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.depth == MOST_DEPTH {
+            return Err(Error::new(format_args!(
+                "counting goes beyond the limit of {MOST_DEPTH} nested choices"
+            )));
+        }
+        self.branches += 1;
+        self.store.budget.reached(self.branches, "branches counted");
+        let mark = self.store.mark();
+        self.store.narrow(variable, 1 << value);
+        self.depth += 1;
+        let result = then(self);
+        self.depth -= 1;
+        self.store.undo(mark);
+        result
+    }
+
+    /// Draws conclusions, then splits what is left. `None` on a contradiction.
+    fn split(&mut self, variables: &[usize]) -> Result<Option<Vec<Piece>>> {
+        self.store.budget.tick(100 + 10 * variables.len())?;
+        let viable = if self.store.network.has_sequences {
+            self.prober.settle(self.store, variables)?
+        } else {
+            self.store.propagate()?
+        };
+        Ok(viable.then(|| self.splitter.split(self.store, variables)))
+    }
+
+    fn spellings(&self, number: usize) -> Result<Spellings> {
+        Spellings::new(self.store, &self.store.network.constraints[number])
+    }
+}
