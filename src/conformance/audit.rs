@@ -1,0 +1,289 @@
+//! Holds every answer to one case against the enumerated solutions.
+
+use super::Conformance;
+use super::enumerate::{Next, walk};
+use crate::ask::Ask;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::event::{Context, Event, Listener};
+use crate::plugin::{Claim, Problem, Solution};
+use crate::random::Random;
+use crate::set::StateSet;
+use crate::solver::{Assignment, Finding, Outcome, Pin, Plain, Solver};
+
+const MOST_ASSIGNMENTS: usize = 20_000_000;
+/// Dropping constraints can make enumeration huge. A reason that needs more tries than this is let pass.
+const MOST_RELAXED: usize = 20_000;
+/// Up to this many solutions, samples are tested for uniformity.
+const MOST_FOR_UNIFORMITY: usize = 12;
+const PROBES: usize = 4;
+
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        if !$condition {
+            return Err(Error::new(format_args!($($message)*)));
+        }
+    };
+}
+
+pub(super) struct Audit<'a, P: Problem> {
+    harness: &'a Conformance<'a, P>,
+    case: &'a P::Case,
+    budget: &'a Budget,
+    domains: Vec<usize>,
+    /// In increasing order.
+    solutions: Vec<Vec<i64>>,
+}
+
+impl Listener for Vec<Event> {
+    fn wants_names(&self) -> bool {
+        true
+    }
+
+    fn hear(&mut self, event: Event) -> Result<()> {
+        self.push(event);
+        Ok(())
+    }
+}
+
+impl<'a, P: Problem> Audit<'a, P> {
+    pub fn new(harness: &'a Conformance<'a, P>, case: &'a P::Case, budget: &'a Budget) -> Result<Self> {
+        let solver = harness.problem.model(case, budget)?.0;
+        let domains = match &harness.domains {
+            Some(domains) => domains(case),
+            None => (0..solver.steps()).map(|step| solver.states(step)).collect(),
+        };
+        let (mut solutions, mut tries) = (Vec::new(), 0..MOST_ASSIGNMENTS);
+        solutions.extend((domains.is_empty() && (harness.is_solution)(case, &[])).then(Vec::new));
+        walk(&domains, |values| {
+            ensure!(
+                tries.next().is_some(),
+                "the case is too large to enumerate: make it smaller, or add `viable`"
+            );
+            if !(harness.viable)(case, values) {
+                return Ok(Next::Skip);
+            }
+            if values.len() == domains.len() && (harness.is_solution)(case, values) {
+                solutions.push(values.to_vec());
+            }
+            Ok(Next::Extend)
+        })?;
+        Ok(Self { harness, case, budget, domains, solutions })
+    }
+
+    fn solver(&self) -> Result<Box<dyn Solver + 'a>> {
+        Ok(self.harness.problem.model(self.case, self.budget)?.0)
+    }
+
+    pub fn run(&self) -> Result<()> {
+        let total = self.solutions.len();
+        let draws = if total <= MOST_FOR_UNIFORMITY { 50 * total.max(1) } else { 10 };
+        let (sample, list) = (Ask::Sample { n: draws as u64, seed: 1 }, Ask::List { n: 50 });
+        for ask in [Ask::Solve, Ask::Candidates, Ask::Count, sample, list] {
+            let mut solver = self.solver()?;
+            if ask.check(solver.questions()).and_then(|()| solver.check(ask)).is_ok() {
+                self.check_answer(&mut *solver, ask).map_err(|error| error.prefixed(ask.name()))?;
+            }
+        }
+        self.check_reason(None).map_err(|error| error.prefixed("why"))?;
+        let random = &mut Random::new(1);
+        for _ in (0..PROBES).filter(|_| !self.domains.is_empty() && !self.domains.contains(&0)) {
+            let step = random.below(self.domains.len());
+            let state = random.below(self.domains[step]);
+            self.check_checker(step, state, random).map_err(|error| error.prefixed("verify"))?;
+            if self.harness.domains.is_none() {
+                let failed =
+                    |error: Error| error.prefixed(format_args!("why, for state {state} at step {step}"));
+                self.check_reason(Some((step, state))).map_err(failed)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_answer(&self, solver: &mut dyn Solver, ask: Ask) -> Result<()> {
+        let (total, mut events) = (self.solutions.len(), Vec::new());
+        let outcome = solver.solve(
+            ask,
+            &mut Context { listener: Some(&mut events), witness: true, ..Context::quiet(self.budget) },
+        )?;
+        ensure!(
+            outcome.is_possible() == (total > 0),
+            "possible is {}, but {total} solutions exist",
+            outcome.is_possible()
+        );
+        match &outcome {
+            Outcome::Own(Finding::One(_)) => {
+                ensure!(total == 1, "one solution is claimed, but {total} exist")
+            }
+            Outcome::Own(Finding::Many(first, second)) => {
+                ensure!(first != second, "the two solutions are the same");
+                self.check_solution(solver, second)?;
+            }
+            Outcome::Candidates { looks, .. } => {
+                for (step, found) in looks.iter().enumerate() {
+                    let expected =
+                        StateSet::of(self.domains[step], self.solutions.iter().map(|it| it[step] as usize));
+                    let [found, expected] = [found, &expected].map(|set| set.iter().collect::<Vec<_>>());
+                    ensure!(
+                        found == expected,
+                        "step {step} has {found:?}, but the solutions have {expected:?}"
+                    );
+                }
+            }
+            Outcome::Count { count, .. } => {
+                ensure!(*count == total.into(), "the count is {count}, but {total} solutions exist")
+            }
+            Outcome::Samples(samples) => self.check_samples(samples)?,
+            Outcome::List { solutions, complete } => {
+                let drawn = self.tally(solutions)?;
+                ensure!(drawn.iter().all(|&times| times <= 1), "a solution is listed twice");
+                ensure!(*complete == (solutions.len() == total), "{} of {total} are listed", solutions.len());
+            }
+            Outcome::Own(_) | Outcome::Best { .. } => {}
+        }
+        if let Some(witness) = outcome.witness() {
+            self.check_solution(solver, witness)?;
+        }
+        self.check_trace(solver, &events, &outcome).map_err(|error| error.prefixed("the trace"))
+    }
+
+    /// How often each solution occurs among these.
+    fn tally(&self, found: &[Assignment]) -> Result<Vec<usize>> {
+        let mut drawn = vec![0; self.solutions.len()];
+        for Assignment { values, .. } in found {
+            let index = self.solutions.binary_search(values);
+            drawn[index
+                .map_err(|_| Error::new(format_args!("{values:?} is given, but is no solution")))?] += 1;
+        }
+        Ok(drawn)
+    }
+
+    fn check_samples(&self, samples: &[Assignment]) -> Result<()> {
+        let drawn = self.tally(samples)?;
+        if drawn.len() <= MOST_FOR_UNIFORMITY {
+            let mean = samples.len() as f64 / drawn.len() as f64;
+            let chi_squared: f64 = drawn.iter().map(|&times| (times as f64 - mean).powi(2) / mean).sum();
+            // Chance exceeds this less than once in ten million.
+            ensure!(
+                chi_squared < 30.0 + 2.5 * drawn.len() as f64,
+                "the solutions were drawn {drawn:?} times, which is not uniform"
+            );
+        }
+        Ok(())
+    }
+
+    fn verify(&self, solver: &dyn Solver, assignment: &Assignment) -> Result<()> {
+        let problem = &self.harness.problem;
+        let witness = &problem.witness(self.case, Solution { assignment, names: solver });
+        problem.verify(self.case, &Claim { witness, cost: None, solver, budget: self.budget })
+    }
+
+    fn check_solution(&self, solver: &dyn Solver, assignment: &Assignment) -> Result<()> {
+        self.tally(std::slice::from_ref(assignment))?;
+        self.verify(solver, assignment)
+            .map_err(|error| error.prefixed(format_args!("verify rejects {:?}", assignment.values)))
+    }
+
+    /// The plugin's checker must agree with the predicate on a solution with one value changed.
+    fn check_checker(&self, step: usize, state: usize, random: &mut Random) -> Result<()> {
+        let Some(solution) = self.solutions.get(random.below(self.solutions.len())) else { return Ok(()) };
+        let (solver, mut altered) = (self.solver()?, Assignment::new(solution.clone()));
+        self.check_solution(&*solver, &altered)?;
+        altered.values[step] = state as i64;
+        let values = &altered.values;
+        // What `viable` refuses may be too malformed to be written as a witness.
+        let writable = self.harness.domains.is_none()
+            || (1..=values.len()).all(|end| (self.harness.viable)(self.case, &values[..end]));
+        if writable && self.solutions.binary_search(values).is_err() {
+            ensure!(self.verify(&*solver, &altered).is_err(), "it accepts {values:?}, which is no solution");
+        }
+        Ok(())
+    }
+
+    /// Replaying the events must account for every state and leave the answer.
+    fn check_trace(&self, solver: &dyn Solver, events: &[Event], outcome: &Outcome) -> Result<()> {
+        let mut left: Vec<_> = (0..solver.steps()).map(|step| StateSet::full(solver.states(step))).collect();
+        for Event { step, pass, before, after, removed, .. } in events {
+            let states = &mut left[*step];
+            ensure!(
+                states.count() as u64 == *before,
+                "{pass} finds {before} states at step {step}, not {}",
+                states.count()
+            );
+            states.retain(|state| !removed.iter().any(|run| run.contains(&state)));
+            ensure!(states.count() as u64 == *after && after < before, "{pass} miscounts step {step}");
+        }
+        if let Outcome::Candidates { looks, .. } = outcome {
+            ensure!(
+                left.iter().zip(looks).all(|(left, look)| left.iter().eq(look.iter())),
+                "it does not end in the answer"
+            );
+        }
+        if let Some(Assignment { values, .. }) = outcome.witness().filter(|_| self.harness.domains.is_none())
+        {
+            ensure!(
+                left.iter().zip(values).all(|(left, &value)| left.contains(value as usize)),
+                "it removes the witness"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_reason(&self, pin: Option<(usize, usize)>) -> Result<()> {
+        let mut solver = self.solver()?;
+        let fits = |values: &[i64]| {
+            pin.is_none_or(|(step, state)| values.get(step).is_none_or(|&it| it == state as i64))
+        };
+        let name = pin.map(|(step, state)| (step, solver.name(step, state)));
+        let explanation = solver.explain(
+            Ask::Solve,
+            name.as_ref().map(|(step, state)| Pin { step: *step, state }),
+            self.budget,
+        )?;
+        let possible = self.solutions.iter().any(|values| fits(values));
+        ensure!(
+            explanation.possible == possible,
+            "possible is {}, but enumeration says {possible}",
+            explanation.possible
+        );
+        if let Some(witness) = &explanation.witness {
+            ensure!(fits(&witness.values), "the witness {:?} misses the state", witness.values);
+            return self.check_solution(&*solver, witness);
+        }
+        let Some(plain) = solver.plain().filter(|_| !possible) else { return Ok(()) };
+        let (because, constraints) = (&explanation.because, plain.constraints());
+        let cited = serde_json::json!(because);
+        let without = |dropped| {
+            constraints.iter().map(|it| because.contains(it) && Some(it) != dropped).collect::<Vec<_>>()
+        };
+        ensure!(self.relaxed(plain, &without(None), fits)? != Some(true), "{cited} is not enough");
+        for member in because.iter().filter(|_| explanation.minimal) {
+            ensure!(
+                self.relaxed(plain, &without(Some(member)), fits)? != Some(false),
+                "{cited} does not need {member}"
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether the kept constraints have a solution that fits. `None` if that takes too long to tell.
+    fn relaxed(
+        &self,
+        plain: &dyn Plain,
+        kept: &[bool],
+        fits: impl Fn(&[i64]) -> bool,
+    ) -> Result<Option<bool>> {
+        let (mut found, mut tries) = (Some(false), 0..MOST_RELAXED);
+        walk(&self.domains, |values| {
+            if tries.next().is_none() {
+                found = None;
+            } else if !fits(values) || plain.broken(kept, values, self.budget)?.is_some() {
+                return Ok(Next::Skip);
+            } else if values.len() == self.domains.len() {
+                found = Some(true);
+            }
+            Ok(if found == Some(false) { Next::Extend } else { Next::Stop })
+        })?;
+        Ok(found)
+    }
+}

@@ -1,0 +1,172 @@
+//! A test harness that holds a plugin's answers to plain enumeration.
+
+mod audit;
+mod enumerate;
+
+use std::fmt::Debug;
+
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::plugin::Problem;
+use crate::random::Random;
+use crate::run::guarded;
+use audit::Audit;
+
+/// The most replays spent on shrinking one failure.
+const MOST_SHRINKS: usize = 1000;
+
+type Predicate<'a, C> = Box<dyn Fn(&C, &[i64]) -> bool + 'a>;
+type PerCase<'a, C, T> = Box<dyn Fn(&C) -> T + 'a>;
+
+/// Tests a plugin on random small cases against a plain predicate.
+///
+/// For each case it enumerates every assignment, keeps those that the predicate accepts, and holds
+/// the plugin's verdict, candidates, count, list, samples, witnesses, checker, reasons and trace to
+/// them. It suits any model whose solutions are one value for each of a fixed number of steps.
+///
+/// ```
+/// use engine::{Budget, Conformance, Gap, Model, Problem, Result, StateSet, Timeline, Transition};
+///
+/// /// A dial of six positions, turned by one or two between looks that see only odd or even.
+/// struct Dial(Transition);
+/// struct Turns<'a>(&'a Dial, &'a [usize]);
+///
+/// impl Timeline for Turns<'_> {
+///     fn transition(&self) -> &Transition { &self.0.0 }
+///     fn looks(&self) -> usize { self.1.len() }
+///     fn observe(&self, look: usize, states: &mut StateSet) { states.retain(|at| at % 2 == self.1[look]) }
+///     fn gap(&self, _: usize) -> Gap { Gap::new(1, 2).unwrap() }
+///     fn name(&self, at: usize) -> String { at.to_string() }
+/// }
+///
+/// impl Problem for Dial {
+///     const NAME: &str = "dial";
+///     const ABOUT: &str = "a dial, seen as odd or even";
+///     const EXAMPLE: &str = r#"(problem: "dial", cases: [[0, 1, 1]])"#;
+///     type Rules = ();
+///     type Case = Vec<usize>;
+///
+///     fn new((): ()) -> Result<Self> { Ok(Self(Transition::ring(6))) }
+///     fn model<'a>(&'a self, seen: &'a Vec<usize>, _: &Budget) -> Result<Model<'a>> {
+///         Ok(Model::chain(Turns(self, seen)))
+///     }
+/// }
+///
+/// Conformance::new(
+///     Dial::new(())?,
+///     |random| (0..1 + random.below(3)).map(|_| random.below(2)).collect(),
+///     |seen, at| {
+///         at.iter().zip(seen).all(|(&at, &parity)| at as usize % 2 == parity)
+///             && at.windows(2).all(|pair| matches!((pair[1] + 6 - pair[0]) % 6, 1 | 2))
+///     },
+/// )
+/// .run();
+/// # Ok::<(), engine::Error>(())
+/// ```
+pub struct Conformance<'a, P: Problem> {
+    problem: P,
+    generate: Box<dyn Fn(&mut Random) -> P::Case + 'a>,
+    is_solution: Predicate<'a, P::Case>,
+    viable: Predicate<'a, P::Case>,
+    domains: Option<PerCase<'a, P::Case, Vec<usize>>>,
+    cases: u64,
+    seed: u64,
+}
+
+impl<'a, P: Problem<Case: Debug>> Conformance<'a, P> {
+    /// `generate` makes a small case from its choices alone; smaller choices should make simpler
+    /// cases. `is_solution` judges complete values, as [`Solution::values`](crate::Solution::values) has them.
+    pub fn new(
+        problem: P,
+        generate: impl Fn(&mut Random) -> P::Case + 'a,
+        is_solution: impl Fn(&P::Case, &[i64]) -> bool + 'a,
+    ) -> Self {
+        let (generate, is_solution) = (Box::new(generate), Box::new(is_solution));
+        Self {
+            problem,
+            generate,
+            is_solution,
+            viable: Box::new(|_, _| true),
+            domains: None,
+            cases: 100,
+            seed: 0,
+        }
+    }
+
+    /// Lets the enumeration skip every assignment whose first values fail this test. Shorter
+    /// beginnings have already passed it.
+    #[must_use]
+    pub fn viable(self, viable: impl Fn(&P::Case, &[i64]) -> bool + 'a) -> Self {
+        Self { viable: Box::new(viable), ..self }
+    }
+
+    /// Says how many values each place of a solution can take, for a model such as a crossing
+    /// whose solutions are not one state for each step.
+    #[must_use]
+    pub fn domains(self, sizes: impl Fn(&P::Case) -> Vec<usize> + 'a) -> Self {
+        Self { domains: Some(Box::new(sizes)), ..self }
+    }
+
+    /// Sets the number of cases, which is 100 at first.
+    #[must_use]
+    pub fn cases(self, cases: u64) -> Self {
+        Self { cases, ..self }
+    }
+
+    /// Sets the seed of the first case, which is 0 at first. Later cases count on from it.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Runs the cases, for use in a `#[test]`.
+    ///
+    /// # Panics
+    /// With the error of [`check`](Self::check).
+    #[track_caller]
+    pub fn run(&self) {
+        if let Err(error) = self.check() {
+            panic!("{error}");
+        }
+    }
+
+    /// Runs the cases.
+    ///
+    /// # Errors
+    /// At the first disagreement, with its seed and the smallest failing case that shrinking finds.
+    pub fn check(&self) -> Result<()> {
+        for seed in (0..self.cases).map(|index| self.seed.wrapping_add(index)) {
+            if let Some((choices, failure)) = self.failure(Random::recording(seed)) {
+                let failure = self.shrink(choices, failure);
+                let error = Error::new(format_args!("`{}` fails at seed {seed}: {failure}", P::NAME));
+                return Err(error.help(format_args!("repeat it with .seed({seed}).cases(1)")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The choices that made a case, and what is wrong with it.
+    fn failure(&self, mut random: Random) -> Option<(Vec<u64>, String)> {
+        let case = (self.generate)(&mut random);
+        let error = guarded(|| Audit::new(self, &case, &Budget::default())?.run()).err()?;
+        Some((random.into_choices(), format!("{}\n  in the case {case:?}", error.message())))
+    }
+
+    /// Drops and lowers choices for as long as the case that they make still fails.
+    fn shrink(&self, mut choices: Vec<u64>, mut failure: String) -> String {
+        let (mut at, mut replays) = (0, 0..MOST_SHRINKS);
+        while at < choices.len() {
+            let with = |value: Option<u64>| [&choices[..at], value.as_slice(), &choices[at + 1..]].concat();
+            let lower = [0, choices[at] / 2, choices[at].saturating_sub(1)]
+                .into_iter()
+                .filter(|&it| it < choices[at]);
+            let edits = lower.map(Some).chain([None]).map(with).zip(&mut replays);
+            let mut failures = edits.filter_map(|(edit, _)| self.failure(Random::replaying(edit)));
+            match failures.find(|(used, _)| (used.len(), used) < (choices.len(), &choices)) {
+                Some(smaller) => (choices, failure) = smaller,
+                None => at += 1,
+            }
+        }
+        failure
+    }
+}
