@@ -4,6 +4,7 @@ pub mod calendar;
 pub mod clock;
 pub mod nonogram;
 pub mod polylines;
+pub mod roster;
 
 use engine::{Registry, Result};
 
@@ -13,5 +14,6 @@ pub fn register(mut registry: Registry) -> Result<Registry> {
     registry = registry.with::<clock::Clock>()?;
     registry = registry.with::<nonogram::Nonogram>()?;
     registry = registry.with::<polylines::Polylines>()?;
+    registry = registry.with::<roster::Roster>()?;
     Ok(registry)
 }

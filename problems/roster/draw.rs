@@ -1,0 +1,58 @@
+//! A roster as a table of weeks, in text and in colour.
+
+use std::fmt::Write;
+
+use engine::{Figure, printable};
+
+use super::case::{Case, WEEKDAYS};
+
+const INK: u32 = 0x1f2933;
+const PAPER: u32 = 0xffffff;
+const DAY_OFF: u32 = 0xeef1f4;
+const SHIFT_COLORS: [u32; 8] = [0xffd966, 0xf4a582, 0x9db8e8, 0xa8d8a8, 0xd5b3e5, 0x8fd6d6, 0xf2b6cf, 0xcfc3a5];
+const WEEKS_IN_A_FIGURE: usize = 50;
+const MOST_FIGURES: usize = 40;
+
+pub fn table(case: &Case, days: &[i64]) -> String {
+    let names: Vec<_> = case.symbols().map(printable).collect();
+    let width = names.iter().map(|name| name.chars().count()).fold(3, usize::max);
+    let margin = case.employees.to_string().len().max(4);
+    let mut text = String::new();
+    let mut write_row = |label: &str, cells: &mut dyn Iterator<Item = &str>| {
+        let _ = write!(text, "{}{label:>margin$} ", if text.is_empty() { "" } else { "\n" });
+        cells.for_each(|cell| _ = write!(text, " {cell:width$}"));
+        text.truncate(text.trim_end().len());
+    };
+    write_row("week", &mut WEEKDAYS.into_iter());
+    for (week, row) in (1_usize..).zip(days.chunks(WEEKDAYS.len())) {
+        write_row(&week.to_string(), &mut row.iter().map(|&day| &*names[day as usize]));
+    }
+    text
+}
+
+pub fn figures(case: &Case, days: &[i64]) -> Vec<Figure> {
+    let pages = days.chunks(WEEKS_IN_A_FIGURE * WEEKDAYS.len()).take(MOST_FIGURES);
+    pages.enumerate().map(|(page, days)| figure(case, page * WEEKS_IN_A_FIGURE, days)).collect()
+}
+
+/// The top row holds the weekdays, and the left column the weeks' numbers.
+fn figure(case: &Case, weeks_before: usize, days: &[i64]) -> Figure {
+    let (names, weeks): (Vec<_>, _) = (case.symbols().collect(), days.len() / WEEKDAYS.len());
+    let title = format!("Weeks {} to {} of {}", weeks_before + 1, weeks_before + weeks, case.employees);
+    let mut figure = Figure::new(title, WEEKDAYS.len() + 1, weeks + 1);
+    figure.scale(34.0);
+    let mut cell = |column: usize, row: usize, color: u32, text: &str| {
+        let (x, y) = (column as f64, row as f64);
+        figure.rectangle((x + 0.03, y + 0.03), (0.94, 0.94), color);
+        figure.text((x + 0.5, y + 0.5), (1.3 / text.chars().count() as f64).min(0.42), INK, text);
+    };
+    (1..).zip(WEEKDAYS).for_each(|(column, weekday)| cell(column, 0, PAPER, weekday));
+    for (row, week) in (1..).zip(days.chunks(WEEKDAYS.len())) {
+        cell(0, row, PAPER, &(weeks_before + row).to_string());
+        for (column, symbol) in (1..).zip(week.iter().map(|&day| day as usize)) {
+            let color = symbol.checked_sub(1).map_or(DAY_OFF, |shift| SHIFT_COLORS[shift % SHIFT_COLORS.len()]);
+            cell(column, row, color, names[symbol]);
+        }
+    }
+    figure
+}
