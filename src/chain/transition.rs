@@ -152,7 +152,7 @@ impl Gap {
             }
             Ok::<_, Error>(next)
         };
-        let (mut states, mut left, mut met) = (from, self.min, HashMap::new());
+        let (mut states, mut left, mut met) = (from, self.min, HashMap::<_, u64>::new());
         while left > 0 {
             if let Some(left_then) = met.get(&states) {
                 left %= left_then - left;
