@@ -53,8 +53,10 @@ impl Case {
     }
 
     pub fn check(&self) -> Result<()> {
-        limit("the number of employees", self.employees, 1..=MOST_EMPLOYEES).map_err(|it| it.within("employees"))?;
-        limit("the number of shifts", self.shifts.len(), 0..=MOST_SHIFTS).map_err(|it| it.within("shifts"))?;
+        limit("the number of employees", self.employees, 1..=MOST_EMPLOYEES)
+            .map_err(|it| it.within("employees"))?;
+        limit("the number of shifts", self.shifts.len(), 0..=MOST_SHIFTS)
+            .map_err(|it| it.within("shifts"))?;
         for (index, shift) in self.shifts.iter().enumerate() {
             shift.check(&self.shifts[..index]).map_err(|it| it.within(index).within("shifts"))?;
         }
@@ -98,7 +100,11 @@ fn limit(what: &str, value: usize, range: RangeInclusive<usize>) -> Result<()> {
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::new(format_args!("{what} is {value}, outside the limit of {} to {}", range.start(), range.end())))
+    Err(Error::new(format_args!(
+        "{what} is {value}, outside the limit of {} to {}",
+        range.start(),
+        range.end()
+    )))
 }
 
 /// The least and the most days in a row.

@@ -9,7 +9,8 @@ use super::case::{Case, WEEKDAYS};
 const INK: u32 = 0x1f2933;
 const PAPER: u32 = 0xffffff;
 const DAY_OFF: u32 = 0xeef1f4;
-const SHIFT_COLORS: [u32; 8] = [0xffd966, 0xf4a582, 0x9db8e8, 0xa8d8a8, 0xd5b3e5, 0x8fd6d6, 0xf2b6cf, 0xcfc3a5];
+const SHIFT_COLORS: [u32; 8] =
+    [0xffd966, 0xf4a582, 0x9db8e8, 0xa8d8a8, 0xd5b3e5, 0x8fd6d6, 0xf2b6cf, 0xcfc3a5];
 const WEEKS_IN_A_FIGURE: usize = 50;
 const MOST_FIGURES: usize = 40;
 
@@ -50,7 +51,8 @@ fn figure(case: &Case, weeks_before: usize, days: &[i64]) -> Figure {
     for (row, week) in (1..).zip(days.chunks(WEEKDAYS.len())) {
         cell(0, row, PAPER, &(weeks_before + row).to_string());
         for (column, symbol) in (1..).zip(week.iter().map(|&day| day as usize)) {
-            let color = symbol.checked_sub(1).map_or(DAY_OFF, |shift| SHIFT_COLORS[shift % SHIFT_COLORS.len()]);
+            let color =
+                symbol.checked_sub(1).map_or(DAY_OFF, |shift| SHIFT_COLORS[shift % SHIFT_COLORS.len()]);
             cell(column, row, color, names[symbol]);
         }
     }

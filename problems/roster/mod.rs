@@ -4,7 +4,9 @@ mod case;
 mod draw;
 mod verify;
 
-use engine::{Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Rotation, Solution, Style, Verdict};
+use engine::{
+    Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Rotation, Solution, Style, Verdict,
+};
 use serde_json::{Value, json};
 
 pub use case::Case;
@@ -63,7 +65,8 @@ There are no `rules`. A case, in RON or as a line of JSON in native input, has:
         let case: Case = serde_json::from_str(line).map_err(|cause| {
             let message = cause.to_string();
             let message = message.rsplit_once(" at line ").map_or(&message[..], |(message, _)| message);
-            let error = Error::new(message).help("each line is one JSON object; `engine describe roster` has its fields");
+            let error = Error::new(message)
+                .help("each line is one JSON object; `engine describe roster` has its fields");
             input.place(input.mark().plus(cause.column().saturating_sub(1)), error)
         })?;
         case.check().map_err(|error| input.place_in_line(error))?;
@@ -86,7 +89,9 @@ There are no `rules`. A case, in RON or as a line of JSON in native input, has:
     }
 
     fn write_verdict(&self, case: &Case, verdict: Verdict, out: &mut String) {
-        out.push_str(&verdict.solution().map_or_else(|| verdict.to_string(), |it| draw::table(case, it.values())));
+        out.push_str(
+            &verdict.solution().map_or_else(|| verdict.to_string(), |it| draw::table(case, it.values())),
+        );
         out.push('\n');
     }
 

@@ -6,7 +6,11 @@ use super::case::{Block, Case, OFF, WEEKDAYS};
 
 pub fn verify(case: &Case, rows: &[Vec<String>], budget: &Budget) -> Result<()> {
     if rows.len() != case.employees {
-        return Err(Error::new(format_args!("{} rows are given for {} employees", rows.len(), case.employees)));
+        return Err(Error::new(format_args!(
+            "{} rows are given for {} employees",
+            rows.len(),
+            case.employees
+        )));
     }
     if let Some(week) = rows.iter().position(|row| row.len() != WEEKDAYS.len()) {
         return Err(Error::new(format_args!("week {} has {} days", week + 1, rows[week].len())));
@@ -21,7 +25,9 @@ pub fn verify(case: &Case, rows: &[Vec<String>], budget: &Budget) -> Result<()> 
             let found = rows.iter().filter(|row| row[weekday] == *name).count();
             if found != wanted {
                 let weekday = WEEKDAYS[weekday];
-                return Err(Error::new(format_args!("{found} work {name} on {weekday}, but the demand is {wanted}")));
+                return Err(Error::new(format_args!(
+                    "{found} work {name} on {weekday}, but the demand is {wanted}"
+                )));
             }
         }
         check_blocks(&days, &format!("block of {name}"), &shift.block, |day| day == name)?;
@@ -31,9 +37,14 @@ pub fn verify(case: &Case, rows: &[Vec<String>], budget: &Budget) -> Result<()> 
 
     for sequence in &case.forbidden {
         budget.tick(days.len())?;
-        let occurs = |&start: &usize| (start..).zip(sequence.iter()).all(|(day, name)| days[day % days.len()] == name);
+        let occurs =
+            |&start: &usize| (start..).zip(sequence.iter()).all(|(day, name)| days[day % days.len()] == name);
         if let Some(start) = (0..days.len()).find(occurs) {
-            return Err(Error::new(format_args!("the forbidden {} begins on {}", sequence.join(" then "), date(start))));
+            return Err(Error::new(format_args!(
+                "the forbidden {} begins on {}",
+                sequence.join(" then "),
+                date(start)
+            )));
         }
     }
     Ok(())
@@ -41,7 +52,8 @@ pub fn verify(case: &Case, rows: &[Vec<String>], budget: &Budget) -> Result<()> 
 
 fn check_blocks(days: &[&str], what: &str, block: &Block, belongs: impl Fn(&str) -> bool) -> Result<()> {
     let inside = |day: usize| belongs(days[day % days.len()]);
-    let mut starts: Vec<_> = (0..days.len()).filter(|&day| inside(day) && !inside(day + days.len() - 1)).collect();
+    let mut starts: Vec<_> =
+        (0..days.len()).filter(|&day| inside(day) && !inside(day + days.len() - 1)).collect();
     if starts.is_empty() && inside(0) {
         starts.push(0);
     }
@@ -49,7 +61,9 @@ fn check_blocks(days: &[&str], what: &str, block: &Block, belongs: impl Fn(&str)
         let length = (start..start + days.len()).take_while(|&day| inside(day)).count();
         if !block.lengths().contains(&length) {
             let (date, (least, most)) = (date(start), block.lengths().into_inner());
-            return Err(Error::new(format_args!("the {what} from {date} has length {length}, not {least} to {most}")));
+            return Err(Error::new(format_args!(
+                "the {what} from {date} has length {length}, not {least} to {most}"
+            )));
         }
     }
     Ok(())

@@ -24,7 +24,12 @@ impl Rotation {
     /// to ask that some lap has it at that phase.
     fn rules_with(&self, kept: impl Fn(usize) -> bool, held: Held) -> Vec<Rule> {
         let rules = (0..self.rules.len()).filter(|&rule| kept(rule)).map(|rule| self.rules[rule].clone());
-        let count = |(step, symbol)| Rule::Count { phase: step % self.phases.len(), symbol, least: 1, most: self.laps };
+        let count = |(step, symbol)| Rule::Count {
+            phase: step % self.phases.len(),
+            symbol,
+            least: 1,
+            most: self.laps,
+        };
         rules.chain(held.map(count)).collect()
     }
 
@@ -67,7 +72,10 @@ impl Rotation {
     fn reason(&self, conflict: &Conflict) -> String {
         let names = listed(conflict.members.iter().map(|&rule| format!("`{}`", self.rule_names[rule])));
         let doubt = if conflict.minimal { "" } else { " (perhaps fewer of them conflict)" };
-        format!("{names} cannot {}{doubt}", if conflict.members.len() == 1 { "hold" } else { "hold together" })
+        format!(
+            "{names} cannot {}{doubt}",
+            if conflict.members.len() == 1 { "hold" } else { "hold together" }
+        )
     }
 
     /// The symbols that some solution has at each phase, given one solution.
@@ -113,8 +121,14 @@ impl Rotation {
             return Ok(Finding::None(Some(reason)));
         };
         let lap_of = |step: usize| {
-            let names = cycle[step - step % period..][..period].iter().map(|&symbol| &self.symbols[symbol][..]);
-            format!("the tour gives {} {}: {}", self.lap, step / period + 1, names.collect::<Vec<_>>().join(" "))
+            let names =
+                cycle[step - step % period..][..period].iter().map(|&symbol| &self.symbols[symbol][..]);
+            format!(
+                "the tour gives {} {}: {}",
+                self.lap,
+                step / period + 1,
+                names.collect::<Vec<_>>().join(" ")
+            )
         };
         self.report(cx, "tour", |step| StateSet::of(symbols, [cycle[step]]), lap_of)?;
         Ok(Finding::Some(Some(Assignment::of(cycle))))
@@ -177,8 +191,12 @@ impl Solver for Rotation {
         }
         let conflict = self.conflict(held, budget)?;
         let name = |rule: usize| self.rule_names[rule].clone();
-        let fact = |&rule: &usize| Fact::Constraint { name: name(rule), rule: self.rules[rule].in_words(self) };
-        Ok(Explanation { story: conflict.members.iter().map(fact).collect(), ..Explanation::impossible(&conflict, name) })
+        let fact =
+            |&rule: &usize| Fact::Constraint { name: name(rule), rule: self.rules[rule].in_words(self) };
+        Ok(Explanation {
+            story: conflict.members.iter().map(fact).collect(),
+            ..Explanation::impossible(&conflict, name)
+        })
     }
 
     fn plain(&self) -> Option<&dyn Plain> {

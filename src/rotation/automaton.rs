@@ -27,9 +27,11 @@ impl<'a> Monitor<'a> {
             Rule::Runs { ref symbols, least, most } if least > most.min(length) => {
                 Self::Runs { symbols, least: 1, most: Some(0) }
             }
-            Rule::Runs { ref symbols, least, most } => {
-                Self::Runs { symbols, least: least.max(1) as u32, most: (most < length).then_some(most as u32) }
-            }
+            Rule::Runs { ref symbols, least, most } => Self::Runs {
+                symbols,
+                least: least.max(1) as u32,
+                most: (most < length).then_some(most as u32),
+            },
             Rule::Forbid { ref sequence } => Self::Forbid { sequence },
             Rule::Count { .. } => return None,
         })
@@ -100,7 +102,8 @@ impl Automaton {
             let watching = || monitors.iter().zip(state.iter().copied());
             for symbol in 0..symbols {
                 budget.tick(20 + 4 * monitors.len())?;
-                let next: Option<Vec<u32>> = watching().map(|(monitor, at)| monitor.step(at, symbol)).collect();
+                let next: Option<Vec<u32>> =
+                    watching().map(|(monitor, at)| monitor.step(at, symbol)).collect();
                 let Some(next) = next else { continue };
                 let fresh = numbers.len();
                 let to = *numbers.entry(next).or_insert_with_key(|next| {
@@ -108,13 +111,16 @@ impl Automaton {
                     fresh
                 });
                 if !state.contains(&UNSURE) {
-                    let opens = (0..monitors.len()).filter(|&rule| monitors[rule].opens_run(state[rule], symbol));
+                    let opens =
+                        (0..monitors.len()).filter(|&rule| monitors[rule].opens_run(state[rule], symbol));
                     edges.push(Edge { from, to, symbol, opens: opens.collect() });
                 }
             }
             if numbers.len() > MOST_STATES {
-                return Err(Error::new(format_args!("the rules need more than the limit of {MOST_STATES} states"))
-                    .help("lower the longest bounds on runs, or shorten the forbidden sequences"));
+                return Err(Error::new(format_args!(
+                    "the rules need more than the limit of {MOST_STATES} states"
+                ))
+                .help("lower the longest bounds on runs, or shorten the forbidden sequences"));
             }
             from += 1;
         }
@@ -142,7 +148,8 @@ impl Automaton {
         let (mut edges, mut states) = (Vec::new(), 0);
         for exits in exits() {
             if class[exits[0].from] == states {
-                let merged = |it: &Edge| Edge { from: states, to: class[it.to], opens: it.opens.clone(), ..*it };
+                let merged =
+                    |it: &Edge| Edge { from: states, to: class[it.to], opens: it.opens.clone(), ..*it };
                 edges.extend(exits.iter().map(merged));
                 states += 1;
             }

@@ -42,11 +42,18 @@ pub(super) struct Flow {
 impl Flow {
     /// The cheapest flow under random costs, or `None` if there is no flow. The costs mean nothing:
     /// they keep the simplex method from stalling on ties, and send each restart somewhere else.
-    pub fn new(graph: &Graph, rules: &[Rule], shape: Shape, random: &mut Random, budget: &Budget) -> Result<Option<Self>> {
+    pub fn new(
+        graph: &Graph,
+        rules: &[Rule],
+        shape: Shape,
+        random: &mut Random,
+        budget: &Budget,
+    ) -> Result<Option<Self>> {
         budget.reserve(graph.arcs.len() * BYTES_PER_ARC)?;
         let mut problem = Problem::new(OptimizationDirection::Minimize);
         problem.set_time_limit(SLICE);
-        let mut variable = |_| problem.add_var(1.0 + random.below(1024) as f64 / 1024.0, (0.0, f64::INFINITY));
+        let mut variable =
+            |_| problem.add_var(1.0 + random.below(1024) as f64 / 1024.0, (0.0, f64::INFINITY));
         let variables: Vec<_> = graph.arcs.iter().map(&mut variable).collect();
         let arcs = || graph.arcs.iter().zip(variables.iter().copied());
 
@@ -65,7 +72,9 @@ impl Flow {
                 _ if least > most.min(shape.laps) => return Ok(None),
                 None if least > 0 => return Ok(None),
                 None => {}
-                Some(terms) if least == most => _ = problem.add_constraint(terms, ComparisonOp::Eq, least as f64),
+                Some(terms) if least == most => {
+                    _ = problem.add_constraint(terms, ComparisonOp::Eq, least as f64)
+                }
                 Some(terms) => {
                     problem.add_constraint(terms, ComparisonOp::Ge, least as f64);
                     problem.add_constraint(terms, ComparisonOp::Le, most.min(shape.laps) as f64);

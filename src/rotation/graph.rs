@@ -33,7 +33,9 @@ impl<'a> Graph<'a> {
     pub fn new(automaton: &'a Automaton, rules: &[Rule], shape: Shape, budget: &Budget) -> Result<Self> {
         let arcs = automaton.edges.len().saturating_mul(shape.period);
         if arcs > MOST_ARCS {
-            return Err(Error::new(format_args!("the rules need more than the limit of {MOST_ARCS} transitions")));
+            return Err(Error::new(format_args!(
+                "the rules need more than the limit of {MOST_ARCS} transitions"
+            )));
         }
         budget.reserve(arcs * 4 * size_of::<Arc>())?;
         let banned = rules.iter().filter_map(|rule| match *rule {
@@ -43,7 +45,12 @@ impl<'a> Graph<'a> {
         let banned: foldhash::HashSet<_> = banned.collect();
         let node = |phase: usize, state: usize| phase % shape.period * automaton.states + state;
         let arcs = (0..shape.period).flat_map(|phase| {
-            let arc = move |edge: &'a Edge| Arc { from: node(phase, edge.from), to: node(phase + 1, edge.to), phase, edge };
+            let arc = move |edge: &'a Edge| Arc {
+                from: node(phase, edge.from),
+                to: node(phase + 1, edge.to),
+                phase,
+                edge,
+            };
             automaton.edges.iter().map(arc)
         });
         let arcs = arcs.filter(|arc| !banned.contains(&(arc.phase, arc.edge.symbol))).collect();
@@ -69,7 +76,9 @@ impl<'a> Graph<'a> {
         let length = flow.iter().sum::<usize>();
         budget.reserve(length.saturating_mul(3 * size_of::<usize>()))?;
         let used = (0..flow.len()).filter(|&arc| flow[arc] > 0);
-        let Some(mut node) = used.clone().next().map(|arc| self.arcs[arc].from) else { return Ok(Vec::new()) };
+        let Some(mut node) = used.clone().next().map(|arc| self.arcs[arc].from) else {
+            return Ok(Vec::new());
+        };
         let mut exits = vec![std::collections::VecDeque::new(); self.nodes];
         used.for_each(|arc| exits[self.arcs[arc].from].push_back(arc));
         let (mut path, mut symbols) = (Vec::new(), Vec::with_capacity(length));

@@ -81,7 +81,13 @@ impl Rotation {
     }
 
     /// Bounds the number of laps that hold this symbol at this phase.
-    pub fn count(&mut self, name: impl Into<String>, phase: usize, symbol: usize, laps: RangeInclusive<usize>) {
+    pub fn count(
+        &mut self,
+        name: impl Into<String>,
+        phase: usize,
+        symbol: usize,
+        laps: RangeInclusive<usize>,
+    ) {
         let (least, most) = laps.into_inner();
         self.add(name.into(), Rule::Count { phase, symbol, least, most });
     }

@@ -15,7 +15,9 @@ pub(super) enum Rule {
 impl Rule {
     pub fn check(&self, shape: Shape) -> Result<()> {
         let symbols = match self {
-            Self::Forbid { sequence } if sequence.is_empty() => return Err(Error::new("its sequence is empty")),
+            Self::Forbid { sequence } if sequence.is_empty() => {
+                return Err(Error::new("its sequence is empty"));
+            }
             Self::Count { phase, .. } if *phase >= shape.period => {
                 return Err(Error::new(format_args!("there is no phase {phase}")));
             }

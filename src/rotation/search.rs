@@ -75,7 +75,8 @@ impl<'a> Search<'a> {
     fn exactly(&mut self, rules: &[Rule], end: usize) -> Result<Found> {
         let automaton = Automaton::new(rules, self.shape, self.budget)?;
         let parts = Graph::new(&automaton, rules, self.shape, self.budget)?.parts(|_| true);
-        let mut open: std::collections::VecDeque<_> = parts.into_iter().map(|part| (part, FIRST_RUN)).collect();
+        let mut open: std::collections::VecDeque<_> =
+            parts.into_iter().map(|part| (part, FIRST_RUN)).collect();
         while let Some((graph, branches)) = open.pop_front() {
             if self.flows >= end {
                 return Ok(Found::GaveUp);
@@ -85,7 +86,13 @@ impl<'a> Search<'a> {
             }
             let mut found = self.dive(&graph, rules, end.min(self.flows + branches))?;
             if let Found::GaveUp = found {
-                found = walk(&graph, rules, self.shape, branches.min(LONGEST_WALK) * STEPS_PER_FLOW, self.budget)?;
+                found = walk(
+                    &graph,
+                    rules,
+                    self.shape,
+                    branches.min(LONGEST_WALK) * STEPS_PER_FLOW,
+                    self.budget,
+                )?;
             }
             let more = branches + branches / 2;
             match found {
@@ -106,14 +113,19 @@ impl<'a> Search<'a> {
     /// Which arcs some flow takes at least once. Tight counts leave few, often in separate parts.
     fn probe(&mut self, graph: &Graph, rules: &[Rule]) -> Result<Vec<bool>> {
         let mut usable = vec![false; graph.arcs.len()];
-        let Some(root) = Flow::new(graph, rules, self.shape, &mut self.random, self.budget)? else { return Ok(usable) };
+        let Some(root) = Flow::new(graph, rules, self.shape, &mut self.random, self.budget)? else {
+            return Ok(usable);
+        };
         for arc in 0..usable.len() {
             if usable[arc] {
                 continue;
             }
             self.flows += 1;
             if let Some(flow) = root.cut(&Cut::at_least(vec![arc], 1.0), self.budget)? {
-                usable.iter_mut().zip(flow.values()).for_each(|(usable, value)| *usable |= value > 1.0 - TOLERANCE);
+                usable
+                    .iter_mut()
+                    .zip(flow.values())
+                    .for_each(|(usable, value)| *usable |= value > 1.0 - TOLERANCE);
                 usable[arc] = true;
             }
         }
@@ -146,7 +158,12 @@ impl<'a> Search<'a> {
 }
 
 /// The rules with each upper bound that lies over `span` above its lower one replaced, if any does.
-fn with_far_bounds(rules: &[Rule], span: usize, length: usize, replace: impl Fn(usize) -> usize) -> Option<Vec<Rule>> {
+fn with_far_bounds(
+    rules: &[Rule],
+    span: usize,
+    length: usize,
+    replace: impl Fn(usize) -> usize,
+) -> Option<Vec<Rule>> {
     let (mut rules, mut any) = (rules.to_vec(), false);
     for rule in &mut rules {
         if let Rule::Runs { least, most, .. } = rule
@@ -163,7 +180,8 @@ fn with_far_bounds(rules: &[Rule], span: usize, length: usize, replace: impl Fn(
 /// settles at once, say, that runs of two cannot cover an odd number of positions.
 fn tiers(graph: &Graph) -> [Vec<Vec<usize>>; 4] {
     let arcs = || graph.arcs.iter().enumerate();
-    let openings = || arcs().flat_map(|(index, arc)| arc.edge.opens.iter().map(move |&rule| (rule, arc.phase, index)));
+    let openings =
+        || arcs().flat_map(|(index, arc)| arc.edge.opens.iter().map(move |&rule| (rule, arc.phase, index)));
     [
         grouped(openings().map(|(rule, _, index)| (rule, index))).into_values().collect(),
         grouped(arcs().map(|(index, arc)| ((arc.phase, arc.edge.symbol), index))).into_values().collect(),

@@ -15,7 +15,13 @@ use crate::error::Result;
 const MOST_POSITIONS: usize = 100;
 
 /// Searches for a closed walk, and gives up after entering `effort` positions.
-pub(super) fn walk(graph: &Graph, rules: &[Rule], shape: Shape, effort: usize, budget: &Budget) -> Result<Found> {
+pub(super) fn walk(
+    graph: &Graph,
+    rules: &[Rule],
+    shape: Shape,
+    effort: usize,
+    budget: &Budget,
+) -> Result<Found> {
     if shape.length() > MOST_POSITIONS {
         return Ok(Found::GaveUp);
     }
@@ -66,14 +72,17 @@ impl Walker<'_> {
             return Ok(false);
         }
         self.effort -= 1;
-        let (first, laps_left) = (position % shape.period * shape.symbols, shape.laps - position / shape.period - 1);
+        let (first, laps_left) =
+            (position % shape.period * shape.symbols, shape.laps - position / shape.period - 1);
         for arc in &self.exits[&node] {
             let slot = first + arc.edge.symbol;
             let counted = u8::from(self.bounds[slot] != (0, shape.laps));
             self.counts[slot] += counted;
             self.symbols.push(arc.edge.symbol);
-            let owed = (first..first + shape.symbols).map(|it| self.bounds[it].0.saturating_sub(self.counts[it].into()));
-            let fits = usize::from(self.counts[slot]) <= self.bounds[slot].1 && owed.sum::<usize>() <= laps_left;
+            let owed = (first..first + shape.symbols)
+                .map(|it| self.bounds[it].0.saturating_sub(self.counts[it].into()));
+            let fits =
+                usize::from(self.counts[slot]) <= self.bounds[slot].1 && owed.sum::<usize>() <= laps_left;
             if fits && self.closes(arc.to)? {
                 return Ok(true);
             }

@@ -86,7 +86,8 @@ fn conflicts_are_sufficient_and_minimal() {
         let (step, state) = (random.below(7 * employees), random.below(shifts + 1));
         let (number, name) = ((step + 1).to_string(), format!("--state={}", NAMES[state]));
         let pin = if round % 3 == 0 { vec!["--step", &number, &name] } else { vec![] };
-        let why = &engine_on(&roster.spec(), &[&["why", "{}", "--format", "json"], &pin[..]].concat()).json()[0];
+        let why =
+            &engine_on(&roster.spec(), &[&["why", "{}", "--format", "json"], &pin[..]].concat()).json()[0];
         let pinned = |days: &Vec<usize>| pin.is_empty() || days[step] == state;
         if why["possible"] == true {
             assert!(pinned(&roster.assert_obeyed_by(&why["witness"]["rows"])), "{why}");
@@ -96,7 +97,8 @@ fn conflicts_are_sufficient_and_minimal() {
         let because: Vec<String> = serde_json::from_value(why["because"].clone()).unwrap();
         let mut needed = std::collections::BTreeSet::new();
         for days in roster.all_cycles().filter(pinned) {
-            let cited: std::collections::BTreeSet<_> = roster.broken(&days).into_iter().filter(|it| because.contains(it)).collect();
+            let cited: std::collections::BTreeSet<_> =
+                roster.broken(&days).into_iter().filter(|it| because.contains(it)).collect();
             assert!(!cited.is_empty(), "{days:?} obeys {because:?} in {}", roster.json());
             if cited.len() == 1 {
                 needed.extend(cited);
@@ -117,7 +119,8 @@ fn json_lines_and_both_kinds_of_bracket_give_the_same_answer() {
     let roster = one_shift(3, [2; 7], [3, 5], [2, 3]);
     let mut line = roster.json();
     (line["name"], line["feasible"]) = (json!("depot"), json!(false));
-    let native = on_lines(&format!("\u{feff}{line}\r\n\r\n{}", roster.json()), &["solve", "--format", "json"]).json();
+    let native =
+        on_lines(&format!("\u{feff}{line}\r\n\r\n{}", roster.json()), &["solve", "--format", "json"]).json();
     let round = solve(&roster.spec().replace("[3,5]", "(3, 5), feasible: true"));
     assert_eq!(native[0]["name"], "depot");
     for answer in [&native[0], &native[1], &round[0]] {
@@ -141,7 +144,10 @@ fn bad_cases_are_refused_with_their_place() {
         ("[]}", "[]", "EOF"),
     ] {
         let output = on_lines(&format!("{good}\n{}\n", good.replace(from, to)), &["check"]);
-        assert!(output.code == 2 && output.stderr.contains(".jsonl:2:") && output.stderr.contains(message), "{output:?}");
+        assert!(
+            output.code == 2 && output.stderr.contains(".jsonl:2:") && output.stderr.contains(message),
+            "{output:?}"
+        );
     }
 }
 
@@ -159,7 +165,10 @@ fn verify_names_the_broken_rule() {
     ] {
         let witness = json!({ "rows": weeks.map(|week| week.chars().collect::<Vec<_>>()) });
         let line = json!({ "problem": "roster", "case": 1, "status": "solved", "answer": witness });
-        let output = engine_on(&roster.spec(), &["verify", "{}", "--answers", &scratch("answers.jsonl", line.to_string())]);
+        let output = engine_on(
+            &roster.spec(),
+            &["verify", "{}", "--answers", &scratch("answers.jsonl", line.to_string())],
+        );
         assert!(output.code == 1 && (output.stdout.clone() + &output.stderr).contains(message), "{output:?}");
     }
 }

@@ -37,9 +37,13 @@ impl Roster {
             days.extend(vec![symbol; shortest + random.below(3)]);
         }
         days.truncate(7 * employees);
-        let span = |runs: Vec<usize>| [runs.iter().min(), runs.iter().max()].map(|length| *length.unwrap_or(&1));
-        let demand = |shift| std::array::from_fn(|weekday| days.chunks(7).filter(|week| week[weekday] == shift).count());
-        let sequence = |random: &mut Random| (0..2 + random.below(3)).map(|_| random.below(shifts + 1)).collect();
+        let span =
+            |runs: Vec<usize>| [runs.iter().min(), runs.iter().max()].map(|length| *length.unwrap_or(&1));
+        let demand = |shift| {
+            std::array::from_fn(|weekday| days.chunks(7).filter(|week| week[weekday] == shift).count())
+        };
+        let sequence =
+            |random: &mut Random| (0..2 + random.below(3)).map(|_| random.below(shifts + 1)).collect();
         Self {
             employees,
             demands: (1..=shifts).map(demand).collect(),
@@ -97,10 +101,14 @@ impl Roster {
             runs(name, block, run_lengths(days, |day| day == symbol));
         }
         for sequence in self.forbidden.iter().filter(|sequence| occurs(days, sequence)) {
-            broken.push(format!("no {}", sequence.iter().map(|&day| NAMES[day]).collect::<Vec<_>>().join(" then ")));
+            broken.push(format!(
+                "no {}",
+                sequence.iter().map(|&day| NAMES[day]).collect::<Vec<_>>().join(" then ")
+            ));
         }
         for (shift, demand) in (1..).zip(&self.demands) {
-            let missed = (0..7).filter(|&day| days.chunks(7).filter(|week| week[day] == shift).count() != demand[day]);
+            let missed =
+                (0..7).filter(|&day| days.chunks(7).filter(|week| week[day] == shift).count() != demand[day]);
             broken.extend(missed.map(|day| format!("demand for {} on {}", NAMES[shift], WEEKDAYS[day])));
         }
         broken
@@ -139,7 +147,8 @@ impl Roster {
 
     pub fn assert_obeyed_by(&self, rows: &Value) -> Vec<usize> {
         let rows: Vec<[String; 7]> = serde_json::from_value(rows.clone()).unwrap();
-        let days: Vec<_> = rows.iter().flatten().map(|day| NAMES.iter().position(|it| it == day).unwrap()).collect();
+        let days: Vec<_> =
+            rows.iter().flatten().map(|day| NAMES.iter().position(|it| it == day).unwrap()).collect();
         assert_eq!((rows.len(), self.broken(&days)), (self.employees, vec![]), "{}", self.json());
         days
     }
