@@ -2,6 +2,7 @@
 
 pub mod calendar;
 pub mod clock;
+pub mod model;
 pub mod nonogram;
 pub mod polylines;
 pub mod roster;
@@ -12,6 +13,7 @@ use engine::{Registry, Result};
 pub fn register(mut registry: Registry) -> Result<Registry> {
     registry = registry.with::<calendar::Calendars>()?;
     registry = registry.with::<clock::Clock>()?;
+    registry = registry.with::<model::Declarative>()?;
     registry = registry.with::<nonogram::Nonogram>()?;
     registry = registry.with::<polylines::Polylines>()?;
     registry = registry.with::<roster::Roster>()?;

@@ -60,6 +60,7 @@ mod run;
 mod set;
 mod simd;
 mod solver;
+mod space;
 mod spec;
 mod text;
 
@@ -81,4 +82,5 @@ pub use run::{Answer, Options, Status};
 pub use serde_json::{Value, json};
 pub use set::StateSet;
 pub use solver::Model;
+pub use space::{Moment, Space, Successors};
 pub use text::printable;

@@ -1,0 +1,295 @@
+//! Resolves names and checks types, in code that will run and in code that will not.
+
+use engine::{Error, Result};
+
+use super::lower::Lowering;
+use super::operators::{Arithmetic, Comparison};
+use super::parser::{Node, Syntax};
+use super::scope::{Role, Scope};
+use super::source::{Site, excerpt};
+use super::typed::{Domain, Expr, Scalar, Term, Type};
+
+const MOST_ELEMENTS: usize = 1 << 22;
+const MOST_DIMENSIONS: usize = 256;
+const FUNCTIONS: [&str; 8] = ["min", "max", "abs", "len", "all", "any", "count", "sum"];
+
+pub struct Checker<'b> {
+    pub scope: Scope,
+    /// An array's length is part of its type, so checking has to evaluate constants.
+    pub lowering: Lowering<'b>,
+    /// Parameters and quantifiers' variables, outermost first.
+    pub locals: Vec<(String, Type)>,
+    /// Inside an expression that must be constant: how many of the locals are from outside it.
+    constant_from: Option<usize>,
+}
+
+impl<'b> Checker<'b> {
+    pub fn new(lowering: Lowering<'b>) -> Self {
+        Self { scope: Scope::default(), lowering, locals: Vec::new(), constant_from: None }
+    }
+
+    /// Checks an expression whose type must mix with `wanted`.
+    pub fn expect(&mut self, node: &Node, wanted: &Type) -> Result<Expr> {
+        let expr = self.check(node)?;
+        self.join(wanted, &expr, node).map(|_| expr)
+    }
+
+    fn join(&self, wanted: &Type, found: &Expr, node: &Node) -> Result<Type> {
+        wanted.join(&found.ty).ok_or_else(|| {
+            let error = self.mismatch(&self.scope.describe(wanted), found, node);
+            match (&wanted.scalar, &found.ty.scalar) {
+                _ if wanted.is_array() && found.ty.is_array() && wanted.lengths != found.ty.lengths => {
+                    error.help("an array's length is part of its type; pad the shorter one")
+                }
+                _ if wanted.is_array() || found.ty.is_array() => error,
+                (Scalar::Bool, Scalar::Int) => error.help("compare it, as in `x != 0`"),
+                (Scalar::Int, Scalar::Bool) => error.help("write `if condition { 1 } else { 0 }`"),
+                _ => error,
+            }
+        })
+    }
+
+    fn mismatch(&self, wanted: &str, found: &Expr, node: &Node) -> Error {
+        node.start().error(format_args!("expected {wanted}, found {}", self.scope.describe(&found.ty)))
+    }
+
+    /// Runs a check in which the state and the locals so far may not be read.
+    pub fn as_constant<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.with_constant_from(Some(self.locals.len()), check)
+    }
+
+    fn with_constant_from<T>(&mut self, from: Option<usize>, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.constant_from, from);
+        let checked = check(self);
+        self.constant_from = outer;
+        checked
+    }
+
+    pub fn integer(&mut self, node: &Node) -> Result<i64> {
+        let expr = self.as_constant(|checker| checker.expect(node, &Type::INT))?;
+        Ok(self.lowering.evaluate(&expr)?.bounds.low)
+    }
+
+    /// The type `[element; length]`, and that length.
+    pub fn repeated(&mut self, element: Type, length: &Node) -> Result<(Type, usize)> {
+        let value = self.integer(length)?;
+        let negative = |_| length.start().error(format_args!("an array cannot have the length {value}"));
+        let value = usize::try_from(value).map_err(negative)?;
+        Ok((array_type(element, value, length.start())?, value))
+    }
+
+    pub fn check(&mut self, node: &Node) -> Result<Expr> {
+        self.lowering.budget.tick(20)?;
+        let (site, children) = (&node.site, &node.children[..]);
+        let (ty, term) = match &node.syntax {
+            Syntax::Number(number) => (Type::INT, Term::Literal(*number)),
+            Syntax::Bool(truth) => (Type::BOOL, Term::Literal((*truth).into())),
+            Syntax::Name(name) => self.name(name, site)?,
+            Syntax::Unary(sign) => self.unary(sign, node)?,
+            Syntax::Binary(sign) => self.binary(sign, node)?,
+            Syntax::If => self.conditional(children)?,
+            Syntax::List => self.list(node)?,
+            Syntax::Repeat => {
+                let part = self.check(&children[0])?;
+                let (ty, times) = self.repeated(part.ty.clone(), &children[1])?;
+                (ty, Term::Array { parts: vec![part], times })
+            }
+            Syntax::Index => {
+                let (array, (_, element)) = self.array(&children[0], "an array")?;
+                (element, Term::Index(Box::new([array, self.expect(&children[1], &Type::INT)?])))
+            }
+            Syntax::Symbols => {
+                return Err(site.error_with("`{…}` is a type, not a value", "an array is `[a, b]`"));
+            }
+            Syntax::Call(function) => self.call(function, node)?,
+            Syntax::Quantified { function, variable } => self.quantified(function, variable, node)?,
+        };
+        Ok(Expr::new(ty, term, site))
+    }
+
+    fn name(&mut self, name: &str, site: &Site) -> Result<(Type, Term)> {
+        let varies = || {
+            let help = "constants, types, start values and lengths of arrays may use only constants";
+            site.error_with(format_args!("`{name}` is not a constant"), help)
+        };
+        if let Some(index) = self.locals.iter().rposition(|(local, _)| local == name) {
+            if self.constant_from.is_some_and(|from| index < from) {
+                return Err(varies());
+            }
+            return Ok((self.locals[index].1.clone(), Term::Local(self.locals.len() - 1 - index)));
+        }
+        let Some(global) = self.scope.globals.get_mut(name) else {
+            let known = self.locals.iter().rev().map(|(local, _)| local).chain(self.scope.globals.keys());
+            let error = Error::new(format_args!("unknown name `{}`", excerpt(name)));
+            let truths = ["true", "false"].into_iter().filter(|truth| truth.eq_ignore_ascii_case(name));
+            return Err(site.place(error.suggest(name, known.map(String::as_str).chain(truths))));
+        };
+        global.is_used = true;
+        match (&global.meaning, global.role) {
+            (None, Role::Variable) => Err(varies()),
+            (_, Role::Variable) if self.constant_from.is_some() => Err(varies()),
+            (Some((ty, value)), _) => Ok((ty.clone(), Term::Global(*value))),
+            (None, _) => {
+                let help = "a constant may use only the constants before it";
+                Err(site.error_with(format_args!("`{name}` is used before it is defined"), help))
+            }
+        }
+    }
+
+    fn unary(&mut self, sign: &str, node: &Node) -> Result<(Type, Term)> {
+        let operand = self.check(&node.children[0])?;
+        if sign == "!" && operand.ty != Type::INT {
+            return Ok((self.join(&Type::BOOL, &operand, &node.children[0])?, Term::Not(Box::new(operand))));
+        }
+        self.join(&Type::INT, &operand, &node.children[0])?;
+        let (operator, left) = if sign == "!" { (Arithmetic::Xor, -1) } else { (Arithmetic::Subtract, 0) };
+        let left = Expr::new(Type::INT, Term::Literal(left), &node.site);
+        Ok((Type::INT, Term::Arithmetic(operator, Box::new([left, operand]))))
+    }
+
+    fn binary(&mut self, sign: &str, node: &Node) -> Result<(Type, Term)> {
+        if sign.starts_with("..") {
+            let help =
+                "a range can be a variable's type, or what `each`, `all`, `any`, `count` and `sum` run over";
+            return Err(node.site.error_with("a range is not a value", help));
+        }
+        let left = self.check(&node.children[0])?;
+        let ty = match sign {
+            "==" | "!=" => left.ty.clone(),
+            "&" | "|" | "^" if left.ty == Type::BOOL => Type::BOOL,
+            "&&" | "||" => self.join(&Type::BOOL, &left, &node.children[0])?,
+            _ => self.join(&Type::INT, &left, &node.children[0])?,
+        };
+        let operands = Box::new([left, self.expect(&node.children[1], &ty)?]);
+        Ok(match (Arithmetic::named(sign), Comparison::named(sign)) {
+            (Some(operator), _) => (ty, Term::Arithmetic(operator, operands)),
+            (_, Some((comparison, false))) => (Type::BOOL, Term::Compare(comparison, operands)),
+            (_, Some((comparison, true))) => {
+                let opposite = Expr::new(Type::BOOL, Term::Compare(comparison, operands), &node.site);
+                (Type::BOOL, Term::Not(Box::new(opposite)))
+            }
+            _ => (Type::BOOL, Term::Logic { decisive: sign == "||", operands }),
+        })
+    }
+
+    fn conditional(&mut self, nodes: &[Node]) -> Result<(Type, Term)> {
+        let parts =
+            Box::new([self.expect(&nodes[0], &Type::BOOL)?, self.check(&nodes[1])?, self.check(&nodes[2])?]);
+        Ok((self.join(&parts[1].ty, &parts[2], &nodes[2])?, Term::If(parts)))
+    }
+
+    fn list(&mut self, node: &Node) -> Result<(Type, Term)> {
+        let (mut element, mut parts) = (Type::NEVER, Vec::new());
+        for child in &node.children {
+            let part = self.check(child)?;
+            element = self.join(&element, &part, child)?;
+            parts.push(part);
+        }
+        Ok((array_type(element, parts.len(), &node.site)?, Term::Array { parts, times: 1 }))
+    }
+
+    /// Checks an array, and gives its length and the type of its elements too.
+    fn array(&mut self, node: &Node, wanted: &str) -> Result<(Expr, (usize, Type))> {
+        let array = self.check(node)?;
+        let elements = array.ty.elements().ok_or_else(|| self.mismatch(wanted, &array, node))?;
+        Ok((array, elements))
+    }
+
+    fn call(&mut self, function: &str, node: &Node) -> Result<(Type, Term)> {
+        let term = match (function, &node.children[..]) {
+            ("min" | "max", [_, _]) => return self.binary(function, node),
+            ("abs", [operand]) => Term::Abs(Box::new(self.expect(operand, &Type::INT)?)),
+            ("len", [array]) => {
+                let (_, (length, _)) =
+                    self.with_constant_from(None, |checker| checker.array(array, "an array"))?;
+                Term::Literal(length as i64)
+            }
+            _ => return Err(misuse(function, &node.site)),
+        };
+        Ok((Type::INT, term))
+    }
+
+    fn quantified(&mut self, function: &str, variable: &str, node: &Node) -> Result<(Type, Term)> {
+        if !matches!(function, "all" | "any" | "count" | "sum") {
+            return Err(misuse(function, &node.site));
+        }
+        let domain = Box::new(self.bind(variable, &node.children[0])?);
+        let body = Box::new(
+            self.expect(&node.children[1], &if function == "sum" { Type::INT } else { Type::BOOL })?,
+        );
+        self.locals.pop();
+        Ok(match function {
+            "all" | "any" => (Type::BOOL, Term::Search { decisive: function == "any", domain, body }),
+            _ => (Type::INT, Term::Sum { domain, body }),
+        })
+    }
+
+    /// Checks a domain, and adds a local that runs over it.
+    pub fn bind(&mut self, variable: &str, node: &Node) -> Result<Domain> {
+        let (domain, ty) = if let Syntax::Binary(sign @ (".." | "..=")) = node.syntax {
+            let ends =
+                [self.expect(&node.children[0], &Type::INT)?, self.expect(&node.children[1], &Type::INT)?];
+            (Domain::Range { ends, inclusive: sign == "..=" }, Type::INT)
+        } else {
+            let (array, (_, element)) = self.array(node, "a range or an array")?;
+            (Domain::Elements(array), element)
+        };
+        self.locals.push((variable.into(), ty));
+        Ok(domain)
+    }
+
+    /// Checks what a move assigns to: a variable, or an element of one.
+    pub fn place(&mut self, node: &Node) -> Result<Expr> {
+        let mut root = node;
+        while matches!(root.syntax, Syntax::Index) {
+            root = &root.children[0];
+        }
+        let Syntax::Name(name) = &root.syntax else {
+            return Err(root.start().error("expected a variable, or an element such as `peg[d]`"));
+        };
+        if self.locals.iter().any(|(local, _)| local == name) {
+            return Err(root
+                .site
+                .error(format_args!("`{name}` is a parameter here, and only a variable can be set")));
+        }
+        if self.scope.globals.get(name).is_none_or(|global| global.role != Role::Variable) {
+            return Err(root.site.place(no_variable(name, &self.scope)));
+        }
+        self.check(node)
+    }
+}
+
+pub fn no_variable(name: &str, scope: &Scope) -> Error {
+    Error::new(format_args!("`{}` is no variable of the state", excerpt(name)))
+        .suggest(name, scope.names(Role::Variable))
+}
+
+fn array_type(element: Type, length: usize, site: &Site) -> Result<Type> {
+    let ty = element.array(length);
+    if ty.lengths.len() > MOST_DIMENSIONS {
+        return Err(site.error(format_args!("the array is over the nesting limit of {MOST_DIMENSIONS}")));
+    }
+    // Even `[[0; 0]; n]`, which holds nothing, takes time to print and to loop over.
+    if ty.lengths.iter().fold(1, |cells, &length| length.max(1).saturating_mul(cells)) > MOST_ELEMENTS {
+        return Err(site.error(format_args!("the array is over the limit of {MOST_ELEMENTS} elements")));
+    }
+    Ok(ty)
+}
+
+fn misuse(function: &str, site: &Site) -> Error {
+    let usage = match function {
+        "min" | "max" => "(a, b)",
+        "abs" => "(a)",
+        "len" => "(array)",
+        "all" | "any" | "count" => "(i in 0..n, condition)",
+        "sum" => "(i in 0..n, value)",
+        _ => {
+            let error = Error::new(format_args!("unknown function `{}`", excerpt(function)));
+            return site.place(error.suggest(function, FUNCTIONS));
+        }
+    };
+    site.error_with(
+        format_args!("`{function}` has the wrong arguments"),
+        format_args!("write `{function}{usage}`"),
+    )
+}

@@ -1,0 +1,301 @@
+//! A compiled model, as a space for the engine to explore.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use engine::{Budget, Moment, Result, Space, Successors};
+
+use super::assembler::Value;
+use super::layout::Layout;
+use super::machine::{Cell, Machine, Position, fault};
+use super::operators::Interval;
+use super::source::{Site, Source, excerpt};
+use super::typed::Type;
+
+/// What the routine of the moves stops with at its end.
+pub const NO_MORE: u32 = u32::MAX;
+
+pub struct Signature {
+    pub name: String,
+    pub parameters: Vec<(String, Type)>,
+}
+
+pub struct Write {
+    pub address: Cell,
+    pub value: Cell,
+    /// The size of the value, if it is an array.
+    pub cells: Option<usize>,
+    pub site: Site,
+}
+
+/// A point in the code at which a move's `when` has held and its assignments are computed.
+pub struct Attempt {
+    pub signature: usize,
+    pub arguments: Vec<Cell>,
+    pub writes: Vec<Write>,
+    /// The routine that computes the cost, if that takes any code.
+    pub pricing: Option<Position>,
+    pub cost: Value,
+    /// Where the search for moves goes on.
+    pub resume: Position,
+}
+
+/// The routines of conditions are `None` where they always hold.
+pub struct Program {
+    pub layout: Layout,
+    pub first_start: Vec<u64>,
+    pub free_slots: Vec<usize>,
+    pub signatures: Vec<Signature>,
+    pub moves: Position,
+    pub attempts: Vec<Attempt>,
+    pub always: Option<Position>,
+    pub goal: Option<Position>,
+    pub looks: Vec<(Option<Position>, Arc<Source>)>,
+    pub timeline: Option<Vec<Moment>>,
+    pub modulo: Option<u64>,
+    /// The global names that no expression mentions.
+    pub unused: BTreeSet<String>,
+}
+
+impl Program {
+    #[inline]
+    fn run(&self, machine: &mut Machine, entry: Position, budget: &Budget) -> Result<u32> {
+        machine.run(entry, budget, &|frame| Some(self.layout.name_in(frame)))
+    }
+}
+
+/// An available move.
+pub struct Made<'e> {
+    pub state: &'e [u64],
+    pub cost: i64,
+    program: &'e Program,
+    attempt: &'e Attempt,
+    frame: &'e [i64],
+}
+
+impl Made<'_> {
+    /// Such as `ride(d=-1)`.
+    pub fn name(&self) -> String {
+        let Signature { name, parameters } = &self.program.signatures[self.attempt.signature];
+        let arguments = parameters.iter().zip(&self.attempt.arguments).map(|((parameter, ty), &cell)| {
+            let first = if ty.is_array() { self.frame[cell as usize] as usize } else { cell as usize };
+            let mut text = format!("{parameter}=");
+            self.program.layout.print(
+                (&ty.scalar, &ty.lengths),
+                &mut self.frame[first..].iter().copied(),
+                &mut text,
+            );
+            text
+        });
+        if parameters.is_empty() {
+            name.clone()
+        } else {
+            format!("{name}({})", arguments.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+pub struct Evaluator {
+    pub program: Program,
+    pub machine: Machine,
+    /// For each move, whether it has been available in some state.
+    pub was_made: Vec<bool>,
+    /// The cells that the current move assigns, with their new values.
+    changes: Vec<(usize, i64)>,
+    /// For each slot, the last attempt to assign it, by its serial number.
+    assigned_in: Vec<u64>,
+    serial: u64,
+    next: Vec<u64>,
+}
+
+impl Evaluator {
+    pub fn new(program: Program, machine: Machine) -> Self {
+        let (was_made, assigned_in) =
+            (vec![false; program.signatures.len()], vec![0; program.layout.slots.len()]);
+        Self {
+            next: program.first_start.clone(),
+            program,
+            machine,
+            was_made,
+            changes: Vec::new(),
+            assigned_in,
+            serial: 0,
+        }
+    }
+
+    #[inline]
+    fn load(&mut self, state: &[u64], budget: &Budget) -> Result<()> {
+        self.program.layout.unpack(state, &mut self.machine.frame);
+        self.machine.spend(1 + self.program.layout.slots.len(), budget)
+    }
+
+    #[inline]
+    fn holds(&mut self, condition: Option<Position>, state: &[u64], budget: &Budget) -> Result<bool> {
+        let Some(entry) = condition else { return Ok(true) };
+        self.load(state, budget)?;
+        Ok(self.program.run(&mut self.machine, entry, budget)? == 1)
+    }
+
+    pub fn is_start(&mut self, state: &[u64], budget: &Budget) -> Result<bool> {
+        let Program { layout, first_start, free_slots, always, .. } = &self.program;
+        let fixed =
+            layout.slots.iter().enumerate().filter(|(index, _)| free_slots.binary_search(index).is_err());
+        let agrees = fixed.into_iter().all(|(_, slot)| slot.read(state) == slot.read(first_start));
+        Ok(agrees && self.holds(*always, state, budget)?)
+    }
+
+    /// Reports start states for as long as `each` wants more.
+    pub fn each_start(
+        &mut self,
+        budget: &Budget,
+        mut each: impl FnMut(&[u64]) -> Result<bool>,
+    ) -> Result<()> {
+        let mut state = self.program.first_start.clone();
+        loop {
+            self.machine.spend(4 + state.len(), budget)?;
+            if self.holds(self.program.always, &state, budget)? && !each(&state)? {
+                return Ok(());
+            }
+            let Program { layout, free_slots, .. } = &self.program;
+            if !free_slots.iter().rev().any(|&slot| layout.slots[slot].increment(&mut state)) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Reports the available moves, in the order of the rules and of their parameters.
+    #[inline]
+    pub fn each_move(
+        &mut self,
+        state: &[u64],
+        budget: &Budget,
+        mut each: impl FnMut(Made) -> Result<()>,
+    ) -> Result<()> {
+        self.load(state, budget)?;
+        let mut entry = self.program.moves;
+        loop {
+            let index = self.program.run(&mut self.machine, entry, budget)? as usize;
+            let Some(attempt) = self.program.attempts.get(index) else { return Ok(()) };
+            entry = attempt.resume;
+            if !self.assign(index, state, budget)? || !self.keeps_always(budget)? {
+                continue;
+            }
+            let (program, attempt) = (&self.program, &self.program.attempts[index]);
+            if let Some(pricing) = attempt.pricing {
+                program.run(&mut self.machine, pricing, budget)?;
+            }
+            self.was_made[attempt.signature] = true;
+            let frame = &self.machine.frame;
+            each(Made {
+                state: &self.next,
+                cost: frame[attempt.cost.cell as usize],
+                program,
+                attempt,
+                frame,
+            })?;
+        }
+    }
+
+    /// Packs the next state, and tells whether every variable stays within its type.
+    #[inline]
+    fn assign(&mut self, attempt: usize, state: &[u64], budget: &Budget) -> Result<bool> {
+        let (layout, frame) = (&self.program.layout, &self.machine.frame);
+        self.next.iter_mut().zip(state).for_each(|(next, word)| *next = *word);
+        self.changes.clear();
+        self.serial += 1;
+        let mut fits = true;
+        for write in &self.program.attempts[attempt].writes {
+            let first = frame[write.address as usize] as usize;
+            let values = match write.cells {
+                Some(cells) => &frame[frame[write.value as usize] as usize..][..cells],
+                None => std::slice::from_ref(&frame[write.value as usize]),
+            };
+            for (cell, &value) in (first..).zip(values) {
+                let slot = cell - layout.first_cell;
+                if std::mem::replace(&mut self.assigned_in[slot], self.serial) == self.serial {
+                    let cause = format!(
+                        "`{}` is a place that this move assigns twice",
+                        excerpt(&write.site.source.text)
+                    );
+                    return Err(fault(&write.site, &cause, Some(layout.name(state))));
+                }
+                fits &= layout.slots[slot].write(&mut self.next, value);
+                self.changes.push((cell, value));
+            }
+        }
+        self.machine.spend(state.len() + self.changes.len(), budget)?;
+        Ok(fits)
+    }
+
+    /// Tests the next state, and then puts the current one back into the frame.
+    #[inline]
+    fn keeps_always(&mut self, budget: &Budget) -> Result<bool> {
+        let Some(always) = self.program.always else { return Ok(true) };
+        let mut exchange = |frame: &mut [i64]| {
+            self.changes.iter_mut().for_each(|(cell, value)| std::mem::swap(&mut frame[*cell], value));
+        };
+        exchange(&mut self.machine.frame);
+        let holds = self.program.run(&mut self.machine, always, budget)? == 1;
+        exchange(&mut self.machine.frame);
+        Ok(holds)
+    }
+}
+
+impl Space for Evaluator {
+    fn words(&self) -> usize {
+        self.program.layout.words
+    }
+
+    fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.each_start(budget, |state| found.push(state, 0, budget).map(|()| true))
+    }
+
+    fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.each_move(state, budget, |made| found.push(made.state, made.cost, budget))
+    }
+
+    fn name(&self, state: &[u64]) -> String {
+        self.program.layout.name(state)
+    }
+
+    fn move_name(&mut self, state: &[u64], index: usize, budget: &Budget) -> Result<String> {
+        let (mut name, mut indexes) = (String::new(), 0..);
+        self.each_move(state, budget, |made| {
+            if indexes.next() == Some(index) {
+                name = made.name();
+            }
+            Ok(())
+        })?;
+        Ok(name)
+    }
+
+    fn parse(&self, name: &str) -> Result<Vec<u64>> {
+        self.program.layout.parse(name)
+    }
+
+    fn is_goal(&mut self, state: &[u64], budget: &Budget) -> Result<bool> {
+        self.holds(self.program.goal, state, budget)
+    }
+
+    fn costs(&self) -> RangeInclusive<i64> {
+        let bounds = self.program.attempts.iter().map(|attempt| attempt.cost.bounds).reduce(Interval::hull);
+        bounds.map_or(0..=0, |bounds| bounds.low..=bounds.high)
+    }
+
+    fn timeline(&self) -> Option<&[Moment]> {
+        self.program.timeline.as_deref()
+    }
+
+    fn fits(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<bool> {
+        self.holds(self.program.looks[look].0, state, budget)
+    }
+
+    fn objection(&self, look: usize, _: &[u64]) -> Option<String> {
+        Some(format!("`{}` is false", excerpt(&self.program.looks[look].1.text)))
+    }
+
+    fn modulo(&self) -> Option<u64> {
+        self.program.modulo
+    }
+}

@@ -1,0 +1,240 @@
+//! The rules and cases as they are written, and with their strings parsed.
+
+use std::fmt;
+use std::sync::Arc;
+
+use engine::{Error, Gap, Moment, Result};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::lexer::is_name;
+use super::parser::{Node, parse};
+use super::source::{Origin, Source, excerpt};
+
+const MOST_PARAMETERS: usize = 100;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    consts: Entries,
+    state: Option<Entries>,
+    start: Entries,
+    moves: Option<Vec<Move>>,
+    always: Vec<String>,
+    goal: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Move {
+    name: String,
+    #[serde(default)]
+    each: Entries,
+    when: Option<String>,
+    #[serde(default)]
+    set: Entries,
+    cost: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Case {
+    consts: Entries,
+    start: Entries,
+    goal: Option<String>,
+    steps: Option<u64>,
+    seen: Option<Vec<Seen>>,
+    pub modulo: Option<u64>,
+}
+
+#[derive(Debug, Deserialize)]
+enum Seen {
+    Look(String),
+    Gap(u64, u64),
+}
+
+/// A map of strings, in the order in which it is written.
+#[derive(Debug, Default)]
+struct Entries(Vec<(String, String)>);
+
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"a map of strings, such as { "x": "0..10" }"#)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
+/// A map entry whose key is a name.
+pub struct Definition {
+    pub name: String,
+    pub value: Node,
+}
+
+impl Definition {
+    pub fn parse(origin: Origin, field: &str, name: &str, text: &str) -> Result<Self> {
+        Field::top(origin, field).definition(name, text)
+    }
+
+    /// Points an error at the name.
+    pub fn blame(&self, error: Error) -> Error {
+        self.value.site.source.place(error.on_key())
+    }
+}
+
+pub struct Declarations {
+    pub consts: Vec<Definition>,
+    pub state: Vec<Definition>,
+    pub start: Vec<Definition>,
+    pub moves: Vec<MoveDeclaration>,
+    pub always: Vec<Node>,
+    pub goal: Option<Node>,
+}
+
+pub struct MoveDeclaration {
+    pub name: String,
+    pub each: Vec<Definition>,
+    pub when: Node,
+    /// Places and their new values.
+    pub set: Vec<(Node, Node)>,
+    pub cost: Node,
+}
+
+pub struct Setting {
+    pub consts: Vec<Definition>,
+    pub start: Vec<Definition>,
+    pub goal: Option<Node>,
+    pub timeline: Option<Vec<Moment>>,
+    pub looks: Vec<Node>,
+}
+
+/// The way to some value of the spec.
+#[derive(Clone)]
+struct Field {
+    origin: Origin,
+    route: Vec<String>,
+}
+
+impl Field {
+    fn top(origin: Origin, name: &str) -> Self {
+        Self { origin, route: vec![name.into()] }
+    }
+
+    fn inner(&self, key: impl ToString) -> Self {
+        Self { origin: self.origin, route: [&self.route[..], &[key.to_string()]].concat() }
+    }
+
+    fn source(self, text: &str, is_key: bool) -> Arc<Source> {
+        Arc::new(Source { text: text.into(), origin: self.origin, route: self.route, is_key })
+    }
+
+    fn expression(self, text: &str) -> Result<Node> {
+        parse(self.source(text, false))
+    }
+
+    fn definition(&self, name: &str, text: &str) -> Result<Definition> {
+        if !is_name(name) {
+            let help = "a name is letters, digits and `_`, does not start with a digit, and is no keyword";
+            let error = Error::new(format_args!("`{}` cannot be a name here", excerpt(name))).help(help);
+            return Err(self.inner(name).source(name, true).place(error));
+        }
+        Ok(Definition { name: name.into(), value: self.inner(name).expression(text)? })
+    }
+
+    fn definitions(&self, entries: &Entries) -> Result<Vec<Definition>> {
+        entries.0.iter().map(|(name, text)| self.definition(name, text)).collect()
+    }
+}
+
+impl Rules {
+    pub fn parse(self) -> Result<Declarations> {
+        let field = |name| Field::top(Origin::Rules, name);
+        let missing = |name: &str| {
+            Error::new(format_args!("a model's rules need `{name}`"))
+                .help("`engine describe model` shows an example")
+        };
+        let (state, moves) =
+            (self.state.ok_or_else(|| missing("state"))?, self.moves.ok_or_else(|| missing("moves"))?);
+        let moves = moves.into_iter().enumerate().map(|(index, it)| it.parse(&field("moves").inner(index)));
+        let always =
+            self.always.iter().enumerate().map(|(index, text)| field("always").inner(index).expression(text));
+        Ok(Declarations {
+            consts: field("consts").definitions(&self.consts)?,
+            state: field("state").definitions(&state)?,
+            start: field("start").definitions(&self.start)?,
+            moves: moves.collect::<Result<_>>()?,
+            always: always.collect::<Result<_>>()?,
+            goal: self.goal.map(|text| field("goal").expression(&text)).transpose()?,
+        })
+    }
+}
+
+impl Move {
+    fn parse(self, field: &Field) -> Result<MoveDeclaration> {
+        let each = field.inner("each").definitions(&self.each)?;
+        if let Some(extra) = each.get(MOST_PARAMETERS) {
+            return Err(extra.blame(Error::new(format_args!(
+                "a move is over the limit of {MOST_PARAMETERS} parameters"
+            ))));
+        }
+        let assignment = |(place, value): &(String, String)| {
+            let entry = field.inner("set").inner(place);
+            Ok((parse(entry.clone().source(place, true))?, entry.expression(value)?))
+        };
+        Ok(MoveDeclaration {
+            name: self.name,
+            each,
+            when: field.inner("when").expression(self.when.as_deref().unwrap_or("true"))?,
+            set: self.set.0.iter().map(assignment).collect::<Result<_>>()?,
+            cost: field.inner("cost").expression(self.cost.as_deref().unwrap_or("1"))?,
+        })
+    }
+}
+
+impl Case {
+    pub fn parse(&self) -> Result<Setting> {
+        let field = |name| Field::top(Origin::Case, name);
+        let mut looks = Vec::new();
+        let moment = |(index, seen): (usize, &Seen)| match *seen {
+            Seen::Gap(min, max) => {
+                Gap::new(min, max).map(Moment::Gap).map_err(|error| error.within(index).within("seen"))
+            }
+            Seen::Look(ref text) => {
+                looks.push(field("seen").inner(index).expression(text)?);
+                Ok(Moment::Look)
+            }
+        };
+        let timeline = match (self.steps, &self.seen) {
+            (Some(_), Some(_)) => {
+                let help = "`steps: n` is short for `seen: [Gap(n, n)]`; keep one of them";
+                return Err(Error::new("a case cannot have both `steps` and `seen`")
+                    .help(help)
+                    .within("steps")
+                    .on_key());
+            }
+            (Some(steps), None) => Some(vec![Moment::Gap(Gap::exactly(steps))]),
+            (None, Some(seen)) => Some(seen.iter().enumerate().map(moment).collect::<Result<_>>()?),
+            (None, None) => None,
+        };
+        Ok(Setting {
+            consts: field("consts").definitions(&self.consts)?,
+            start: field("start").definitions(&self.start)?,
+            goal: self.goal.as_ref().map(|text| field("goal").expression(text)).transpose()?,
+            timeline,
+            looks,
+        })
+    }
+}

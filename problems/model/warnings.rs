@@ -1,0 +1,91 @@
+//! What is legal but probably a slip. Each warning is proved; what is too large to explore gets none.
+
+use std::collections::BTreeSet;
+
+use engine::{Budget, Error, Result, Space};
+
+use super::Declarative;
+use super::compile::compile;
+use super::evaluator::Evaluator;
+use super::source::excerpt;
+use super::spec::Case;
+
+/// The work for exploring all cases together, which takes a fraction of a second.
+const FUEL: u64 = 20_000_000;
+
+pub fn find(model: &Declarative, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
+    let (rules, bare) = (&model.rules, [&Case::default()]);
+    let mut unused: BTreeSet<&String> = rules.state.iter().map(|variable| &variable.name).collect();
+    let mut may_be_made = vec![false; rules.moves.len()];
+    let (mut warnings, mut startless, mut fuel) = (Vec::new(), Vec::new(), FUEL);
+    for (number, case) in (1..).zip(if cases.is_empty() { &bare } else { cases }) {
+        let mut evaluator = match compile(model, case, budget) {
+            Ok(evaluator) => evaluator,
+            Err(error) if cases.is_empty() => return Err(error),
+            // The case reports that for itself, and nothing can be proved of all cases.
+            Err(_) => return Ok(Vec::new()),
+        };
+        unused.retain(|&name| evaluator.program.unused.contains(name));
+        for constant in case.parse()?.consts {
+            let declared = || rules.consts.iter().map(|constant| &constant.name);
+            if evaluator.program.unused.contains(&constant.name)
+                && declared().all(|name| *name != constant.name)
+            {
+                let message =
+                    format!("case {number} sets the constant `{}`, which nothing uses", constant.name);
+                warnings.push(Error::new(message).suggest(&constant.name, declared()).within("consts"));
+            }
+        }
+        evaluator.machine.fuel = fuel;
+        if !may_start(&mut evaluator, budget) {
+            startless.push(number);
+        }
+        find_moves(&mut evaluator, &mut may_be_made, budget);
+        fuel = evaluator.machine.fuel;
+    }
+
+    for variable in rules.state.iter().filter(|variable| unused.contains(&variable.name)) {
+        let warning = Error::new(format_args!("the variable `{}` is unused", variable.name));
+        warnings.push(variable.blame(warning.help("no move reads or sets it, and no condition mentions it")));
+    }
+    let no_start = |whose: String| {
+        let help = "no state has the `start` values and meets `always`";
+        Error::new(format_args!("{whose} has no start state")).help(help).within("always")
+    };
+    if startless.len() == cases.len().max(1) {
+        warnings.push(no_start("the model".into()));
+        return Ok(warnings);
+    }
+    warnings.extend(startless.iter().map(|number| no_start(format!("case {number}"))));
+    for (index, declaration) in rules.moves.iter().enumerate().filter(|&(index, _)| !may_be_made[index]) {
+        let warning =
+            Error::new(format_args!("the move `{}` is never available", excerpt(&declaration.name)));
+        let help = "in every reachable state, its `when` fails or it would break a type or `always`";
+        warnings.push(warning.help(help).within("name").within(index).within("moves"));
+    }
+    Ok(warnings)
+}
+
+fn may_start(evaluator: &mut Evaluator, budget: &Budget) -> bool {
+    let mut found = false;
+    let search = evaluator.each_start(budget, |_| {
+        found = true;
+        Ok(false)
+    });
+    found || search.is_err()
+}
+
+/// Marks the moves that are made, or that the case is too large to rule out.
+fn find_moves(evaluator: &mut Evaluator, may_be_made: &mut [bool], budget: &Budget) {
+    let mut in_doubt: Vec<usize> =
+        evaluator.program.attempts.iter().map(|attempt| attempt.signature).collect();
+    in_doubt.retain(|&index| !may_be_made[index]);
+    in_doubt.dedup();
+    let compiled = in_doubt.clone();
+    let enough = |evaluator: &Evaluator| {
+        while in_doubt.pop_if(|index| evaluator.was_made[*index]).is_some() {}
+        in_doubt.is_empty()
+    };
+    let is_complete = compiled.is_empty() || evaluator.explore(enough, budget) == Ok(true);
+    compiled.into_iter().for_each(|index| may_be_made[index] = evaluator.was_made[index] || !is_complete);
+}

@@ -1,0 +1,220 @@
+//! States that are found by making moves: searched, swept layer by layer, or jumped over.
+
+mod algebra;
+mod draw;
+mod explorer;
+mod history;
+mod leap;
+mod looks;
+mod recurrence;
+mod schedule;
+mod search;
+mod solver;
+mod states;
+mod sweep;
+
+use std::ops::RangeInclusive;
+
+use crate::budget::Budget;
+use crate::chain::Gap;
+use crate::error::{Error, Result};
+use crate::solver::Model;
+use states::{States, make_room};
+
+/// Where a problem starts and which moves it has. Only the states that runs reach are ever stored.
+///
+/// A state is a fixed number of words. Two states are the same if their words are, and answers list
+/// states in the order of their words. A *run* is a start state, a sequence of moves and the length
+/// of each gap; it ends in a goal.
+///
+/// Each method must give the same answer whenever it is asked. Its errors end the case.
+///
+/// ```
+/// use engine::{Budget, Model, Result, Space, Successors};
+///
+/// /// From 1 to 100, by doubling or by adding 1.
+/// struct Climb;
+///
+/// impl Space for Climb {
+///     fn words(&self) -> usize {
+///         1
+///     }
+///     fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+///         found.push(&[1], 0, budget)
+///     }
+///     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+///         let mut next = [state[0] + 1, state[0] * 2].into_iter().filter(|&next| next <= 100);
+///         next.try_for_each(|next| found.push(&[next], 1, budget))
+///     }
+///     fn is_goal(&mut self, state: &[u64], _: &Budget) -> Result<bool> {
+///         Ok(state[0] == 100)
+///     }
+///     fn name(&self, state: &[u64]) -> String {
+///         state[0].to_string()
+///     }
+/// }
+///
+/// let model = Model::space(Climb)?;
+/// # Ok::<(), engine::Error>(())
+/// ```
+pub trait Space {
+    /// The number of words in a state, at least 1.
+    fn words(&self) -> usize;
+
+    /// Lists the start states. Their costs are ignored.
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()>;
+
+    /// Lists where each available move leads. Two moves to one state make two runs.
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()>;
+
+    /// What users call a state.
+    fn name(&self, state: &[u64]) -> String;
+
+    /// What users call one of a state's [`moves`](Self::moves), counted from 0.
+    ///
+    /// # Errors
+    /// If a limit is reached.
+    fn move_name(&mut self, _state: &[u64], index: usize, _budget: &Budget) -> Result<String> {
+        Ok(format!("move {}", index + 1))
+    }
+
+    /// Reads a state's name, for `engine why`.
+    ///
+    /// # Errors
+    /// If it names no state.
+    fn parse(&self, _name: &str) -> Result<Vec<u64>> {
+        Err(Error::new("this problem cannot read the name of a state"))
+    }
+
+    /// Whether a run may end in this state.
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn is_goal(&mut self, _state: &[u64], _budget: &Budget) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Bounds on the cost of any move. Without a timeline, a search stops at the first goal only if
+    /// no cost can be negative, and is fastest if all are equal.
+    fn costs(&self) -> RangeInclusive<i64> {
+        i64::MIN..=i64::MAX
+    }
+
+    /// What happens from the start state on. With `None`, a run may have any length.
+    fn timeline(&self) -> Option<&[Moment]> {
+        None
+    }
+
+    /// Whether the state agrees with one of the timeline's looks, counted from 0.
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn fits(&mut self, _look: usize, _state: &[u64], _budget: &Budget) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// What the look has against a state that does not fit it, such as `the lamp is dark`.
+    fn objection(&self, _look: usize, _state: &[u64]) -> Option<String> {
+        None
+    }
+
+    /// The number modulo which runs are counted.
+    fn modulo(&self) -> Option<u64> {
+        None
+    }
+
+    /// Makes the moves of each reachable state once, nearest first, until the space has seen `enough`.
+    /// Tells whether that was all of them. A plugin can use this to find moves that are never made.
+    ///
+    /// # Errors
+    /// Those of [`starts`](Self::starts) and [`moves`](Self::moves).
+    fn explore(&mut self, mut enough: impl FnMut(&Self) -> bool, budget: &Budget) -> Result<bool>
+    where
+        Self: Sized,
+    {
+        let (mut states, mut found) = (States::new(self.words()), Successors::new(self.words()));
+        self.starts(&mut found, budget)?;
+        for node in 0.. {
+            found.iter().try_for_each(|(state, _)| states.intern(state, budget).map(drop))?;
+            if node == states.len() || enough(self) {
+                return Ok(node == states.len());
+            }
+            self.moves(states.get(node as u32), found.cleared(), budget)?;
+        }
+        Ok(false)
+    }
+}
+
+/// One entry of a [`Space`]'s timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Moment {
+    /// The current state is observed. Two looks in a row are one move apart.
+    Look,
+    /// Some moves pass.
+    Gap(Gap),
+}
+
+/// The list into which a [`Space`] puts states.
+#[derive(Debug)]
+pub struct Successors {
+    width: usize,
+    words: Vec<u64>,
+    costs: Vec<i64>,
+}
+
+impl Successors {
+    fn new(width: usize) -> Self {
+        Self { width, words: Vec::new(), costs: Vec::new() }
+    }
+
+    /// Adds a state, with the cost of the move to it.
+    ///
+    /// # Errors
+    /// If a limit is reached.
+    ///
+    /// # Panics
+    /// If the state does not have [`Space::words`] words.
+    #[inline]
+    pub fn push(&mut self, state: &[u64], cost: i64, budget: &Budget) -> Result<()> {
+        assert_eq!(state.len(), self.width, "a state has the wrong number of words");
+        make_room(&mut self.words, state.len(), budget)?;
+        make_room(&mut self.costs, 1, budget)?;
+        self.words.extend(state.iter().copied());
+        self.costs.push(cost);
+        Ok(())
+    }
+
+    #[inline]
+    fn cleared(&mut self) -> &mut Self {
+        self.words.clear();
+        self.costs.clear();
+        self
+    }
+
+    #[inline]
+    fn iter(&self) -> impl Iterator<Item = (&[u64], i64)> {
+        self.costs.iter().enumerate().map(|(at, &cost)| (&self.words[at * self.width..][..self.width], cost))
+    }
+}
+
+impl<'a> Model<'a> {
+    /// The model of a [`Space`].
+    ///
+    /// # Errors
+    /// If its modulus is not from 1 to 2⁶² − 1.
+    pub fn space(space: impl Space + 'a) -> Result<Self> {
+        if let Some(modulo) = space.modulo().filter(|modulo| !(1..1 << 62).contains(modulo)) {
+            return Err(Error::new(format_args!(
+                "the modulus {modulo} is outside the limit of 1 to 2^62 - 1"
+            )));
+        }
+        Ok(Self(Box::new(solver::Runs::new(Box::new(space)))))
+    }
+}

@@ -1,0 +1,198 @@
+//! The best run of any length: breadth first, by Dijkstra's method, or in topological order.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::algebra::Best;
+use super::explorer::Explorer;
+use super::states::make_room;
+use crate::budget::Budget;
+use crate::chain::Digraph;
+use crate::error::{Error, Result};
+use crate::text::shortened;
+
+const NO_PARENT: u32 = u32::MAX;
+const UNREACHED: i128 = i128::MAX;
+
+/// A search from the start states of an explorer that has met nothing else.
+pub(super) struct Search<'s, 'a> {
+    explorer: &'s mut Explorer<'a>,
+    best: Best,
+    /// The one state in which the run must end, if any.
+    end: Option<&'s [u64]>,
+    budget: &'s Budget,
+    parents: Vec<u32>,
+}
+
+/// The last node of a best run, with its value in the algebra [`Best`].
+type Found = Option<(u32, i128)>;
+
+impl<'s, 'a> Search<'s, 'a> {
+    pub fn new(
+        explorer: &'s mut Explorer<'a>,
+        best: Best,
+        end: Option<&'s [u64]>,
+        budget: &'s Budget,
+    ) -> Self {
+        Self { explorer, best, end, budget, parents: Vec::new() }
+    }
+
+    /// The nodes of a best run, and its value.
+    pub fn run(mut self) -> Result<Option<(Vec<u32>, i128)>> {
+        let starts = self.explorer.starts(self.budget)?.len();
+        self.parents = vec![NO_PARENT; starts];
+        let found = match self.explorer.space.costs().into_inner() {
+            (low, high) if self.best.minimises() && low >= 0 && low == high => self.breadth_first(low)?,
+            (low, _) if self.best.minimises() && low >= 0 => self.dijkstra(starts)?,
+            _ => self.exhaustive(starts)?,
+        };
+        Ok(found.map(|(end, value)| (self.ancestry(end), value)))
+    }
+
+    fn ancestry(&self, end: u32) -> Vec<u32> {
+        let parent = |&node: &u32| Some(self.parents[node as usize]).filter(|&parent| parent != NO_PARENT);
+        let mut nodes: Vec<u32> = std::iter::successors(Some(end), parent).collect();
+        nodes.reverse();
+        nodes
+    }
+
+    #[inline]
+    fn is_goal(&mut self, node: u32) -> Result<bool> {
+        let state = self.explorer.states.get(node);
+        Ok(self.end.is_none_or(|end| end == state) && self.explorer.space.is_goal(state, self.budget)?)
+    }
+
+    /// States are numbered as they are met, so the numbering itself is the queue.
+    fn breadth_first(&mut self, cost: i64) -> Result<Found> {
+        let (mut tested, mut node) = (0, 0);
+        loop {
+            for new in tested..self.parents.len() as u32 {
+                if self.is_goal(new)? {
+                    return Ok(Some((new, (self.ancestry(new).len() as i128 - 1) * i128::from(cost))));
+                }
+            }
+            tested = self.parents.len() as u32;
+            if node == tested {
+                return Ok(None);
+            }
+            self.budget.reached(self.parents.len(), "states found");
+            self.explorer.follow((node, None), self.budget, |to, _| {
+                if to as usize == self.parents.len() {
+                    make_room(&mut self.parents, 1, self.budget)?;
+                    self.parents.push(node);
+                }
+                Ok(())
+            })?;
+            node += 1;
+        }
+    }
+
+    fn dijkstra(&mut self, starts: usize) -> Result<Found> {
+        // Totals saturate above any cost that can be reported, so a saturated one is never mistaken.
+        let mut totals = vec![0u64; starts];
+        let mut queue: BinaryHeap<_> = (0..starts as u32).map(|node| Reverse((0, node))).collect();
+        while let Some(Reverse((total, node))) = queue.pop() {
+            if total > totals[node as usize] {
+                continue;
+            }
+            if self.is_goal(node)? {
+                return Ok(Some((node, total.into())));
+            }
+            self.budget.reached(totals.len(), "states found");
+            self.explorer.follow((node, None), self.budget, |to, cost| {
+                let (index, through) = (to as usize, total.saturating_add(cost as u64).min(u64::MAX - 1));
+                if index >= totals.len() {
+                    make_room(&mut totals, 1, self.budget)?;
+                    make_room(&mut self.parents, 1, self.budget)?;
+                    totals.resize(index + 1, u64::MAX);
+                    self.parents.resize(index + 1, NO_PARENT);
+                }
+                if through < totals[index] {
+                    if queue.len() == queue.capacity() {
+                        self.budget.reserve(queue.len() * size_of::<(u64, u32)>())?;
+                    }
+                    (totals[index], self.parents[index]) = (through, node);
+                    queue.push(Reverse((through, to)));
+                }
+                self.budget.tick(10)
+            })?;
+        }
+        Ok(None)
+    }
+
+    /// Finds every state first, since a later move might improve on any goal.
+    fn exhaustive(&mut self, starts: usize) -> Result<Found> {
+        let mut node = 0;
+        while (node as usize) < self.explorer.states.len() {
+            self.explorer.expand(node, self.budget)?;
+            node += 1;
+        }
+        if self.best.minimises() && self.explorer.graph().edge_weights().all(|&cost| cost >= 0) {
+            return self.dijkstra(starts);
+        }
+        self.topological(starts)
+    }
+
+    fn topological(&mut self, starts: usize) -> Result<Found> {
+        let nodes = self.explorer.states.len();
+        self.budget.reserve(nodes * 28)?;
+        self.parents.resize(nodes, NO_PARENT);
+        let mut values = vec![UNREACHED; nodes];
+        values[..starts].fill(0);
+        let mut waiting = vec![0u32; nodes];
+        self.explorer.graph().raw_edges().iter().for_each(|edge| waiting[edge.target().index()] += 1);
+
+        let mut ready: Vec<u32> = (0..starts as u32).filter(|&node| waiting[node as usize] == 0).collect();
+        let mut found: Found = None;
+        while let Some(node) = ready.pop() {
+            let value = values[node as usize];
+            if self.is_goal(node)? && found.is_none_or(|(_, best)| value < best) {
+                found = Some((node, value));
+            }
+            for edge in self.explorer.edges(node).unwrap_or_default() {
+                self.budget.tick(4)?;
+                let (to, through) = (edge.target().index(), value + self.best.value(edge.weight));
+                if through < values[to] {
+                    (values[to], self.parents[to]) = (through, node);
+                }
+                waiting[to] -= 1;
+                if waiting[to] == 0 {
+                    ready.push(to as u32);
+                }
+            }
+        }
+        match waiting.iter().position(|&waiting| waiting > 0) {
+            Some(stuck) => Err(self.cycle(stuck as u32, &waiting)?),
+            None => Ok(found),
+        }
+    }
+
+    /// The error that shows a cycle. Every node that still waits has a predecessor that does too.
+    fn cycle(&mut self, mut node: u32, waiting: &[u32]) -> Result<Error> {
+        const MOST_SHOWN: usize = 8;
+        let (mut walked, mut met) = (Vec::new(), vec![false; waiting.len()]);
+        while !std::mem::replace(&mut met[node as usize], true) {
+            walked.push(node);
+            let sources = self.explorer.arrivals(node).map(|(from, ..)| from);
+            node = sources.filter(|&from| waiting[from as usize] > 0).min().unwrap_or(node);
+        }
+        let around = walked.iter().rev().take_while(|&&other| other != node);
+        let mut nodes: Vec<u32> = [&node].into_iter().chain(around).chain([&node]).copied().collect();
+        let length = nodes.len() - 1;
+        nodes.truncate(MOST_SHOWN + 1);
+        let path = self.explorer.connect(nodes, self.best.value(1), self.budget)?;
+        let run = self.explorer.describe(path, self.budget)?;
+
+        let mut shown = shortened(&run.states[0]).into_owned();
+        for (name, state) in run.moves.iter().zip(&run.states[1..]) {
+            shown += &format!(" -[{}]-> {}", shortened(name), shortened(state));
+        }
+        if length > MOST_SHOWN {
+            shown += &format!(" … ({length} moves in all)");
+        }
+        let asker = if self.best.minimises() { "a negative cost" } else { "`Maximize`" };
+        let message =
+            format!("without a timeline, {asker} needs a model without cycles, but here is one: {shown}");
+        Ok(Error::new(message).help("bound the length of a run with `steps` or `seen`"))
+    }
+}

@@ -1,0 +1,112 @@
+//! Numbers for packed states, in the order in which they are met.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use crate::budget::Budget;
+use crate::error::{Error, Kind, Result};
+
+/// The graph's indexes are 32 bits wide, and it keeps the highest for itself.
+pub(super) const MOST_INDEXES: usize = u32::MAX as usize - 1;
+
+/// Each state is stored once, and the table holds only its number. States are compared word by word.
+pub(super) struct States {
+    width: usize,
+    words: Vec<u64>,
+    table: HashTable<u32>,
+}
+
+impl States {
+    pub fn new(width: usize) -> Self {
+        Self { width, words: Vec::new(), table: HashTable::new() }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    #[inline]
+    pub fn get(&self, node: u32) -> &[u64] {
+        &self.words[node as usize * self.width..][..self.width]
+    }
+
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.table.clear();
+    }
+
+    #[inline]
+    pub fn find(&self, state: &[u64]) -> Option<u32> {
+        match *state {
+            [word] => self.table.find(hash(&[word]), |&node| self.words[node as usize] == word).copied(),
+            _ => self.table.find(hash(state), |&node| self.get(node) == state).copied(),
+        }
+    }
+
+    /// The state's number. A new state gets the next one.
+    #[inline]
+    pub fn intern(&mut self, state: &[u64], budget: &Budget) -> Result<u32> {
+        budget.tick(4 + state.len())?;
+        if let Some(node) = self.find(state) {
+            return Ok(node);
+        }
+        if self.table.len() == self.table.capacity() {
+            self.grow(budget)?;
+        }
+        make_room(&mut self.words, state.len(), budget)?;
+        self.words.extend(state.iter().copied());
+        let node = self.len() as u32;
+        self.insert(node);
+        Ok(node)
+    }
+
+    #[inline]
+    fn insert(&mut self, node: u32) {
+        let Self { width, words, table } = self;
+        let hash_of = |&node: &u32| hash(&words[node as usize * *width..][..*width]);
+        table.insert_unique(hash_of(&node), node, hash_of);
+    }
+
+    /// Rebuilds the table from the words. Unlike the table's own growth, that reads them in order,
+    /// never holds two tables, and can be stopped by a limit.
+    #[cold]
+    fn grow(&mut self, budget: &Budget) -> Result<()> {
+        let known = self.len();
+        if known * 2 > MOST_INDEXES {
+            return Err(too_many("states"));
+        }
+        budget.reserve(self.table.allocation_size())?;
+        self.table = HashTable::new();
+        self.table = HashTable::with_capacity((known * 2).max(14));
+        (0..known as u32).try_for_each(|node| {
+            self.insert(node);
+            budget.tick(4)
+        })
+    }
+}
+
+#[inline]
+fn hash(state: &[u64]) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    state.iter().for_each(|&word| hasher.write_u64(word));
+    // One folded multiplication leaves packed counters clustered; a second spreads them.
+    FixedState::default().hash_one(hasher.finish())
+}
+
+pub(super) fn too_many(what: &str) -> Error {
+    Error::of_kind(Kind::Memory, format_args!("the limit on the number of stored {what} was reached"))
+}
+
+/// Asks the budget before a vector grows to hold `more` items.
+#[inline]
+pub(super) fn make_room<T>(items: &mut Vec<T>, more: usize, budget: &Budget) -> Result<()> {
+    if items.capacity() - items.len() < more {
+        let extra = more.max(items.len() / 2).max(8);
+        budget.reserve(extra.saturating_mul(size_of::<T>()))?;
+        items.reserve_exact(extra);
+    }
+    Ok(())
+}
