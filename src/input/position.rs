@@ -1,5 +1,8 @@
 //! Lines and columns, worked out from offsets only when they are needed.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x32};
+
 /// A byte offset with its line and column. Both count from 1, the column in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Position {
@@ -15,9 +18,24 @@ impl Position {
     #[inline]
     pub fn after(self, text: &[u8]) -> Self {
         let offset = self.offset + text.len() as u64;
-        let line = self.line + memchr::memchr_iter(b'\n', text).count() as u64;
+        let line = self.line + dispatch!(crate::simd::level(), simd => line_ends(simd, text));
         let last_line = text.iter().rev().take_while(|&&byte| byte != b'\n');
         let characters = last_line.filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
         Self { offset, line, column: characters + if line == self.line { self.column } else { 1 } }
     }
+}
+
+/// This runs once for each case, so the text is often short and its ragged end must be cheap too.
+#[inline(always)]
+fn line_ends<S: Simd>(simd: S, text: &[u8]) -> u64 {
+    let Some(last) = text.last_chunk::<32>() else {
+        return text.iter().filter(|&&byte| byte == b'\n').count() as u64;
+    };
+    let (blocks, rest) = text.as_chunks::<32>();
+    let in_rest = u8x32::load_array_ref(simd, last).simd_eq(b'\n').to_bitmask() >> (32 - rest.len());
+    let mut count = u64::from(in_rest.count_ones());
+    for block in blocks {
+        count += u64::from(u8x32::load_array_ref(simd, block).simd_eq(b'\n').to_bitmask().count_ones());
+    }
+    count
 }
