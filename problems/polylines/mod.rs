@@ -39,7 +39,8 @@ impl Default for Rules {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    board: Board,
+    /// The cells.
+    pub board: Board,
     left: i64,
     down: i64,
     right: i64,
@@ -51,7 +52,8 @@ impl Case {
         Self { board, left, down, right, up }
     }
 
-    fn targets(&self) -> [i64; 4] {
+    /// Left, down, right and up.
+    pub fn targets(&self) -> [i64; 4] {
         [self.left, self.down, self.right, self.up]
     }
 }

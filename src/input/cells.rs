@@ -12,14 +12,16 @@ const LANES: usize = 32;
 const JUDGED: usize = LANES - 1;
 
 impl Input<'_> {
-    /// Reads one-digit integers within `values` into `out`, and returns how many.
+    /// Reads up to `most` one-digit integers within `values` into `out`, and returns how many. Any
+    /// room in `out` beyond `most` is scratch, and saves time.
     ///
     /// It stops before anything else, and shortly before the end of the buffer. [`int`](Self::int)
     /// takes over from there, and words the errors.
     #[inline]
-    pub(crate) fn digits(&mut self, values: RangeInclusive<i8>, out: &mut [i8]) -> usize {
+    pub(crate) fn digits(&mut self, values: RangeInclusive<i8>, most: usize, out: &mut [i8]) -> usize {
         let text = self.unread();
-        let (numbers, bytes) = dispatch!(crate::simd::level(), simd => digits(simd, text, &values, out));
+        let (numbers, bytes) =
+            dispatch!(crate::simd::level(), simd => digits(simd, text, &values, most, out));
         self.advance(bytes);
         numbers
     }
@@ -27,12 +29,20 @@ impl Input<'_> {
 
 /// Returns how many numbers were read, and the offset just past the last of them.
 #[inline(always)]
-fn digits<S: Simd>(simd: S, text: &[u8], values: &RangeInclusive<i8>, out: &mut [i8]) -> (usize, usize) {
+fn digits<S: Simd>(
+    simd: S,
+    text: &[u8],
+    values: &RangeInclusive<i8>,
+    most: usize,
+    out: &mut [i8],
+) -> (usize, usize) {
     if text.first().is_none_or(|&byte| byte > b' ') {
         return (0, 0);
     }
     let (mut numbers, mut end, mut start) = (0, 0, 0);
-    while let Some(window) = text.get(start..start + LANES + 1).filter(|_| numbers < out.len()) {
+    while numbers < most
+        && let Some(window) = text.get(start..start + LANES + 1)
+    {
         let (before, here) =
             (u8x32::from_slice(simd, &window[..LANES]), u8x32::from_slice(simd, &window[1..]));
         let (space, minus) = (here.simd_le(b' ').to_bitmask(), here.simd_eq(b'-').to_bitmask());
@@ -54,9 +64,9 @@ fn digits<S: Simd>(simd: S, text: &[u8], values: &RangeInclusive<i8>, out: &mut 
             room.copy_from_slice(&packed.as_slice()[..room.len()]);
         }
         let count = found.count_ones() as usize;
-        if count > room.len() {
-            let last = nth_lane(simd, allowed, room.len() - 1);
-            return (out.len(), start + last + 2);
+        if count > most - numbers {
+            let last = nth_lane(simd, allowed, most - numbers - 1);
+            return (most, start + last + 2);
         }
         numbers += count;
         end = found.checked_ilog2().map_or(end, |last| start + last as usize + 2);
@@ -98,8 +108,9 @@ mod tests {
             let expected: Vec<_> = words.iter().map_while(good).take(wanted).collect();
 
             for level in crate::simd::levels() {
-                let mut out = vec![0; wanted];
-                let (read, end) = dispatch!(level, simd => digits(simd, text.as_bytes(), &values, &mut out));
+                let mut out = vec![0; wanted + random.below(40)];
+                let (read, end) =
+                    dispatch!(level, simd => digits(simd, text.as_bytes(), &values, wanted, &mut out));
                 assert!(out[..read].iter().eq(expected[..read].iter().map(|(value, _)| value)), "{text:?}");
                 assert_eq!(end, expected[..read].last().map_or(0, |&(_, end)| end), "{text:?}");
                 assert!(expected.get(read).is_none_or(|&(_, end)| end + LANES + 1 > text.len()), "{text:?}");

@@ -7,7 +7,10 @@ use smallvec::SmallVec;
 use crate::error::{Error, Result};
 use crate::input::Input;
 
-type UnitCells = SmallVec<[i8; 64]>;
+/// A board of up to this many unit cells needs no allocation.
+const INLINE: usize = 64;
+
+type UnitCells = SmallVec<[i8; INLINE]>;
 
 /// The cells of a square board, for [`Model::crossing`](crate::Model::crossing).
 ///
@@ -73,17 +76,11 @@ impl Grid {
     pub fn read(input: &mut Input, side: usize, values: RangeInclusive<i64>) -> Result<Self> {
         let (side, values) = (checked_side(side)?, within_limit(values));
         let units = (*values.start()).clamp(-1, 2) as i8..=(*values.end()).clamp(-2, 1) as i8;
-        let (mut cells, mut missing) = (Cells::Unit(UnitCells::new()), side * side);
-        while missing > 0 {
-            missing -= cells.read_units(input, missing, units.clone());
-            if missing > 0 {
-                let cell = input.int("a cell", values.clone())? as i32;
-                missing -= 1;
-                if !cells.make_room(1, missing + 1, cell.abs() > 1, input) {
-                    cells = Cells::Dropped;
-                }
-                cells.push(cell);
-            }
+        let mut first = [0; INLINE];
+        let read = input.digits(units.clone(), INLINE.min(side * side), &mut first);
+        let mut cells = Cells::Unit(UnitCells::from_buf_and_len(first, read));
+        if read < side * side {
+            cells.read(input, side * side - read, units, values)?;
         }
         Ok(Self { side, cells })
     }
@@ -136,49 +133,56 @@ impl Cells {
         }
     }
 
-    /// Makes room for `more` of the `missing` cells, if the memory limit allows. `wide` says that
-    /// they will not be units.
-    #[inline]
-    fn make_room(&mut self, more: usize, missing: usize, wide: bool, input: &Input) -> bool {
-        // Doubling keeps growth linear, but it never goes past the size of the board.
-        let growth = |held: usize| held.max(more).min(missing);
-        match self {
-            Self::Unit(cells) if wide => return input.fits(5 * (cells.len() + more)),
-            Self::Unit(cells) if cells.len() + more > cells.capacity() => {
-                if !input.fits(cells.len() + growth(cells.len())) {
-                    return false;
+    /// Appends `missing` cells: in bulk while they are `units`, and the others one by one.
+    fn read(
+        &mut self,
+        input: &mut Input,
+        mut missing: usize,
+        units: RangeInclusive<i8>,
+        values: RangeInclusive<i64>,
+    ) -> Result<()> {
+        const BATCH: usize = 2048;
+        while missing > 0 {
+            let batch = missing.min(BATCH);
+            self.make_room(batch, missing, input);
+            missing -= match self {
+                Self::Unit(cells) => {
+                    let held = cells.len();
+                    cells.extend_from_slice(&[0; BATCH][..batch]);
+                    let read = input.digits(units.clone(), batch, &mut cells[held..]);
+                    cells.truncate(held + read);
+                    read
                 }
-                cells.reserve_exact(growth(cells.len()));
-            }
-            Self::Wide(cells) if cells.len() + more > cells.capacity() => {
-                if !input.fits(4 * (cells.len() + growth(cells.len()))) {
-                    return false;
+                Self::Wide(_) => 0,
+                Self::Dropped => input.digits(units.clone(), batch, &mut [0; BATCH]),
+            };
+            if missing > 0 {
+                let cell = input.int("a cell", values.clone())? as i32;
+                if matches!(self, Self::Unit(cells) if cell.abs() > 1 && !input.fits(5 * cells.len())) {
+                    *self = Self::Dropped;
                 }
-                cells.reserve_exact(growth(cells.len()));
+                self.make_room(1, missing, input);
+                self.push(cell);
+                missing -= 1;
             }
-            _ => {}
         }
-        true
+        Ok(())
     }
 
-    /// Reads in bulk as many of the `missing` cells as come next in the buffer and are `units`.
-    #[inline]
-    fn read_units(&mut self, input: &mut Input, missing: usize, units: RangeInclusive<i8>) -> usize {
-        const BATCH: usize = 4096;
-        let batch = missing.min(BATCH);
-        if matches!(self, Self::Unit(_)) && !self.make_room(batch, missing, false, input) {
-            *self = Self::Dropped;
-        }
+    /// Makes room for `more` of the `missing` cells, or drops them all if that breaks the memory limit.
+    fn make_room(&mut self, more: usize, missing: usize, input: &Input) {
+        let (held, capacity, size) = match self {
+            Self::Unit(cells) => (cells.len(), cells.capacity(), 1),
+            Self::Wide(cells) => (cells.len(), cells.capacity(), 4),
+            Self::Dropped => return,
+        };
+        // Room follows the text that has arrived, and never goes past the size of the board.
+        let growth = held.max(more).max(input.unread().len()).min(missing);
         match self {
-            Self::Unit(cells) => {
-                let held = cells.len();
-                cells.resize(held + batch, 0);
-                let read = input.digits(units, &mut cells[held..]);
-                cells.truncate(held + read);
-                read
-            }
-            Self::Wide(_) => 0,
-            Self::Dropped => input.digits(units, &mut [0; BATCH][..batch]),
+            _ if held + more <= capacity => {}
+            Self::Unit(cells) if input.fits(size * (held + growth)) => cells.reserve_exact(growth),
+            Self::Wide(cells) if input.fits(size * (held + growth)) => cells.reserve_exact(growth),
+            _ => *self = Self::Dropped,
         }
     }
 }

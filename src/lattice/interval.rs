@@ -5,7 +5,7 @@
 //! intersection a maximum in both halves, and the four corners fill one vector of eight lanes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, i32x8, u64x4};
+use fearless_simd::{dispatch, i8x32, i32x8, u8x32, u64x4};
 
 use super::sweep::{Band, Corner, Point, Sums};
 use crate::budget::Budget;
@@ -14,6 +14,9 @@ use crate::simd::level;
 
 /// No sum or gap here is more than five times the number of cells, which fits at the largest side.
 pub(super) type Interval = [i32; 2];
+
+/// The columns whose steps are looked up together.
+const RUN: usize = 32;
 
 /// What four cells add to the lanes, indexed by the low two bits of each corner's cell.
 static STEPS: [Point<Interval>; 256] = {
@@ -68,73 +71,99 @@ impl Sums for Interval {
     }
 
     #[inline]
-    fn meet(band: &Band<Self>, shifts: [[i64; 4]; 2], _: &Budget) -> Result<bool> {
+    fn meet(band: &Band<Self>, shifts: &[[i64; 4]; 2], _: &Budget) -> Result<bool> {
         Ok(dispatch!(level(), simd => meet(simd, band, shifts)))
     }
 }
+
+// What follows has no closures, which would be compiled without the vector instructions.
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, point: &Point<Interval>) -> i32x8<S> {
     i32x8::from_slice(simd, point.0.as_flattened())
 }
 
-#[inline(always)]
-fn advance<S: Simd>(
-    simd: S,
-    [top, bottom]: [&[i8]; 2],
-    previous: &[Point<Interval>],
-    next: &mut [Point<Interval>],
-) {
-    const RUN: usize = 32;
-    let side = top.len();
-    let (bottom, previous, next) = (&bottom[..side], &previous[1..=side], &mut next[1..=side]);
-    // At the wall nothing is cut off, so a front's first point stays 0.
-    let (mut cut_off, mut sums) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0));
-    let mut step = |code: u8, previous: &Point<Interval>, next: &mut Point<Interval>| {
-        cut_off += load(simd, &STEPS[usize::from(code)]);
-        sums = sums.min(load(simd, previous) + cut_off);
-        sums.store_slice(next.0.as_flattened_mut());
-    };
-    let code = |cells: [i8; 4]| cells.iter().rev().fold(0, |code, &cell| code << 2 | cell as u8 & 3);
+/// A walk from the four walls along a row of points.
+pub(super) struct Walk<S: Simd> {
+    /// The cells passed so far.
+    cut_off: i32x8<S>,
+    sums: i32x8<S>,
+}
 
-    let whole = side - side % RUN;
-    for start in (0..whole).step_by(RUN) {
-        let [top_left, bottom_left] = [top, bottom].map(|row| &row[start..][..RUN]);
-        let [top_right, bottom_right] = [top, bottom].map(|row| &row[side - start - RUN..][..RUN]);
-        let codes: [u8; RUN] = std::array::from_fn(|at| {
-            code([top_left[at], top_right[RUN - 1 - at], bottom_left[at], bottom_right[RUN - 1 - at]])
-        });
-        for ((code, previous), next) in
-            codes.into_iter().zip(&previous[start..][..RUN]).zip(&mut next[start..][..RUN])
-        {
-            step(code, previous, next);
+impl<S: Simd> Walk<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { cut_off: i32x8::splat(simd, 0), sums: i32x8::splat(simd, 0) }
+    }
+
+    /// The sum of the cells passed from the top left.
+    #[inline(always)]
+    pub fn top_row_sum(&self) -> i64 {
+        self.cut_off[0].into()
+    }
+
+    /// Passes the four cells of an index into [`STEPS`].
+    #[inline(always)]
+    pub fn step(&mut self, simd: S, code: u8, previous: &Point<Interval>, next: &mut Point<Interval>) {
+        self.cut_off += load(simd, &STEPS[usize::from(code)]);
+        self.sums = self.sums.min(load(simd, previous) + self.cut_off);
+        self.sums.store_slice(next.0.as_flattened_mut());
+    }
+}
+
+/// The part of an index into [`STEPS`] that the left corners give, for a run of columns.
+#[inline(always)]
+fn left_codes<S: Simd>(simd: S, [top, bottom]: [&[i8]; 2], start: usize) -> u8x32<S> {
+    let top: u8x32<S> = i8x32::from_slice(simd, &top[start..][..RUN]).bitcast();
+    let bottom: u8x32<S> = i8x32::from_slice(simd, &bottom[start..][..RUN]).bitcast();
+    (top & 3) | (bottom & 3) << 4
+}
+
+#[inline(always)]
+fn advance<S: Simd>(simd: S, rows: [&[i8]; 2], previous: &[Point<Interval>], next: &mut [Point<Interval>]) {
+    let side = rows[0].len();
+    // At the wall nothing is cut off, so a front's first point stays 0.
+    let (previous, next) = (&previous[1..][..side], &mut next[1..][..side]);
+    let mut walk = Walk::new(simd);
+    for start in (0..side - side % RUN).step_by(RUN) {
+        let codes = left_codes(simd, rows, start) | left_codes(simd, rows, side - start - RUN).reverse() << 2;
+        let (previous, next) = (&previous[start..][..RUN], &mut next[start..][..RUN]);
+        for at in 0..RUN {
+            walk.step(simd, codes[at], &previous[at], &mut next[at]);
         }
     }
-    for at in whole..side {
-        step(
-            code([top[at], top[side - 1 - at], bottom[at], bottom[side - 1 - at]]),
-            &previous[at],
-            &mut next[at],
-        );
+    let (top, bottom) = (rows[0], &rows[1][..side]);
+    for at in side - side % RUN..side {
+        let mirrored = side - 1 - at;
+        let code = top[at] & 3 | (top[mirrored] & 3) << 2 | (bottom[at] & 3) << 4 | bottom[mirrored] << 6;
+        walk.step(simd, code as u8, &previous[at], &mut next[at]);
     }
+}
+
+/// The shifts for a front whose top corners are on one row of points and bottom corners on another.
+#[inline(always)]
+fn shift_lanes<S: Simd>(simd: S, top: &[i64; 4], bottom: &[i64; 4]) -> i32x8<S> {
+    let [a, b, c, d] = [top[0] as i32, top[1] as i32, bottom[2] as i32, bottom[3] as i32];
+    i32x8::load_array(simd, [a, a, b, b, c, c, d, d]) * i32x8::load_array(simd, [1, -1, 1, -1, 1, -1, 1, -1])
+}
+
+/// Intersects each corner's interval with that of the corner across from it, for the same point.
+#[inline(always)]
+fn across<S: Simd>(simd: S, front: &[Point<Interval>], at: usize, shift: i32x8<S>) -> i32x8<S> {
+    let mirrored = load(simd, &front[front.len() - 1 - at]) + shift;
+    (load(simd, &front[at]) + shift).max(mirrored.slide_within_blocks::<2>(mirrored))
 }
 
 /// Tests a point and its three mirror images at once: lane pair `c` gathers the four intervals of
 /// the point that corner `c` sees at this depth and distance across.
 #[inline(always)]
-fn meet<S: Simd>(simd: S, band: &Band<Interval>, [upper, lower]: [[i64; 4]; 2]) -> bool {
-    let lanes = |shifts: [i64; 4]| load(simd, &Point(shifts.map(|shift| [shift as i32, -shift as i32])));
-    let near_shift = lanes([upper[0], upper[1], lower[2], lower[3]]);
-    let far_shift = lanes([lower[0], lower[1], upper[2], upper[3]]);
-    let side = band.near.len() - 1;
-    let left_and_right = |front: &[Point<Interval>], at: usize, shift: i32x8<S>| {
-        let mirrored = load(simd, &front[side - at]) + shift;
-        (load(simd, &front[at]) + shift).max(mirrored.slide_within_blocks::<2>(mirrored))
-    };
+pub(super) fn meet<S: Simd>(simd: S, band: &Band<Interval>, [upper, lower]: &[[i64; 4]; 2]) -> bool {
+    let (near_shift, far_shift) = (shift_lanes(simd, upper, lower), shift_lanes(simd, lower, upper));
+    let (near, far) = (band.near, &band.far[..band.near.len()]);
     let mut least_gap = i32x8::splat(simd, 1);
-    for at in 0..=side / 2 {
-        let far = left_and_right(band.far, at, far_shift);
-        let all = left_and_right(band.near, at, near_shift).max(far.slide::<4>(far));
+    for at in 0..near.len().div_ceil(2) {
+        let (top, bottom) = across(simd, far, at, far_shift).split();
+        let all = across(simd, near, at, near_shift).max(bottom.combine(top));
         least_gap = least_gap.min(all + (all.bitcast::<u64x4<S>>() >> 32).bitcast::<i32x8<S>>());
     }
     // The even lanes hold `low - high`.
@@ -160,7 +189,7 @@ mod tests {
                 let rows =
                     [(); 2].map(|()| (0..side).map(|_| random.range(-1..=1) as i8).collect::<Vec<_>>());
                 let wide = rows.clone().map(|row| row.into_iter().map(i32::from).collect::<Vec<_>>());
-                let shifts = [(); 2].map(|()| [(); 4].map(|()| random.range(-(side as i64)..=side as i64)));
+                let shifts = &[(); 2].map(|()| [(); 4].map(|()| random.range(-(side as i64)..=side as i64)));
                 let (mut next, mut next_exact) = (zeros(side), zeros(side));
                 Exact::advance([&wide[0], &wide[1]], &exact, &mut next_exact, &budget)?;
                 let meets = Exact::meet(&Band { depth: 0, near: &exact, far: &next_exact }, shifts, &budget)?;

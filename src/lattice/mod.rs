@@ -10,6 +10,7 @@ mod goal;
 mod grid;
 mod interval;
 mod search;
+mod small;
 mod sweep;
 
 use std::borrow::Cow;
@@ -85,7 +86,7 @@ impl Crossing<'_> {
         Goal::new(self.targets, kept, above)
     }
 
-    #[inline]
+    #[inline(never)]
     fn decide<S: Sums>(&self, sweep: &Sweep<S>, cx: &mut Context) -> Result<Finding> {
         let above = sweep.sums_above();
         if cx.listening() {
@@ -132,6 +133,13 @@ impl Solver for Crossing<'_> {
     }
 
     fn solve(&mut self, _: Ask, cx: &mut Context) -> Result<Outcome> {
+        if let Cells::Unit(cells) = self.grid.cells()
+            && self.grid.side() <= small::MOST_SIDE
+            && !(cx.witness || cx.listening())
+        {
+            let possible = small::is_possible(self.grid.side(), cells, self.targets);
+            return Ok(Outcome::Own(if possible { Finding::Some(None) } else { Finding::None(None) }));
+        }
         with_sweep!(self.grid, cx.budget, |sweep| self.decide(sweep, cx)).map(Outcome::Own)
     }
 

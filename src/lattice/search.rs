@@ -32,7 +32,7 @@ impl<S: Sums> Sweep<'_, S> {
         }
         let met = self.bands(|band| {
             let shifts = [goal.shifts(band.depth), goal.shifts(self.side - band.depth)];
-            Ok(S::meet(band, shifts, self.budget)?.then_some(()))
+            Ok(S::meet(band, &shifts, self.budget)?.then_some(()))
         });
         Ok(met?.is_some())
     }
@@ -71,7 +71,7 @@ impl<S: Sums> Sweep<'_, S> {
                 }
                 // The sum did not come across from the neighbour, so it came over this row of cells.
                 let row = corner.depth(depth - 1, side - 1);
-                let cut_off = (0..*at).map(|at| self.row(row)[corner.across(at, side - 1)].into());
+                let cut_off = (0..*at).map(|at| i64::from(self.row(row)[corner.across(at, side - 1)].into()));
                 *sum -= corner.sign() * cut_off.sum::<i64>();
                 let line = usize::from(corner.sign() < 0);
                 values[line * side + row] = corner.across(*at, side) as i64;

@@ -4,8 +4,6 @@
 //! there to the point `depth` rows in and `across` columns over cuts some cells off toward the
 //! corner's side wall. The sweep finds every sum that those cells can have.
 
-use smallvec::{SmallVec, smallvec};
-
 use crate::budget::Budget;
 use crate::error::Result;
 
@@ -46,7 +44,7 @@ pub(super) struct Point<S>(pub [S; 4]);
 
 /// The algebra that a sweep carries: a set of sums, which is never empty.
 pub(super) trait Sums: Clone {
-    type Cell: Copy + Into<i64>;
+    type Cell: Copy + Into<i32>;
 
     /// The largest size of a cell.
     const MOST_CELL: i64;
@@ -79,7 +77,7 @@ pub(super) trait Sums: Clone {
     ) -> Result<()>;
 
     /// Whether the four sets meet anywhere on a band's two rows, each with its own shifts.
-    fn meet(band: &Band<Self>, shifts: [[i64; 4]; 2], budget: &Budget) -> Result<bool> {
+    fn meet(band: &Band<Self>, shifts: &[[i64; 4]; 2], budget: &Budget) -> Result<bool> {
         let found = band.find(budget, |site| {
             Self::least_common(site.sums.into_iter().zip(shifts[usize::from(site.row != band.depth)]))
         });
@@ -142,13 +140,13 @@ impl<S: Sums> Sweep<'_, S> {
     }
 
     /// The sum of the cells above each row of points.
-    #[inline]
-    pub fn sums_above(&self) -> SmallVec<[i64; 16]> {
-        let mut above = smallvec![0; self.side + 1];
-        let mut sum = 0;
-        for (row, above) in above[1..].iter_mut().enumerate() {
-            sum += self.row(row).iter().map(|&cell| cell.into()).sum::<i64>();
-            *above = sum;
+    pub fn sums_above(&self) -> Vec<i64> {
+        // Narrow sums vectorise better, and this many of the largest cells fit in one.
+        const NARROW: usize = 2048;
+        let sum = |cells: &[S::Cell]| i64::from(cells.iter().map(|&cell| cell.into()).sum::<i32>());
+        let mut above = vec![0; self.side + 1];
+        for row in 0..self.side {
+            above[row + 1] = above[row] + self.row(row).chunks(NARROW).map(sum).sum::<i64>();
         }
         above
     }
@@ -196,7 +194,7 @@ impl<S: Sums> Sweep<'_, S> {
         };
         let points = (spare + last_block + stride) * width;
         self.budget.reserve(points * size_of::<Point<S>>())?;
-        let mut room: SmallVec<[Point<S>; 64]> = smallvec![Point(std::array::from_fn(|_| S::zero())); points];
+        let mut room = vec![Point(std::array::from_fn(|_| S::zero())); points];
         let (spare, stack) = room.split_at_mut(spare * width);
 
         // The fronts form a stack: the first of each earlier block, and then the current block.

@@ -77,11 +77,12 @@ pub fn near(random: &mut Random, mut sums: Sums, spread: i64) -> Sums {
     sums
 }
 
+pub fn case(board: &Board, [left, down, right, up]: Sums) -> String {
+    format!("(board: {board:?}, left: {left}, down: {down}, right: {right}, up: {up})")
+}
+
 pub fn spec(most: i64, cases: &[(&Board, Sums)]) -> String {
-    let case = |(board, [left, down, right, up]): &(&Board, Sums)| {
-        format!("(board: {board:?}, left: {left}, down: {down}, right: {right}, up: {up}),\n")
-    };
-    let cases: String = cases.iter().map(case).collect();
+    let cases: String = cases.iter().map(|&(board, sums)| case(board, sums) + ",\n").collect();
     format!("(problem: \"polylines\", rules: (values: (-{most}, {most})), cases: [\n{cases}])")
 }
 

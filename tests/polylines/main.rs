@@ -4,10 +4,14 @@ mod brute;
 #[path = "../common/mod.rs"]
 mod common;
 mod formats;
+#[path = "../../problems/mod.rs"]
+#[allow(dead_code)]
+mod problems;
 
 use brute::{Board, REGIONS, Sums};
 use common::{engine_on, scratch, solve};
-use engine::Random;
+use engine::{Conformance, Problem, Random};
+use problems::polylines::{Case, Polylines};
 use serde_json::{Value, json};
 
 fn words(witness: &Value) -> (&str, &str) {
@@ -44,6 +48,34 @@ fn answers_and_witnesses_equal_every_pair_of_lines() {
         }
     }
     assert!(seen.iter().all(|&cases| cases > 1000), "{seen:?}");
+}
+
+#[test]
+fn the_plugin_passes_the_conformance_harness() {
+    let generate = |random: &mut Random| -> Case {
+        let (side, most) = (1 + random.below(3), 1 + random.below(2) as i64);
+        let board = brute::board(random, side, most);
+        let start = brute::sums(&board, &"RD".repeat(side), &"UR".repeat(side));
+        ron::from_str(&brute::case(&board, brute::near(random, start, 2))).unwrap()
+    };
+    let is_solution = |case: &Case, values: &[i64]| {
+        let (side, mut sums) = (case.board.side(), [0; 4]);
+        for (row, column) in (0..side * side).map(|cell| (cell / side, cell % side)) {
+            let passed = [values[row], values[side + row]].map(|line| usize::from(column as i64 >= line));
+            sums[[[0, 1], [3, 2]][passed[0]][passed[1]]] += case.board.cell(row, column).unwrap();
+        }
+        sums == case.targets()
+    };
+    let is_monotone = |case: &Case, values: &[i64]| {
+        let (falling, rising) = values.split_at(case.board.side().min(values.len()));
+        falling.is_sorted() && rising.iter().rev().is_sorted()
+    };
+    let problem = Polylines::new(ron::from_str("(values: (-2, 2))").unwrap()).unwrap();
+    Conformance::new(problem, generate, is_solution)
+        .domains(|case| vec![case.board.side() + 1; 2 * case.board.side()])
+        .viable(is_monotone)
+        .cases(300)
+        .run();
 }
 
 /// Doubling a board makes it wide, so that exact sets answer for the same problem as intervals do.

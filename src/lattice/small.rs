@@ -1,0 +1,87 @@
+//! The interval sweep for boards so small that setting up would cost more than sweeping.
+//!
+//! Every front is kept, on the stack, and the vector instructions are picked once for the board.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, i8x16, u8x16};
+
+use super::goal::Goal;
+use super::interval::{Walk, meet};
+use super::sweep::{Band, Point};
+
+pub(super) const MOST_SIDE: usize = 8;
+/// A row is loaded as a whole vector, which reaches past the board's ends.
+const MARGIN: usize = 16;
+
+/// Whether some lines meet the targets on this board of -1, 0 and 1.
+#[inline]
+pub(super) fn is_possible(side: usize, cells: &[i8], targets: [i64; 4]) -> bool {
+    dispatch!(crate::simd::level(), simd => decide(simd, side, cells, targets))
+}
+
+#[inline(always)]
+fn decide<S: Simd>(simd: S, side: usize, cells: &[i8], targets: [i64; 4]) -> bool {
+    assert!(side <= MOST_SIDE);
+    let mut padded = [0; MOST_SIDE * MOST_SIDE + 2 * MARGIN];
+    padded[MARGIN..][..cells.len()].copy_from_slice(cells);
+
+    let mut fronts = [const { [const { Point([[0; 2]; 4]) }; MOST_SIDE + 1] }; MOST_SIDE + 1];
+    let mut above = [0; MOST_SIDE + 1];
+    for row in 0..side {
+        let (top, bottom) =
+            (row_codes(simd, &padded, row, side), row_codes(simd, &padded, side - 1 - row, side));
+        let (codes, mut walk) = (top | bottom << 4, Walk::new(simd));
+        let (done, rest) = fronts.split_at_mut(row + 1);
+        for at in 0..side {
+            walk.step(simd, codes[at], &done[row][at + 1], &mut rest[0][at + 1]);
+        }
+        above[row + 1] = above[row] + walk.top_row_sum();
+    }
+
+    let Some(goal) = Goal::new(targets, [true; 4], &above[..=side]) else { return false };
+    // Testing every band is cheaper than a branch that cannot be predicted.
+    let mut met = false;
+    for depth in 0..side / 2 + 1 {
+        let band = Band { depth, near: &fronts[depth][..side + 1], far: &fronts[side - depth][..side + 1] };
+        met |= meet(simd, &band, &[goal.shifts(depth), goal.shifts(side - depth)]);
+    }
+    met & (goal.reach() <= cells.len() as i64)
+}
+
+/// A row's cells as seen from the left and from the right, in the low four bits of each lane.
+#[inline(always)]
+fn row_codes<S: Simd>(simd: S, padded: &[i8], row: usize, side: usize) -> u8x16<S> {
+    let left: u8x16<S> = i8x16::from_slice(simd, &padded[MARGIN + row * side..][..MARGIN]).bitcast();
+    let right: u8x16<S> = i8x16::from_slice(simd, &padded[(row + 1) * side..][..MARGIN]).bitcast();
+    (left & 3) | (right.reverse() & 3) << 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::exact::Exact;
+    use super::super::sweep::Sweep;
+    use super::*;
+    use crate::{Budget, Random, Result};
+
+    #[test]
+    fn every_vector_level_equals_the_general_sweep() -> Result<()> {
+        let (mut random, budget, mut met) = (Random::new(1), &Budget::default(), 0);
+        for side in (1..=MOST_SIDE).cycle().take(2000) {
+            let cells: Vec<_> = (0..side * side).map(|_| random.range(-1..=1) as i8).collect();
+            let wide: Vec<i32> = cells.iter().map(|&cell| cell.into()).collect();
+            let sweep = Sweep::<Exact> { side, cells: &wide, budget };
+            let above = sweep.sums_above();
+            let [left, down, right] = [(); 3].map(|()| random.range(-(side as i64) / 2..=side as i64 / 2));
+            let targets =
+                [left, down, right, above[side] - left - down - right + i64::from(random.chance(5))];
+            let goal = Goal::new(targets, [true; 4], &above);
+            let expected = goal.map_or(Ok(false), |goal| sweep.is_possible(&goal, None))?;
+            for level in crate::simd::levels() {
+                assert_eq!(dispatch!(level, simd => decide(simd, side, &cells, targets)), expected);
+            }
+            met += usize::from(expected);
+        }
+        assert!((200..1800).contains(&met), "both answers are tested: {met}");
+        Ok(())
+    }
+}
