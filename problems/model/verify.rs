@@ -114,7 +114,9 @@ fn follow_timeline(model: &mut Evaluator, states: &[State], gaps: &[u64], budget
             Stage::Written(gap) => match lengths.next().unwrap_or_default() {
                 length if (gap.min()..=gap.max()).contains(&length) => at = at.saturating_add(length),
                 length => {
-                    return Err(Error::new(format_args!("a gap of {gap} moves is given the length {length}")));
+                    return Err(Error::new(format_args!(
+                        "a gap of {gap} moves is given the length {length}"
+                    )));
                 }
             },
         }

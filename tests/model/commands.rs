@@ -1,0 +1,183 @@
+//! `check`, `why`, `verify`, traces and limits on models, and the clock model against the clock plugin.
+
+use engine::Random;
+use serde_json::{Value, json};
+
+use crate::common::{engine, engine_on, scratch, shared_data, solve};
+use crate::spec;
+
+const LIFT: &str = "specs/model.ron";
+
+#[test]
+fn the_clock_model_agrees_with_the_clock_plugin() {
+    let model = include_str!("../../specs/model-clock.ron");
+    let digits = ["if hour < 10 { 10 } else { hour / 10 }", "hour % 10", "minute / 10", "minute % 10"];
+    let rows = ["a", "fb", "g", "ec", "d"];
+    let marks: Vec<(usize, char)> = rows
+        .iter()
+        .flat_map(|row| (0..4).flat_map(|digit| row.chars().map(move |segment| (digit, segment))))
+        .collect();
+    let (mut random, mut buses, mut cases) = (Random::new(1), String::new(), String::new());
+    for _ in 0..40 {
+        let (mut bus, mut case) = (Vec::new(), Vec::new());
+        for look in 0..=random.below(4) {
+            if look > 0 {
+                let min = random.below(2000);
+                let gap = format!("Gap({min}, {})", min + random.below(90));
+                bus.push(gap.clone());
+                case.push(gap);
+            }
+            let (mut face, mut condition) = (String::new(), String::from("true"));
+            for &(digit, segment) in &marks {
+                let (is_seen, is_lit) = (random.chance(12), random.chance(60));
+                face += if !is_seen {
+                    "? "
+                } else if !is_lit {
+                    ". "
+                } else if "agd".contains(segment) {
+                    "- "
+                } else {
+                    "| "
+                };
+                if is_seen {
+                    condition += &format!(" && (lit[{}] & {segment} != 0) == {is_lit}", digits[digit]);
+                }
+            }
+            bus.push(format!("Look({face:?})"));
+            case.push(format!("Look({condition:?})"));
+        }
+        buses += &format!("(seen: [{}]),", bus.join(", "));
+        cases += &format!("(seen: [{}]),", case.join(", "));
+    }
+    let by_model = solve(&format!("{} cases: [{cases}])", model.split_once("cases: [").unwrap().0));
+    let by_plugin = solve(&format!("(problem: \"clock\", cases: [{buses}])"));
+    assert!(by_plugin.iter().filter(|answer| answer["status"] == "solved").count() > 10);
+    for (model, mut plugin) in by_model.into_iter().zip(by_plugin) {
+        for look in plugin["answer"]["looks"].as_array_mut().unwrap() {
+            for time in look["states"].as_array_mut().unwrap() {
+                let (hour, minute) = time.as_str().unwrap().split_once(':').unwrap();
+                *time = format!("hour={hour} minute={}", minute.parse::<u8>().unwrap()).into();
+            }
+        }
+        assert_eq!(model["answer"], plugin["answer"]);
+    }
+}
+
+#[test]
+fn check_warns_only_of_what_it_proves() {
+    let rules = r#"consts: { "top": "3" }, state: { "x": "0..1 << 60", "spare": "bool" }, start: { "x": "0" }, always: ["x <= top"],
+        moves: [(name: "up", set: { "x": "x + 1" }), (name: "rare", when: "x == 1 << 50"), (name: "never", when: "top < 0")]"#;
+    let warnings = |cases| {
+        let output = engine_on(&spec(rules, cases), &["check", "{}"]);
+        assert_eq!(output.code, 0, "{output:?}");
+        ["`spare` is unused", "`up`", "`rare` is never", "`never` is never", "no start state", "`tpo`"]
+            .map(|words| output.stderr.contains(words))
+    };
+    assert_eq!(warnings("()"), [true, false, true, true, false, false]);
+    assert_eq!(
+        warnings(r#"(), (consts: { "top": "1 << 59" }, goal: "spare")"#),
+        [false, false, false, true, false, false]
+    );
+    assert_eq!(warnings(r#"(consts: { "top": "-1", "tpo": "1" })"#), [true, false, false, false, true, true]);
+}
+
+#[test]
+fn why_takes_a_state_by_its_name() {
+    let why = |case, step, state| {
+        engine(&["why", LIFT, "--case", case, "--step", step, "--state", state, "--format", "json"])
+    };
+    assert_eq!(why("1", "1", "door=shut, floor=1").json()[0]["witness"]["states"][0], "floor=1 door=shut");
+    assert_eq!(why("1", "2", "floor=5 door=open").json()[0]["because"], json!([1]));
+    assert_eq!(why("1", "2", "floor=4 door=open").json()[0]["because"], json!([]));
+    assert_eq!(why("3", "1", "floor=9 door=open").json()[0]["possible"], true);
+    assert_eq!(why("3", "1", "floor=8 door=open").json()[0]["possible"], false);
+    assert!(
+        ["floor=10 door=open", "floor=1", "flor=1 door=open"]
+            .iter()
+            .all(|state| why("1", "1", state).code == 2)
+    );
+}
+
+#[test]
+fn verify_rejects_each_kind_of_false_witness() {
+    let answers = engine(&["solve", LIFT, "--format", "json", "--witness"]).json();
+    let forgeries: [(usize, &str, Value, &str); 7] = [
+        (0, "/witness/states/0", json!("floor=2 door=shut"), "breaks look 1"),
+        (0, "/witness/states/1", json!("floor=8 door=open"), "cannot be reached"),
+        (2, "/answer/cost", json!(27), "costs 28"),
+        (2, "/witness/moves/0", json!("ride(d=-1)"), "does not follow"),
+        (2, "/witness/states/0", json!("floor=2 door=shut"), "no start state"),
+        (2, "/witness/gaps", json!([1, 2]), "gaps"),
+        (
+            2,
+            "/witness",
+            json!({ "moves": [], "states": ["floor=0 door=shut"], "gaps": [] }),
+            "misses the goal",
+        ),
+    ];
+    for (case, field, value, words) in forgeries {
+        let mut answers = answers.clone();
+        *answers[case].pointer_mut(field).unwrap() = value;
+        let lines: String = answers.iter().map(|answer| format!("{answer}\n")).collect();
+        let output = engine(&["verify", LIFT, "--answers", &scratch("answers.json", lines)]);
+        assert!(
+            output.code == 1 && (output.stdout.clone() + &output.stderr).contains(words),
+            "{words}: {output:?}"
+        );
+    }
+}
+
+#[test]
+fn traces_chain_up_and_change_no_answer() {
+    let trace = scratch("trace.json", "");
+    assert_eq!(engine(&["solve", LIFT, "--trace", &trace]), engine(&["solve", LIFT]));
+    let mut left = std::collections::BTreeMap::new();
+    for event in std::fs::read_to_string(trace).unwrap().lines().map(|line| line.parse::<Value>().unwrap()) {
+        let earlier = left.insert((event["case"].as_u64(), event["step"].as_u64()), event["after"].clone());
+        assert!(earlier.is_none_or(|after| after == event["before"]), "{event}");
+    }
+    assert_eq!(left.into_values().collect::<Vec<_>>()[..2], [2, 1]);
+}
+
+#[test]
+fn limits_stop_every_kind_of_long_loop() {
+    let counter = r#"state: { "x": "0..1 << 62" }, moves: [(name: "up", set: { "x": "x + 1" })]"#;
+    let cases = [
+        "(steps: 1)",
+        r#"(start: { "x": "0" })"#,
+        r#"(start: { "x": "0" }, ask: Minimize, goal: "x < 0")"#,
+        r#"(start: { "x": "0" }, ask: Maximize)"#,
+        r#"(start: { "x": "0" }, ask: Count, steps: 1_000_000_000_000_000)"#,
+        r#"(start: { "x": "0" }, steps: 0, goal: "all(i in 0..1 << 62, i >= x)")"#,
+        r#"(consts: { "n": "count(i in 0..1 << 62, true)" })"#,
+    ];
+    let output = engine_on(
+        &spec(counter, &cases.join(",")),
+        &["solve", "{}", "--format", "json", "--time-limit", "0.1"],
+    );
+    assert!(
+        output.code == 3 && output.json().iter().all(|answer| answer["status"] == "unknown"),
+        "{output:?}"
+    );
+    let output = engine_on(
+        &spec(counter, &cases[..4].join(",")),
+        &["solve", "{}", "--format", "json", "--max-memory", "4M"],
+    );
+    assert!(
+        output.code == 3 && output.json().iter().all(|answer| answer["status"] == "unknown"),
+        "{output:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_shared_models_give_the_answers_in_their_comments() {
+    for model in ["dominoes", "eight-puzzle", "hanoi", "knapsack"] {
+        let text = std::fs::read_to_string(shared_data().join(format!("../models/{model}.ron"))).unwrap();
+        let comments = text.lines().filter_map(|line| line.split_once("), // "));
+        assert_eq!(
+            engine_on(&text, &["solve", "{}"]).stdout,
+            comments.map(|(_, answer)| format!("{answer}\n")).collect::<String>()
+        );
+    }
+}

@@ -1,0 +1,15 @@
+//! The `model` problem: its language, its answers, and the commands on top of them.
+
+mod answers;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod expression;
+mod language;
+mod long_runs;
+mod plain;
+
+/// A spec with these fields in its rules, and these cases.
+fn spec(rules: &str, cases: &str) -> String {
+    format!("(problem: \"model\", rules: (\n{rules}\n), cases: [\n{cases}\n])")
+}
