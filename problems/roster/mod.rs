@@ -28,7 +28,7 @@ There are no `rules`. A case, in RON or as a line of JSON in native input, has:
   off_block    [least, most] days off in a row
   forbidden    sequences that may not occur, such as [\"N\", \"-\", \"D\"]; \"-\" is a day off";
     const EXAMPLE: &'static str = include_str!("../../specs/roster.ron");
-    const FRAMING: Framing = Framing::Open { between: "", end: "" };
+    const FRAMING: Framing = Framing::LINES;
     const SPACED: bool = true;
 
     type Rules = ();

@@ -39,6 +39,11 @@ pub enum Framing {
     },
 }
 
+impl Framing {
+    /// Cases follow one another to the end of the file, with nothing in between, such as one a line.
+    pub const LINES: Self = Self::Open { between: "", end: "" };
+}
+
 /// A place in an [`Input`], for an error that is only noticed a few words later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mark(u64);
@@ -238,6 +243,13 @@ impl<'a> Input<'a> {
         };
         let position = index.map_or(self.case_start, |index| self.position(index));
         error.placed(|_| Place { file, line: position.line, column: position.column })
+    }
+
+    /// Puts an error in the word or line last read, at the character that it names.
+    pub(crate) fn place_in_last(&self, error: Error) -> Error {
+        let last = self.buffer.get(self.token..self.cursor).unwrap_or_default();
+        let offset = last.char_indices().nth(error.route().character.unwrap_or(0)).map_or(0, |(at, _)| at);
+        self.place(self.mark().plus(offset), error)
     }
 
     /// Puts an error inside the last line, read as JSON, at the field that [`Error::within`] names.

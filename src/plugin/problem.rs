@@ -54,7 +54,8 @@ pub trait Problem: Sized + Send + Sync + 'static {
     /// There is always some text left when this is called.
     ///
     /// # Errors
-    /// If the text is bad. An error without a place is put at the last thing read.
+    /// If the text is bad. An error without a place is put at the last word or line read, in which
+    /// [`Error::at_character`] then counts.
     fn read(&self, _input: &mut Input) -> Result<Option<Self::Case>> {
         Err(Error::new(format_args!("`{}` has no native format", Self::NAME)))
     }

@@ -69,7 +69,7 @@ impl Cases<'_> {
         });
         self.finished |= result.is_err();
         result.map_err(|error| match &self.file {
-            Some(OpenFile { input, .. }) => input.place(input.mark(), error),
+            Some(OpenFile { input, .. }) => input.place_in_last(error),
             None => error,
         })
     }
