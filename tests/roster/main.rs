@@ -2,6 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../../problems/roster/mod.rs"]
+mod plugin;
+mod rotation;
 mod rules;
 
 use common::{engine, engine_on, scratch, shared_data, solve};

@@ -17,13 +17,13 @@ pub struct Roster {
     pub forbidden: Vec<Vec<usize>>,
 }
 
-fn run_lengths(days: &[usize], inside: impl Fn(usize) -> bool) -> Vec<usize> {
+pub fn run_lengths(days: &[usize], inside: impl Fn(usize) -> bool) -> Vec<usize> {
     let Some(gap) = days.iter().position(|&day| !inside(day)) else { return vec![days.len()] };
     let turned: Vec<_> = days[gap..].iter().chain(&days[..gap]).collect();
     turned.split(|&&day| !inside(day)).map(<[_]>::len).filter(|&length| length > 0).collect()
 }
 
-fn occurs(days: &[usize], sequence: &[usize]) -> bool {
+pub fn occurs(days: &[usize], sequence: &[usize]) -> bool {
     (0..days.len()).any(|start| (start..).zip(sequence).all(|(day, &held)| days[day % days.len()] == held))
 }
 
