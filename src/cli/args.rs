@@ -43,6 +43,8 @@ pub enum Command {
     Report(Report),
     /// Write a new spec to standard output
     Generate(Generate),
+    /// Write a crate with a working plugin to start from
+    New(New),
     /// List the problems
     List,
     /// Show a problem's fields, its questions and a runnable example
@@ -160,6 +162,18 @@ pub struct Generate {
     pub native: bool,
     #[command(flatten)]
     pub limits: LimitArgs,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// Where to write it; the folder's name becomes the crate's and the problem's
+    pub dir: PathBuf,
+    /// Depend on this checkout of the engine [default: the one this program was built from]
+    #[arg(long, value_name = "PATH", conflicts_with = "git")]
+    pub path: Option<PathBuf>,
+    /// Depend on the engine in this Git repository
+    #[arg(long, value_name = "URL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub git: Option<String>,
 }
 
 #[derive(Args)]

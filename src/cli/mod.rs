@@ -7,6 +7,7 @@ mod console;
 mod files;
 mod generate;
 mod inspect;
+mod new;
 mod setup;
 mod solve;
 mod verify;
@@ -69,6 +70,7 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
         Command::Verify(args) => verify::verify(args, registry, console),
         Command::Report(args) => inspect::report(args, registry, console),
         Command::Generate(args) => generate::generate(args, registry, console),
+        Command::New(args) => new::new(args, console),
         Command::List => console.print(&catalog::list(registry)),
         Command::Describe { problem } => console.print(&catalog::describe(registry, problem)?),
         Command::Examples { dir } => catalog::examples(dir.as_deref(), console),
