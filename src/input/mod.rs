@@ -155,25 +155,26 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     /// If it is missing, is no number, or lies outside the range.
-    #[inline]
+    #[inline(always)]
     pub fn int(&mut self, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
-        match self.short_number() {
-            Some((value, start, end)) if range.contains(&value) => {
+        let (low, high) = range.into_inner();
+        match self.short_number(low < 0) {
+            Some((value, start, end)) if low <= value && value <= high => {
                 (self.token, self.cursor) = (start, end);
                 Ok(value)
             }
-            _ => self.any_int(what, range),
+            _ => self.any_int(what, low, high),
         }
     }
 
     /// Reads, without a branch for each digit, the usual number: one separator, then up to seven
     /// characters. Gives its value, start and end.
     #[inline(always)]
-    fn short_number(&self) -> Option<(i64, usize, usize)> {
+    fn short_number(&self, signed: bool) -> Option<(i64, usize, usize)> {
         const ONES: u64 = 0x0101_0101_0101_0101;
         let ahead: &[u8; 11] = self.unread().first_chunk()?;
         let start = usize::from(ahead[0] <= b' ');
-        let negative = ahead[start] == b'-';
+        let negative = signed && ahead[start] == b'-';
         let first = start + usize::from(negative);
         let digits = u64::from_le_bytes(*ahead[first..].first_chunk()?) ^ (ONES * 0x30);
         let others = (digits | ((digits & (ONES * 0x7f)) + ONES * 0x76)) & (ONES * 0x80);
@@ -190,12 +191,12 @@ impl<'a> Input<'a> {
     }
 
     #[inline(never)]
-    fn any_int(&mut self, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
+    fn any_int(&mut self, what: &str, low: i64, high: i64) -> Result<i64> {
         let word = self.word(what)?;
         let unsigned = word.strip_prefix(['-', '+']).unwrap_or(word);
-        let (low, high) = (range.start(), range.end());
+
         let error = match word.parse() {
-            Ok(value) if range.contains(&value) => return Ok(value),
+            Ok(value) if (low..=high).contains(&value) => return Ok(value),
             _ if !unsigned.is_empty() && unsigned.bytes().all(|byte| byte.is_ascii_digit()) => Error::new(
                 format_args!("{what} must be from {low} to {high}, not {}", shortened(word)),
             )
@@ -311,11 +312,13 @@ impl<'a> Input<'a> {
         Ok(more)
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, index: usize) -> Position {
         let known = (self.base.offset..=self.base.offset + index as u64).contains(&self.case_start.offset);
         let from = if known { self.case_start } else { self.base };
-        from.after(&self.buffer.as_bytes()[(from.offset - self.base.offset) as usize..index])
+        let start = (from.offset - self.base.offset) as usize;
+        let (text, length) = (&self.buffer.as_bytes()[start..], index - start);
+        from.after_short_lines(text, length).unwrap_or_else(|| from.after(&text[..length]))
     }
 
     #[inline]

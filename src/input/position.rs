@@ -14,8 +14,24 @@ pub(crate) struct Position {
 impl Position {
     pub const START: Self = Self { offset: 0, line: 1, column: 1 };
 
+    /// The position after the first `length` bytes, if they are a few short lines, as a small case is.
+    /// Counting in a block of fixed size takes a handful of vector instructions and no branch.
+    #[inline(always)]
+    pub fn after_short_lines(self, text: &[u8], length: usize) -> Option<Self> {
+        const BLOCK: usize = 64;
+        let block =
+            text.first_chunk::<BLOCK>().filter(|block| block.get(length.wrapping_sub(1)) == Some(&b'\n'))?;
+        const MASKS: [[u8; BLOCK]; 2] = [[1; BLOCK], [0; BLOCK]];
+        let mask: &[u8; BLOCK] = MASKS.as_flattened()[BLOCK - length..].first_chunk()?;
+        let ends = block.iter().zip(mask).map(|(&byte, wanted)| u8::from(byte == b'\n') & wanted);
+        Some(Self {
+            offset: self.offset + length as u64,
+            line: self.line + u64::from(ends.sum::<u8>()),
+            column: 1,
+        })
+    }
+
     /// The position after this text.
-    #[inline]
     pub fn after(self, text: &[u8]) -> Self {
         let offset = self.offset + text.len() as u64;
         let line = self.line + dispatch!(crate::simd::level(), simd => line_ends(simd, text));
