@@ -31,6 +31,18 @@ impl Layer {
         index(run.start)..index(run.end)
     }
 
+    /// The same, trying first just past the indexes of the last run, where a sweep mostly finds them.
+    fn indexes_after(&self, last: &Range<usize>, run: &Range<usize>) -> Range<usize> {
+        let index = |from: usize, state: usize| {
+            let near = from.saturating_sub(1)..self.states.len().min(from + 8);
+            match self.states[near.clone()].iter().position(|&other| other >= state) {
+                Some(further @ 1..) => near.start + further,
+                _ => self.states.partition_point(|&other| other < state),
+            }
+        };
+        index(last.start, run.start)..index(last.end, run.end)
+    }
+
     fn sum(&self, indexes: Range<usize>) -> BigUint {
         &self.totals[indexes.end] - &self.totals[indexes.start]
     }
@@ -68,7 +80,7 @@ impl<T: Timeline> Chain<T> {
             budget.reserve(looks[look].count() * 40)?;
             let states: Vec<usize> = looks[look].iter().collect();
             let mut totals = Vec::with_capacity(states.len() + 1);
-            let mut total = BigUint::ZERO;
+            let (mut total, mut indexes) = (BigUint::ZERO, 0..0);
             for &state in &states {
                 totals.push(total.clone());
                 budget.tick(10 + big::words(&total))?;
@@ -79,7 +91,8 @@ impl<T: Timeline> Chain<T> {
                 let gap = self.timeline.gap(if direction == Outgoing { look } else { look + 1 });
                 let from = (gap, direction.opposite());
                 self.mover.related(self.timeline.transition(), state, from, &mut runs, budget)?;
-                for indexes in runs.iter().map(|run| previous.indexes(run)) {
+                for run in &runs {
+                    indexes = previous.indexes_after(&indexes, run);
                     total += &previous.totals[indexes.end];
                     total -= &previous.totals[indexes.start];
                 }
