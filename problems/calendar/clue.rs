@@ -192,8 +192,8 @@ impl Test<'_> {
             Field::Day => (&calendar.months, vec![any.within_item(allowed)]),
             Field::Weekday => {
                 let week = i64::from(calendar.week);
-                let outside = any.clone().labels(shifted(week, i64::MAX, i64::from(OUTSIDE) - week));
-                let inside = any.labels([ADVANCES.into()..=REPEATS.into()]).modulo(calendar.week);
+                let outside = any.clone().labels(shifted(week, i64::MAX, OUTSIDE - week));
+                let inside = any.labels([ADVANCES..=REPEATS]).modulo(calendar.week);
                 (&calendar.days, vec![outside, inside.indexes(shifted(0, week - 1, -calendar.first_weekday))])
             }
         };
@@ -210,9 +210,9 @@ impl Test<'_> {
         let [year, month] = self.calendar.year_and_month(day)?;
         let value = match self.field {
             Field::Year => year.index + self.calendar.first_year,
-            Field::Leap => year.label.into(),
+            Field::Leap => year.label,
             Field::DayOfYear => day - year.start,
-            Field::Month => month.label.into(),
+            Field::Month => month.label,
             Field::Day => day - month.start,
             Field::Weekday => self.calendar.weekday(day, &mut Jumps::default())?,
         };

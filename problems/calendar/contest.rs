@@ -61,7 +61,7 @@ pub fn read(shelf: &Shelf, input: &mut Input) -> Result<(Planets, EarthDate)> {
     Ok((planets, EarthDate::Read(read_date(shelf, input)?)))
 }
 
-#[inline]
+#[inline(always)]
 fn read_date(shelf: &Shelf, input: &mut Input) -> Result<Date> {
     let (day, day_mark) = (input.int("the day of the month", 1..=31)?, input.mark());
     let month = polish_month(input.word("a month")?).map_err(|error| input.place(input.mark(), error))?;

@@ -6,13 +6,13 @@ use engine::{Cycle, Error, Result};
 use serde::Deserialize;
 
 /// The labels in a cycle of years.
-pub const COMMON: u32 = 0;
-pub const LEAP: u32 = 1;
+pub const COMMON: i64 = 0;
+pub const LEAP: i64 = 1;
 
 /// The labels in a cycle of days. Days outside the week go on from `OUTSIDE`, a label for each name.
-pub const ADVANCES: u32 = 0;
-pub const REPEATS: u32 = 1;
-pub const OUTSIDE: u32 = 2;
+pub const ADVANCES: i64 = 0;
+pub const REPEATS: i64 = 1;
+pub const OUTSIDE: i64 = 2;
 
 const MOST_NAMES: usize = 10_000;
 const MOST_DAYS_IN_YEAR: u64 = 1_000_000_000;
@@ -123,7 +123,7 @@ impl Definition {
     }
 
     /// The months of one kind of year, labelled from 0.
-    pub fn months(&self, kind: u32) -> Result<Cycle> {
+    pub fn months(&self, kind: i64) -> Result<Cycle> {
         let labelled = self.months.iter().zip(0..);
         let months: Vec<_> =
             labelled.map(|(month, label)| Cycle::item(month.length(kind) as u32, label)).collect();
@@ -131,10 +131,10 @@ impl Definition {
     }
 
     /// The days of one kind of year, of which only those that advance the weekday are counted.
-    pub fn days(&self, kind: u32, outside_names: &[String]) -> Result<Cycle> {
+    pub fn days(&self, kind: i64, outside_names: &[String]) -> Result<Cycle> {
         let (ordinary, mut runs) = (Cycle::item(1, ADVANCES), Vec::new());
         for month in &self.months {
-            let label = |name| OUTSIDE + outside_names.partition_point(|other| other < name) as u32;
+            let label = |name| OUTSIDE + outside_names.partition_point(|other| other < name) as i64;
             let mut irregular: BTreeMap<_, _> = month.repeats.iter().map(|&day| (day, REPEATS)).collect();
             irregular.extend(month.outside.iter().map(|(&day, name)| (day, label(name))));
             let mut done = 0;
@@ -148,13 +148,13 @@ impl Definition {
     }
 
     /// One kind of year as a single item.
-    pub fn year(&self, kind: u32) -> Cycle {
+    pub fn year(&self, kind: i64) -> Cycle {
         Cycle::item(self.months.iter().map(|month| month.length(kind)).sum::<u64>() as u32, kind)
     }
 }
 
 impl Month {
-    pub fn length(&self, kind: u32) -> u64 {
+    pub fn length(&self, kind: i64) -> u64 {
         u64::from(self.days) + if kind == LEAP { self.leap_days.into() } else { 0 }
     }
 

@@ -58,15 +58,15 @@ impl Calendar {
             name,
             epoch,
             origin,
-            years,
+            years: years.tabulated(),
             first_year: 1 - years_before,
             months: weave(&months_of)?,
-            months_of,
+            months_of: months_of.map(Cycle::tabulated),
             month_names: definition.month_names(),
             longest_month: leap_months.clone().max().unwrap_or(0),
             longest_year: leap_months.sum(),
             first_weekday: first - (days.locate(origin - 1)?.index + 1),
-            days,
+            days: days.tabulated(),
             week: weekdays.len() as u32,
             day_names: [weekdays, outside].concat(),
         })
@@ -75,19 +75,19 @@ impl Calendar {
     /// The day number of a date. An error points into the tuple `(year, month, day)`.
     #[inline]
     pub fn day_number(&self, date: Date, jumps: &mut Jumps) -> Result<i64> {
-        let year = limited("the year", date.year)
-            .and_then(|year| jumps.find(&self.years, year - self.first_year, |year| self.tell_year(year)))
-            .map_err(|error| error.within(Date::YEAR))?;
+        let at_year = |error: Error| error.within(Date::YEAR);
+        let index = limited("the year", date.year).map_err(at_year)? - self.first_year;
+        let year = jumps.find(&self.years, index, move |year| self.tell_year(year)).map_err(at_year)?;
         if !(1..=self.month_names.len() as i64).contains(&date.month) {
             return Err(self.no_month(date));
         }
-        let month =
-            jumps.find(self.months_of(year), date.month - 1, |month| self.tell_month(month, date.day))?;
+        let month = jumps
+            .find(self.months_of(year), date.month - 1, move |month| self.tell_month(month, date.day))?;
         if !(1..=month.length).contains(&date.day) {
-            return Err(self.no_day(date, month));
+            return Err(self.no_day(date, month.length));
         }
         let day = year.start - self.origin + month.start + date.day - 1;
-        jumps.remark(|| format!("so {} is {} day {day}", self.spell(date), self.name));
+        jumps.remark(move || format!("so {} is {} day {day}", self.spell(date), self.name));
         Ok(day)
     }
 
@@ -104,15 +104,15 @@ impl Calendar {
     /// The day's place in `day_names`. The calendar must have a week.
     #[inline(always)]
     pub fn weekday(&self, day: i64, jumps: &mut Jumps) -> Result<i64> {
-        let found = self.days.locate(day + self.origin)?;
-        if let Some(outside) = found.label.checked_sub(OUTSIDE) {
-            let place = self.week + outside;
-            jumps.remark(|| format!("day {day} is {}, outside the week", self.day_names[place as usize]));
-            return Ok(place.into());
+        let Item { index, label, .. } = self.days.locate(day + self.origin)?;
+        if label >= OUTSIDE {
+            let place = i64::from(self.week) + label - OUTSIDE;
+            jumps
+                .remark(move || format!("day {day} is {}, outside the week", self.day_names[place as usize]));
+            return Ok(place);
         }
-        jumps.around(self.week, found.index + self.first_weekday, |weekday| {
-            self.tell_weekday(day, found, weekday)
-        })
+        let words = move |weekday| self.tell_weekday(day, (index, label), weekday);
+        jumps.around(self.week, index + self.first_weekday, words)
     }
 
     /// The year that holds a day, and the month, with their starts as day numbers.
@@ -162,12 +162,12 @@ impl Calendar {
     }
 
     #[cold]
-    fn no_day(&self, date: Date, month: Item) -> Error {
-        let in_leap_year = self.months_of[LEAP as usize].find(month.index);
+    fn no_day(&self, date: Date, length: i64) -> Error {
+        let in_leap_year = self.months_of[LEAP as usize].find(date.month - 1);
         let only_in_leap_years = in_leap_year.is_ok_and(|month| (1..=month.length).contains(&date.day));
         let reason =
             if only_in_leap_years { format!("{} is not a leap year, so ", date.year) } else { String::new() };
-        let (name, length) = (&self.month_names[month.index as usize], month.length);
+        let name = &self.month_names[date.month as usize - 1];
         let error =
             Error::new(format_args!("{} does not exist: {reason}{name} has {length} days", self.spell(date)));
         match length {
@@ -190,11 +190,11 @@ impl Calendar {
         Wording::new(format!("{} month", self.name), ("month", "day"), landing).named(&self.month_names)
     }
 
-    fn tell_weekday(&self, day: i64, found: Item, weekday: i64) -> Wording {
-        let again = if found.label == REPEATS { " again" } else { "" };
+    fn tell_weekday(&self, day: i64, (index, label): (i64, i64), weekday: i64) -> Wording {
+        let again = if label == REPEATS { " again" } else { "" };
         let mut landing = format!("day {day} is {}{again}", self.day_names[weekday as usize]);
         let before_first = self.days.locate(self.origin - 1).map_or(-1, |day| day.index);
-        match (day + 1 - (found.index - before_first)).abs() {
+        match (day + 1 - (index - before_first)).abs() {
             0 => {}
             idle => landing += &format!(", as the week stood still on {idle} of the days"),
         }

@@ -61,37 +61,39 @@ impl Jumps {
     ///
     /// # Errors
     /// Those of [`Cycle::locate`].
-    #[inline]
+    #[inline(always)]
     pub fn locate(
         &mut self,
         cycle: &Cycle,
         offset: i64,
         words: impl FnOnce(Item) -> Wording,
     ) -> Result<Item> {
-        if self.are_heard() { self.record::<LENGTH>(cycle, offset, words) } else { cycle.locate(offset) }
+        Ok(if self.are_heard() {
+            self.record::<LENGTH>(cycle, offset, words)?
+        } else {
+            cycle.locate(offset)?
+        })
     }
 
     /// Jumps to the item with an index.
     ///
     /// # Errors
     /// Those of [`Cycle::find`].
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, cycle: &Cycle, index: i64, words: impl FnOnce(Item) -> Wording) -> Result<Item> {
-        if self.are_heard() { self.record::<COUNT>(cycle, index, words) } else { cycle.find(index) }
+        Ok(if self.are_heard() { self.record::<COUNT>(cycle, index, words)? } else { cycle.find(index)? })
     }
 
     /// Goes `offset` places round a ring of `size`, and returns the place reached.
     ///
     /// # Errors
     /// If the ring is empty.
-    #[inline]
+    #[inline(always)]
     pub fn around(&mut self, size: u32, offset: i64, words: impl FnOnce(i64) -> Wording) -> Result<i64> {
-        let place = |index: i64| index.rem_euclid(size.into());
         if size > 0 && !self.are_heard() {
-            return Ok(place(offset));
+            return Ok(offset.rem_euclid(size.into()));
         }
-        let ring = Cycle::runs([(&Cycle::item(1, 0), size.into())])?;
-        Ok(place(self.record::<LENGTH>(&ring, offset, |item| words(place(item.index)))?.index))
+        self.record_around(size, offset, words)
     }
 
     /// Adds a sentence to the story, for what happens between two jumps.
@@ -100,6 +102,13 @@ impl Jumps {
         if self.are_heard() {
             self.story.push(Fact::Remark { text: text() });
         }
+    }
+
+    #[cold]
+    fn record_around(&mut self, size: u32, offset: i64, words: impl FnOnce(i64) -> Wording) -> Result<i64> {
+        let ring = Cycle::runs([(&Cycle::item(1, 0), size.into())])?;
+        let place = |item: Item| item.index.rem_euclid(size.into());
+        self.record::<LENGTH>(&ring, offset, |item| words(place(item))).map(place)
     }
 
     #[cold]

@@ -3,6 +3,7 @@
 mod jumps;
 mod record;
 mod select;
+mod table;
 
 pub use jumps::{Jumps, Wording};
 pub use select::Filter;
@@ -10,12 +11,11 @@ pub use select::Filter;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use table::Table;
 
 /// No length, offset or index goes beyond this, so a few of them can be added without a check.
 const LIMIT: i64 = 1_000_000_000_000_000_000;
 const MOST_DEPTH: u32 = 256;
-/// A part of at most this many runs that occurs once is spliced in, which saves jumps a level.
-const MOST_RUNS_SPLICED: usize = 4;
 
 /// A stretch in both measures. A jump is given one of them and finds the other.
 type Size = [i64; 2];
@@ -40,10 +40,11 @@ const COUNT: usize = 1;
 #[derive(Clone, Debug)]
 pub struct Cycle {
     size: Size,
-    label: u32,
+    label: i64,
     depth: u32,
     /// `None` for a single item.
     runs: Option<Arc<[Run]>>,
+    table: Option<Arc<Table>>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +65,7 @@ pub struct Item {
     /// How many offsets it covers.
     pub length: i64,
     /// The label that it was made with.
-    pub label: u32,
+    pub label: i64,
 }
 
 /// One level of a jump: past some earlier runs, then past `times` copies of `part`, into the next copy.
@@ -77,12 +78,12 @@ struct Hop {
 
 impl Cycle {
     /// One item that covers `length` offsets, perhaps none. The label is the caller's to choose.
-    pub fn item(length: u32, label: u32) -> Self {
-        Self { size: [length.into(), 1], label, depth: 0, runs: None }
+    pub fn item(length: u32, label: i64) -> Self {
+        Self { size: [length.into(), 1], label, depth: 0, runs: None, table: None }
     }
 
     /// An item that takes up offsets but is not counted, such as a day that repeats a weekday.
-    pub fn filler(length: u32, label: u32) -> Self {
+    pub fn filler(length: u32, label: i64) -> Self {
         Self { size: [length.into(), 0], ..Self::item(length, label) }
     }
 
@@ -109,11 +110,7 @@ impl Cycle {
         };
         for (part, times) in parts {
             match part.runs.as_deref() {
-                Some(inner) if inner.len() == 1 || (times == 1 && inner.len() <= MOST_RUNS_SPLICED) => {
-                    inner
-                        .iter()
-                        .try_for_each(|run| push(&run.part, i128::from(run.times) * i128::from(times)))?;
-                }
+                Some([only]) => push(&only.part, i128::from(only.times) * i128::from(times))?,
                 _ => push(part, times.into())?,
             }
         }
@@ -123,46 +120,60 @@ impl Cycle {
                 "cycles are nested beyond the limit of {MOST_DEPTH} levels"
             )));
         }
-        Ok(Self { size, label: 0, depth, runs: Some(runs.into()) })
+        Ok(Self { size, label: 0, depth, runs: Some(runs.into()), table: None })
+    }
+
+    /// Writes out the first thousand runs of equal items, in at most 100 kB. A jump to any of them,
+    /// in any turn from offset 0 on, is then a look-up, which is several times as fast.
+    #[must_use]
+    pub fn tabulated(self) -> Self {
+        Self { table: Some(Arc::new(Table::new(&self))), ..self }
     }
 
     /// The item that covers this offset.
     ///
     /// # Errors
     /// If the cycle has no length, or the item lies beyond ±10^18.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, offset: i64) -> Result<Item> {
-        self.descend::<LENGTH>(offset, |_| {})
+        self.jump::<LENGTH>(offset)
     }
 
     /// The item with this index.
     ///
     /// # Errors
     /// If the cycle counts no item, or the item lies beyond ±10^18.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, index: i64) -> Result<Item> {
-        self.descend::<COUNT>(index, |_| {})
+        self.jump::<COUNT>(index)
+    }
+
+    #[inline(always)]
+    fn jump<const BY: usize>(&self, position: i64) -> Result<Item> {
+        // Unwrapping the slow result, here and in `Jumps`, lets the quick one stay in registers.
+        Ok(match self.table.as_ref().and_then(|table| table.look_up::<BY>(position)) {
+            Some(item) => item,
+            None => self.descend::<BY>(position, |_| {})?,
+        })
     }
 
     /// Goes to a position in the measure `BY`, with one division for each level.
-    #[inline(always)]
+    #[inline(never)]
     fn descend<const BY: usize>(&self, position: i64, mut hopped: impl FnMut(Hop)) -> Result<Item> {
         if self.size[BY] == 0 {
             return Err(Error::new("an empty cycle has nowhere to jump to"));
         }
-        let (turns, mut left) =
-            (position.div_euclid(self.size[BY]), position.rem_euclid(self.size[BY]) as u64);
+        let (turns, mut left) = (position.div_euclid(self.size[BY]), position.rem_euclid(self.size[BY]));
         hopped(Hop { earlier: [0; 2], part: self.size, times: turns });
         let (mut part, mut passed) = (self, [0; 2]);
         while let Some(runs) = &part.runs {
             // Taking the last run that starts here or before steps over those with no size in this measure.
-            let run = &runs[runs[1..].partition_point(|run| run.start[BY] as u64 <= left)];
+            let run = &runs[runs[1..].partition_point(|run| run.start[BY] <= left)];
             part = &run.part;
-            left -= run.start[BY] as u64;
-            let times = (left / part.size[BY] as u64) as i64;
-            left %= part.size[BY] as u64;
-            passed = [LENGTH, COUNT]
-                .map(|measure| passed[measure] + run.start[measure] + times * part.size[measure]);
+            left -= run.start[BY];
+            let times = left / part.size[BY];
+            left %= part.size[BY];
+            passed = advanced(advanced(passed, 1, run.start), times, part.size);
             hopped(Hop { earlier: run.start, part: part.size, times });
         }
         let total = |measure: usize, passed: i64| {
@@ -187,9 +198,11 @@ impl Cycle {
 }
 
 #[inline(always)]
+fn advanced(start: Size, times: i64, by: Size) -> Size {
+    [start[LENGTH] + times * by[LENGTH], start[COUNT] + times * by[COUNT]]
+}
+
 fn limited(number: i128) -> Result<i64> {
-    match i64::try_from(number) {
-        Ok(number) if (-LIMIT..=LIMIT).contains(&number) => Ok(number),
-        _ => Err(Error::new("a length or a position in a cycle is beyond the limit of 10^18")),
-    }
+    let number = i64::try_from(number).ok().filter(|number| (-LIMIT..=LIMIT).contains(number));
+    number.ok_or_else(|| Error::new("a length or a position in a cycle is beyond the limit of 10^18"))
 }

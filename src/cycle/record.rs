@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{COUNT, Hop, Item, LENGTH, Size, Wording};
+use super::{COUNT, Hop, Item, LENGTH, Size, Wording, advanced};
 use crate::event::Event;
 use crate::explanation::Fact;
 use crate::text::{counted, listed};
@@ -51,8 +51,7 @@ impl Step {
         };
         let mut copies = times.abs();
         if part[COUNT] <= 1 {
-            let copies = std::mem::take(&mut copies);
-            earlier = [LENGTH, COUNT].map(|measure| earlier[measure] + copies * part[measure]);
+            earlier = advanced(earlier, std::mem::take(&mut copies), part);
         }
         let stretches =
             [(1, earlier), (copies, part)].into_iter().filter(|&(times, size)| times > 0 && size != [0; 2]);

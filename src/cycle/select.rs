@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{COUNT, Cycle, LENGTH, Size};
+use super::{COUNT, Cycle, LENGTH, Size, advanced};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::set::StateSet;
@@ -115,14 +115,13 @@ impl Selector<'_> {
         if copies.is_empty() {
             return Ok(());
         }
-        let start_of = |copy: i64| [LENGTH, COUNT].map(|measure| start[measure] + copy * part.size[measure]);
+        let start_of = |copy: i64| advanced(start, copy, part.size);
         match part.runs.as_deref() {
             None => self.items(part, start_of(copies.start), copies.end - copies.start),
             Some([only]) => self.run(&only.part, start, copies.start * only.times..copies.end * only.times),
-            Some(runs) => copies.map(start_of).try_for_each(|[length, count]| {
-                runs.iter().try_for_each(|run| {
-                    self.run(&run.part, [length + run.start[LENGTH], count + run.start[COUNT]], 0..run.times)
-                })
+            Some(runs) => copies.map(start_of).try_for_each(|start| {
+                runs.iter()
+                    .try_for_each(|run| self.run(&run.part, advanced(start, 1, run.start), 0..run.times))
             }),
         }
     }
@@ -130,7 +129,7 @@ impl Selector<'_> {
     /// Selects from a row of equal items.
     fn items(&mut self, item: &Cycle, [start, index]: Size, times: i64) -> Result<()> {
         let (filter, length) = (self.filter, item.size[LENGTH]);
-        if !filter.labels.iter().any(|labels| labels.contains(&item.label.into())) {
+        if !filter.labels.iter().any(|labels| labels.contains(&item.label)) {
             return Ok(());
         }
         if item.size[COUNT] == 0 {

@@ -5,13 +5,13 @@ use engine::{Budget, Cycle, Filter, Random, StateSet};
 #[derive(Clone, Copy)]
 struct Listed {
     length: i64,
-    label: u32,
+    label: i64,
     counted: bool,
 }
 
 fn nested(random: &mut Random, depth: usize) -> (Cycle, Vec<Listed>) {
     if depth == 0 || random.chance(20) {
-        let (length, label, counted) = (random.below(4) as u32, random.below(2) as u32, random.chance(75));
+        let (length, label, counted) = (random.below(4) as u32, random.below(2) as i64, random.chance(75));
         let cycle = if counted { Cycle::item(length, label) } else { Cycle::filler(length, label) };
         return (cycle, vec![Listed { length: length.into(), label, counted }]);
     }
@@ -26,6 +26,7 @@ fn jumps_and_selections_equal_a_walk_over_the_items() {
     let mut random = Random::new(1);
     for _ in 0..1500 {
         let (cycle, items) = nested(&mut random, 3);
+        let cycle = if random.chance(50) { cycle.tabulated() } else { cycle };
         let length: i64 = items.iter().map(|item| item.length).sum();
         let count = items.iter().filter(|item| item.counted).count() as i64;
         assert_eq!((cycle.locate(0).is_ok(), cycle.find(0).is_ok()), (length > 0, count > 0));
@@ -51,7 +52,7 @@ fn jumps_and_selections_equal_a_walk_over_the_items() {
                     (index, start, item.length, item.label)
                 );
             }
-            if (label - 1..=label).contains(&item.label.into()) && is_chosen(index) {
+            if (label - 1..=label).contains(&item.label) && is_chosen(index) {
                 chosen.extend(
                     (0..item.length)
                         .filter(|offset| offset.abs_diff(within) <= 1)
@@ -90,4 +91,16 @@ fn sizes_and_positions_past_the_limit_are_errors() {
         errors.iter().all(|error| error.as_ref().is_some_and(|error| error.message().contains("limit"))),
         "{errors:?}"
     );
+}
+
+#[test]
+fn a_table_that_holds_only_the_start_changes_no_jump() {
+    let (short, long, filler) = (Cycle::item(1, 0), Cycle::item(5, 1), Cycle::filler(2, 2));
+    let block = Cycle::runs([(&short, 3), (&filler, 1), (&long, 2)]).unwrap();
+    let cycle = Cycle::runs([(&block, 700), (&long, 9)]).unwrap();
+    let tabulated = cycle.clone().tabulated();
+    for position in -12_000..12_000 {
+        assert_eq!(tabulated.locate(position), cycle.locate(position));
+        assert_eq!(tabulated.find(position), cycle.find(position));
+    }
 }
