@@ -8,7 +8,16 @@ from collections.abc import Callable
 
 import didppy as dp
 
-SOLVERS = ["BreadthFirstSearch", "CAASDy", "CABS", "ACPS", "APPS", "CBFS", "DFBB", "ForwardRecursion"]
+SOLVERS = [
+    "BreadthFirstSearch",
+    "CAASDy",
+    "CABS",
+    "ACPS",
+    "APPS",
+    "CBFS",
+    "DFBB",
+    "ForwardRecursion",
+]
 
 
 def hanoi() -> dp.Model:
@@ -17,7 +26,11 @@ def hanoi() -> dp.Model:
     peg = [model.add_int_var(target=0) for _ in range(12)]
     for disc, here in enumerate(peg):
         for to in range(3):
-            clear = [test for smaller in peg[:disc] for test in (smaller != here, smaller != to)]
+            clear = [
+                test
+                for smaller in peg[:disc]
+                for test in (smaller != here, smaller != to)
+            ]
             model.add_transition(
                 dp.Transition(
                     name=f"move {disc} {to}",
@@ -54,7 +67,9 @@ def knapsack() -> dp.Model:
     items, capacity = 200, 10_000
     drawn = [pow(48271, index + 1, 2**31 - 1) for index in range(2 * items)]
     model = dp.Model(maximize=True)
-    item = model.add_element_var(object_type=model.add_object_type(number=items + 1), target=0)
+    item = model.add_element_var(
+        object_type=model.add_object_type(number=items + 1), target=0
+    )
     load = model.add_int_var(target=0)
     weight = model.add_int_table([number % 200 + 1 for number in drawn[:items]])
     value = model.add_int_table([number % 1000 + 1 for number in drawn[items:]])
@@ -66,12 +81,20 @@ def knapsack() -> dp.Model:
             preconditions=[load + weight[item] <= capacity],
         )
     )
-    model.add_transition(dp.Transition(name="leave", cost=dp.IntExpr.state_cost(), effects=[(item, item + 1)]))
+    model.add_transition(
+        dp.Transition(
+            name="leave", cost=dp.IntExpr.state_cost(), effects=[(item, item + 1)]
+        )
+    )
     model.add_base_case([item == items])
     return model
 
 
-CASES: dict[str, Callable[[], dp.Model]] = {"hanoi": hanoi, "eight-puzzle": eight_puzzle, "knapsack": knapsack}
+CASES: dict[str, Callable[[], dp.Model]] = {
+    "hanoi": hanoi,
+    "eight-puzzle": eight_puzzle,
+    "knapsack": knapsack,
+}
 
 
 def main() -> None:
@@ -83,9 +106,13 @@ def main() -> None:
     # Where moves can be undone, a solver that forgets earlier layers would meet their states again.
     is_layered = arguments.solver in ("BreadthFirstSearch", "CABS")
     options = {"keep_all_layers": arguments.case != "knapsack"} if is_layered else {}
-    solution = getattr(dp, arguments.solver)(CASES[arguments.case](), quiet=True, **options).search()
+    solution = getattr(dp, arguments.solver)(
+        CASES[arguments.case](), quiet=True, **options
+    ).search()
     if not solution.is_optimal:
-        raise SystemExit(f"{arguments.solver} did not prove its cost of {solution.cost} to be the best")
+        raise SystemExit(
+            f"{arguments.solver} did not prove its cost of {solution.cost} to be the best"
+        )
     print(solution.cost)
 
 

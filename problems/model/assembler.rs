@@ -18,7 +18,7 @@ pub struct Value {
 
 /// A position further on, by the jumps that are waiting for it.
 #[derive(Default)]
-pub struct Label(Vec<Position>);
+pub struct Label(pub Vec<Position>);
 
 impl Label {
     pub fn is_used(&self) -> bool {

@@ -8,12 +8,13 @@ use engine::{Budget, Error, Result};
 use super::Declarative;
 use super::assembler::Label;
 use super::check::{Checker, no_variable};
-use super::evaluator::{Attempt, Evaluator, NO_MORE, Program, Signature, Write};
+use super::evaluator::Evaluator;
 use super::layout::{Layout, Values};
 use super::lower::Lowering;
 use super::machine::{Op, Position};
 use super::operators::Interval;
 use super::parser::{Node, Syntax};
+use super::program::{Attempt, NO_MORE, Program, Signature, Write};
 use super::scope::Role;
 use super::source::Site;
 use super::spec::{Case, Definition, MoveDeclaration};
@@ -44,9 +45,9 @@ pub fn compile(model: &Declarative, case: &Case, budget: &Budget) -> Result<Eval
     }
     checker.lowering.assembler.emit(Op::Stop(NO_MORE));
 
-    let always = checker.condition(&rules.always)?;
-    let goal = checker.condition(setting.goal.as_ref().or(rules.goal.as_ref()))?;
-    let look = |look: &Node| Ok((checker.condition([look])?, look.site.source.clone()));
+    let always = checker.condition(&rules.always, &layout)?;
+    let goal = checker.condition(setting.goal.as_ref().or(rules.goal.as_ref()), &layout)?;
+    let look = |look: &Node| Ok((checker.condition([look], &layout)?, look.site.source.clone()));
     let looks = setting.looks.iter().map(look).collect::<Result<_>>()?;
     let unused = checker
         .scope
@@ -218,20 +219,14 @@ impl Checker<'_> {
         Ok(Body { signature, each, when, set, cost })
     }
 
-    /// A routine that stops with 1 if all the conditions hold and with 0 if not. `None` if they always do.
-    fn condition<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Result<Option<Position>> {
+    fn condition<'n>(
+        &mut self,
+        nodes: impl IntoIterator<Item = &'n Node>,
+        layout: &Layout,
+    ) -> Result<Option<Position>> {
         let conditions =
             nodes.into_iter().map(|node| self.expect(node, &Type::BOOL)).collect::<Result<Vec<_>>>()?;
-        let (entry, mut broken) = (self.lowering.assembler.entry(), Label::default());
-        conditions.iter().try_for_each(|condition| self.lowering.branch(condition, false, &mut broken))?;
-        let assembler = &mut self.lowering.assembler;
-        if assembler.here() == entry {
-            return Ok(None);
-        }
-        assembler.emit(Op::Stop(1));
-        assembler.land(broken);
-        assembler.emit(Op::Stop(0));
-        Ok(Some(entry))
+        self.lowering.conditions(&conditions, &(layout.first_cell..layout.first_cell + layout.slots.len()))
     }
 }
 

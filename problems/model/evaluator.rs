@@ -1,100 +1,14 @@
 //! A compiled model, as a space for the engine to explore.
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use engine::{Budget, Moment, Result, Space, Successors};
 
-use super::assembler::Value;
-use super::layout::Layout;
-use super::machine::{Cell, Machine, Position, fault};
+use super::conditions::HOLDS;
+use super::machine::{Machine, Position, fault};
 use super::operators::Interval;
-use super::source::{Site, Source, excerpt};
-use super::typed::Type;
-
-/// What the routine of the moves stops with at its end.
-pub const NO_MORE: u32 = u32::MAX;
-
-pub struct Signature {
-    pub name: String,
-    pub parameters: Vec<(String, Type)>,
-}
-
-pub struct Write {
-    pub address: Cell,
-    pub value: Cell,
-    /// The size of the value, if it is an array.
-    pub cells: Option<usize>,
-    pub site: Site,
-}
-
-/// A point in the code at which a move's `when` has held and its assignments are computed.
-pub struct Attempt {
-    pub signature: usize,
-    pub arguments: Vec<Cell>,
-    pub writes: Vec<Write>,
-    /// The routine that computes the cost, if that takes any code.
-    pub pricing: Option<Position>,
-    pub cost: Value,
-    /// Where the search for moves goes on.
-    pub resume: Position,
-}
-
-/// The routines of conditions are `None` where they always hold.
-pub struct Program {
-    pub layout: Layout,
-    pub first_start: Vec<u64>,
-    pub free_slots: Vec<usize>,
-    pub signatures: Vec<Signature>,
-    pub moves: Position,
-    pub attempts: Vec<Attempt>,
-    pub always: Option<Position>,
-    pub goal: Option<Position>,
-    pub looks: Vec<(Option<Position>, Arc<Source>)>,
-    pub timeline: Option<Vec<Moment>>,
-    pub modulo: Option<u64>,
-    /// The global names that no expression mentions.
-    pub unused: BTreeSet<String>,
-}
-
-impl Program {
-    #[inline]
-    fn run(&self, machine: &mut Machine, entry: Position, budget: &Budget) -> Result<u32> {
-        machine.run(entry, budget, &|frame| Some(self.layout.name_in(frame)))
-    }
-}
-
-/// An available move.
-pub struct Made<'e> {
-    pub state: &'e [u64],
-    pub cost: i64,
-    program: &'e Program,
-    attempt: &'e Attempt,
-    frame: &'e [i64],
-}
-
-impl Made<'_> {
-    /// Such as `ride(d=-1)`.
-    pub fn name(&self) -> String {
-        let Signature { name, parameters } = &self.program.signatures[self.attempt.signature];
-        let arguments = parameters.iter().zip(&self.attempt.arguments).map(|((parameter, ty), &cell)| {
-            let first = if ty.is_array() { self.frame[cell as usize] as usize } else { cell as usize };
-            let mut text = format!("{parameter}=");
-            self.program.layout.print(
-                (&ty.scalar, &ty.lengths),
-                &mut self.frame[first..].iter().copied(),
-                &mut text,
-            );
-            text
-        });
-        if parameters.is_empty() {
-            name.clone()
-        } else {
-            format!("{name}({})", arguments.collect::<Vec<_>>().join(", "))
-        }
-    }
-}
+use super::program::{Made, Program};
+use super::source::excerpt;
 
 pub struct Evaluator {
     pub program: Program,
@@ -131,10 +45,15 @@ impl Evaluator {
     }
 
     #[inline]
-    fn holds(&mut self, condition: Option<Position>, state: &[u64], budget: &Budget) -> Result<bool> {
-        let Some(entry) = condition else { return Ok(true) };
+    fn test(&mut self, condition: Option<Position>, state: &[u64], budget: &Budget) -> Result<u32> {
+        let Some(entry) = condition else { return Ok(HOLDS) };
         self.load(state, budget)?;
-        Ok(self.program.run(&mut self.machine, entry, budget)? == 1)
+        self.program.run(&mut self.machine, entry, budget)
+    }
+
+    #[inline]
+    fn holds(&mut self, condition: Option<Position>, state: &[u64], budget: &Budget) -> Result<bool> {
+        Ok(self.test(condition, state, budget)? == HOLDS)
     }
 
     pub fn is_start(&mut self, state: &[u64], budget: &Budget) -> Result<bool> {
@@ -154,11 +73,15 @@ impl Evaluator {
         let mut state = self.program.first_start.clone();
         loop {
             self.machine.spend(4 + state.len(), budget)?;
-            if self.holds(self.program.always, &state, budget)? && !each(&state)? {
+            let outcome = self.test(self.program.always, &state, budget)?;
+            if outcome == HOLDS && !each(&state)? {
                 return Ok(());
             }
             let Program { layout, free_slots, .. } = &self.program;
-            if !free_slots.iter().rev().any(|&slot| layout.slots[slot].increment(&mut state)) {
+            let (blamed, rest) =
+                free_slots.split_at(free_slots.partition_point(|&slot| slot < outcome as usize));
+            rest.iter().for_each(|&slot| layout.slots[slot].reset(&mut state));
+            if !blamed.iter().rev().any(|&slot| layout.slots[slot].increment(&mut state)) {
                 return Ok(());
             }
         }
@@ -236,7 +159,7 @@ impl Evaluator {
             self.changes.iter_mut().for_each(|(cell, value)| std::mem::swap(&mut frame[*cell], value));
         };
         exchange(&mut self.machine.frame);
-        let holds = self.program.run(&mut self.machine, always, budget)? == 1;
+        let holds = self.program.run(&mut self.machine, always, budget)? == HOLDS;
         exchange(&mut self.machine.frame);
         Ok(holds)
     }

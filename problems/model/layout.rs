@@ -84,6 +84,10 @@ impl Slot {
         self.values.code(value).map(|code| self.write_code(state, code)).is_some()
     }
 
+    pub fn reset(&self, state: &mut [u64]) {
+        self.write_code(state, 0);
+    }
+
     /// Goes on to the next value, or back to the first with `false`.
     pub fn increment(&self, state: &mut [u64]) -> bool {
         let (code, last) = (self.code(state), self.values.last_code());

@@ -133,6 +133,8 @@ impl Machine {
         macro_rules! jump_if {
             ($condition:expr, $to:expr) => {
                 if $condition {
+                    // Keeps this a real branch. A conditional move would make each fetch wait for the test.
+                    std::hint::black_box(());
                     next = $to as usize;
                 }
             };

@@ -7,6 +7,7 @@
 mod assembler;
 mod check;
 mod compile;
+mod conditions;
 mod evaluator;
 mod layout;
 mod lexer;
@@ -15,6 +16,7 @@ mod lower;
 mod machine;
 mod operators;
 mod parser;
+mod program;
 mod scope;
 mod source;
 mod spec;
@@ -48,6 +50,8 @@ impl Problem for Declarative {
     }
 
     fn define(&mut self, name: &str, expression: &str) -> Result<()> {
+        // The engine names the option in an error from here. Later errors have to name it themselves.
+        Definition::parse(Origin::Rules, "consts", name.trim(), expression)?;
         self.defined.push(Definition::parse(Origin::Option, "consts", name.trim(), expression)?);
         Ok(())
     }

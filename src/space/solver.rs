@@ -206,13 +206,18 @@ impl Solver for Runs<'_> {
             self.restart();
             let held = pin.as_ref().map(|(step, state)| (*step, &state[..]));
             let cx = &mut Context { witness: true, ..Context::quiet(budget) };
-            if let Some((cost, Some(witness))) = self.best(best, held, cx)? {
-                let text =
-                    format!("the best {} costs {cost}", if pin.is_some() { "such run" } else { "run" });
-                return Ok(Explanation {
-                    story: vec![Fact::Remark { text }],
-                    ..Explanation::possible(witness)
-                });
+            match self.best(best, held, cx) {
+                Ok(Some((cost, Some(witness)))) => {
+                    let text =
+                        format!("the best {} costs {cost}", if pin.is_some() { "such run" } else { "run" });
+                    return Ok(Explanation {
+                        story: vec![Fact::Remark { text }],
+                        ..Explanation::possible(witness)
+                    });
+                }
+                Err(error) if error.is_limit() => return Err(error),
+                // Even where no run is the best, the passes can tell what is possible.
+                _ => {}
             }
         }
         self.restart();

@@ -132,6 +132,15 @@ fn an_overriding_constant_keeps_its_place() {
 }
 
 #[test]
+fn start_states_are_found_by_backtracking() {
+    let rules = r#"state: { "row": "[0..10; 10]" }, moves: [],
+        always: ["all(i in 0..10, all(j in 0..i, row[i] != row[j] && abs(row[i] - row[j]) != i - j))"]"#;
+    assert_eq!(solve(&spec(rules, "(ask: Count, steps: 0)"))[0]["answer"]["count"], "724");
+    let rules = r#"state: { "x": "0..3", "on": "bool", "end": "1..4" }, moves: [], always: ["all(i in 0..end, i != x)"]"#;
+    assert_eq!(solve(&spec(rules, "(ask: Count, steps: 0)"))[0]["answer"]["count"], "6");
+}
+
+#[test]
 fn wide_states_keep_their_values_and_their_order() {
     let rules = r#"state: { "a": "-9223372036854775808..=9223372036854775807", "one": "7..=7", "b": "[0..1 << 40; 2]" },
         start: { "a": "0", "b": "[5, 0]" },

@@ -1,0 +1,95 @@
+//! What compiling a model gives, besides the machine's code: where its routines start and what they mean.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use engine::{Budget, Moment, Result};
+
+use super::assembler::Value;
+use super::layout::Layout;
+use super::machine::{Cell, Machine, Position};
+use super::source::{Site, Source};
+use super::typed::Type;
+
+/// What the routine of the moves stops with at its end.
+pub const NO_MORE: u32 = u32::MAX;
+
+pub struct Signature {
+    pub name: String,
+    pub parameters: Vec<(String, Type)>,
+}
+
+pub struct Write {
+    pub address: Cell,
+    pub value: Cell,
+    /// The size of the value, if it is an array.
+    pub cells: Option<usize>,
+    pub site: Site,
+}
+
+/// A point in the code at which a move's `when` has held and its assignments are computed.
+pub struct Attempt {
+    pub signature: usize,
+    pub arguments: Vec<Cell>,
+    pub writes: Vec<Write>,
+    /// The routine that computes the cost, if that takes any code.
+    pub pricing: Option<Position>,
+    pub cost: Value,
+    /// Where the search for moves goes on.
+    pub resume: Position,
+}
+
+/// The routines of conditions are `None` where they always hold.
+pub struct Program {
+    pub layout: Layout,
+    pub first_start: Vec<u64>,
+    pub free_slots: Vec<usize>,
+    pub signatures: Vec<Signature>,
+    pub moves: Position,
+    pub attempts: Vec<Attempt>,
+    pub always: Option<Position>,
+    pub goal: Option<Position>,
+    pub looks: Vec<(Option<Position>, Arc<Source>)>,
+    pub timeline: Option<Vec<Moment>>,
+    pub modulo: Option<u64>,
+    /// The global names that no expression mentions.
+    pub unused: BTreeSet<String>,
+}
+
+impl Program {
+    #[inline]
+    pub fn run(&self, machine: &mut Machine, entry: Position, budget: &Budget) -> Result<u32> {
+        machine.run(entry, budget, &|frame| Some(self.layout.name_in(frame)))
+    }
+}
+
+/// An available move.
+pub struct Made<'e> {
+    pub state: &'e [u64],
+    pub cost: i64,
+    pub program: &'e Program,
+    pub attempt: &'e Attempt,
+    pub frame: &'e [i64],
+}
+
+impl Made<'_> {
+    /// Such as `ride(d=-1)`.
+    pub fn name(&self) -> String {
+        let Signature { name, parameters } = &self.program.signatures[self.attempt.signature];
+        let arguments = parameters.iter().zip(&self.attempt.arguments).map(|((parameter, ty), &cell)| {
+            let first = if ty.is_array() { self.frame[cell as usize] as usize } else { cell as usize };
+            let mut text = format!("{parameter}=");
+            self.program.layout.print(
+                (&ty.scalar, &ty.lengths),
+                &mut self.frame[first..].iter().copied(),
+                &mut text,
+            );
+            text
+        });
+        if parameters.is_empty() {
+            name.clone()
+        } else {
+            format!("{name}({})", arguments.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
