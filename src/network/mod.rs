@@ -3,9 +3,9 @@
 //! | layer | files |
 //! |---|---|
 //! | stating a problem | this one, `rule`, `automaton`, `totals` |
-//! | what one constraint rules out | `automaton`, `runs`, `distinct` |
+//! | what one constraint rules out | `automaton`, `distinct`, and `runs` with `word` and `memo` |
 //! | what they rule out together | `store`, `probe` |
-//! | finding one solution | `search`, helped by `belief` and `sat` |
+//! | finding one solution | `search`, helped by `belief`, and `sat` with `clauses` |
 //! | finding them all | `listing`, and `tally` with `pieces` and `spelling` |
 //! | answering | `answer`, `trace`, `explain` |
 
@@ -16,6 +16,7 @@ mod clauses;
 mod distinct;
 mod explain;
 mod listing;
+mod memo;
 mod pieces;
 mod probe;
 mod rule;
@@ -25,6 +26,8 @@ mod search;
 mod spelling;
 mod store;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod totals;
 mod trace;
 mod word;

@@ -3,8 +3,25 @@
 use super::store::Store;
 
 pub(super) struct Piece {
+    /// In increasing order.
     pub variables: Vec<usize>,
     pub ties: Ties,
+    /// The constraints that tie it, some perhaps more than once.
+    constraints: Vec<usize>,
+}
+
+impl Piece {
+    /// Two pieces with the same fingerprint are the same problem. It is exact, not a hash.
+    pub fn fingerprint(&self, store: &Store) -> Vec<u64> {
+        let mut constraints = self.constraints.clone();
+        constraints.sort_unstable();
+        let mut words = vec![self.variables[0] as u64];
+        for number in constraints {
+            words.push(number as u64);
+            store.snapshot(number, &mut words);
+        }
+        words
+    }
 }
 
 /// The constraints that hold a piece together.
@@ -46,7 +63,8 @@ impl Splitter {
     }
 
     fn grow(&mut self, store: &Store, seed: usize) -> Piece {
-        let (mut piece, mut done) = (Piece { variables: vec![seed], ties: Ties::None }, 0);
+        let (mut piece, mut done) =
+            (Piece { variables: vec![seed], ties: Ties::None, constraints: Vec::new() }, 0);
         while let Some(&variable) = piece.variables.get(done) {
             done += 1;
             for place in &store.network.uses[variable] {
@@ -63,8 +81,10 @@ impl Splitter {
                     && !constraint.repeats
                     && constraint.scope.iter().filter(|&&other| store.is_open(other)).count() == open.count();
                 piece.ties = if alone { Ties::One(number) } else { Ties::Tangled };
+                piece.constraints.push(number);
             }
         }
+        piece.variables.sort_unstable();
         piece
     }
 

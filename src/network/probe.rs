@@ -17,6 +17,8 @@ pub(super) struct Prober {
     /// When each bit of [`Store::touched`] was last set by a change that was no probe.
     changed_at: Vec<u64>,
     clock: u64,
+    /// Where in its list of variables the last round of probes ran out of work.
+    resume: usize,
     /// Variables that every value tried so far narrows: the values left by any, and those before.
     common: Vec<(usize, u64, u64)>,
 }
@@ -28,6 +30,8 @@ struct Record {
     at: u64,
     /// The product, over its values, of how much each decides.
     impact: u64,
+    /// The fewest changes that any of its values makes.
+    least: usize,
 }
 
 impl Prober {
@@ -50,8 +54,10 @@ impl Prober {
             return Ok(false);
         }
         let mut fruitless = 0;
-        for &variable in variables.iter().cycle() {
+        for (index, &variable) in variables.iter().enumerate().cycle().skip(self.resume.min(variables.len()))
+        {
             if fruitless == variables.len() || store.budget.work() >= until {
+                self.resume = if fruitless == variables.len() { 0 } else { index };
                 break;
             }
             fruitless += 1;
@@ -73,7 +79,7 @@ impl Prober {
         if self.is_current(store, variable) {
             return Ok(true);
         }
-        let (mark, mut viable, mut impact) = (store.mark(), 0, 1u64);
+        let (mark, mut viable, mut impact, mut least) = (store.mark(), 0, 1u64, usize::MAX);
         for value in ones(store.domains[variable]) {
             if store.assume(variable, 1 << value)? {
                 let changes = &store.trail[mark..];
@@ -89,11 +95,12 @@ impl Prober {
                 }
                 viable |= 1 << value;
                 impact = impact.saturating_mul(changes.len() as u64 + 1);
+                least = least.min(changes.len());
             }
             store.undo(mark);
         }
         self.records[variable] =
-            Record { touched: std::mem::take(&mut store.touched), at: self.clock, impact };
+            Record { touched: std::mem::take(&mut store.touched), at: self.clock, impact, least };
         Ok(store.narrow(variable, viable)
             && self.common.iter().all(|&(other, left, _)| store.narrow(other, left)))
     }
@@ -114,6 +121,11 @@ impl Prober {
     /// How much the variable's values decided when it was last probed.
     pub fn impact(&self, variable: usize) -> u64 {
         self.records.get(variable).map_or(0, |record| record.impact)
+    }
+
+    /// Whether each of the variable's values decided some other when it was last probed.
+    pub fn is_decisive(&self, variable: usize) -> bool {
+        self.records.get(variable).is_some_and(|record| record.least > 1)
     }
 
     /// The open variable to branch on: among those with the fewest values, the one that decides most.

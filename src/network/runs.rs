@@ -111,7 +111,7 @@ impl Runs {
     }
 
     /// The same rule with a state for each cell of the tightest arrangement.
-    fn automaton(&self) -> Automaton {
+    pub fn automaton(&self) -> Automaton {
         let (mut edges, mut state) = (vec![(0, 0, 0)], 0);
         for &length in &self.lengths {
             edges.extend((state..state + length).map(|from| (from, 1, from + 1)));

@@ -14,15 +14,19 @@ use crate::random::Random;
 /// sooner where there are sequences, on which probing is strong.
 const FEW_FAILURES: usize = 40;
 const MANY_FAILURES: usize = 2000;
-const FAILURES_OF_A_GUESS: usize = 10;
-/// Added to every estimated chance of a wrong guess, since beliefs are too sure of themselves.
-const CAUTION: f64 = 0.2;
+/// Every second guess gets twice as many, every fourth four times, and so on.
+const FAILURES_OF_A_GUESS: usize = 16;
+/// Added to every estimated chance of being wrong. More favours choices that decide much, and less
+/// favours safe ones. No one amount suits every problem, so guesses take them in turn.
+const CAUTIONS: [f64; 5] = [0.02, 0.2, 0.06, 0.6, 0.005];
 /// How many open variables the plain search compares before it takes the smallest domain.
 const PLAIN_WINDOW: usize = 256;
+/// A guess that is cut short is wasted, so one under way may take this many times its turn.
+const OVERRUN: u64 = 8;
 const FIRST_TURN: u64 = 2_000_000;
 /// One round: the methods in order, and their shares of the work. Each round is twice the last.
 const TURNS: [(Method, u64); 4] =
-    [(Method::Probe, 1), (Method::Guess, 4), (Method::Prove, 1), (Method::Learn, 1)];
+    [(Method::Probe, 1), (Method::Guess, 4), (Method::Prove, 1), (Method::Learn, 2)];
 
 /// Effort for the plain search alone.
 pub(super) const GLANCE: u64 = 0;
@@ -64,6 +68,7 @@ pub(super) struct Search<'a> {
     beliefs: Option<Beliefs>,
     sat: Option<Sat<'a>>,
     random: Random,
+    guesses: u32,
     branches: usize,
 }
 
@@ -81,6 +86,7 @@ impl<'a> Search<'a> {
             beliefs: has_runs.then(Beliefs::default),
             sat: None,
             random: Random::new(0),
+            guesses: 0,
             branches: 0,
             store,
         }))
@@ -106,16 +112,20 @@ impl<'a> Search<'a> {
             if !matches!(found, Found::Undecided) || budget.work() >= end {
                 break;
             }
-            let until = budget.work().saturating_add(turn.saturating_mul(share)).min(end);
+            let start = budget.work();
+            let after = |turns: u64| start.saturating_add(turn.saturating_mul(turns)).min(end);
+            let until = after(share);
             found = match method {
                 Method::Probe => self.probe_every_value(until)?,
-                Method::Guess => self.guess(until)?,
+                Method::Guess => self.guess(until, after(share * OVERRUN))?,
                 Method::Prove => self.descend(Guide::Probes, usize::MAX, until)?,
-                Method::Learn => {
-                    turn = turn.saturating_mul(2);
-                    self.learn(until)?
-                }
+                Method::Learn => self.learn(until)?,
             };
+            // After a method has overrun, the others get as much in proportion.
+            turn = turn.max((budget.work() - start) / share);
+            if matches!(method, Method::Learn) {
+                turn = turn.saturating_mul(2);
+            }
         }
         Ok(found)
     }
@@ -125,20 +135,23 @@ impl<'a> Search<'a> {
         Ok(if viable { Found::Undecided } else { Found::Nothing })
     }
 
-    /// Short searches along the beliefs, each from a slightly different prejudice.
-    fn guess(&mut self, until: u64) -> Result<Found> {
+    /// Short searches along the beliefs, each from a slightly different prejudice. None starts
+    /// after `until` or goes on after `latest`.
+    pub fn guess(&mut self, until: u64, latest: u64) -> Result<Found> {
         let mut found = Found::Undecided;
         while matches!(found, Found::Undecided)
             && self.store.budget.work() < until
             && let Some(beliefs) = &mut self.beliefs
         {
             beliefs.reset(&self.store, &mut self.random)?;
-            found = self.descend(Guide::Beliefs, FAILURES_OF_A_GUESS, UNLIMITED)?;
+            self.guesses += 1;
+            found =
+                self.descend(Guide::Beliefs, FAILURES_OF_A_GUESS << self.guesses.trailing_zeros(), latest)?;
         }
         Ok(found)
     }
 
-    fn learn(&mut self, until: u64) -> Result<Found> {
+    pub fn learn(&mut self, until: u64) -> Result<Found> {
         if self.sat.is_none() {
             self.sat = Sat::new(&self.store, &self.root, until.saturating_sub(self.store.budget.work()))?;
         }
@@ -147,7 +160,7 @@ impl<'a> Search<'a> {
 
     /// Depth-first search, until so many dead ends or so much work. When it gives up, the values that
     /// it has refuted outright stay removed, so the next attempt starts further on.
-    fn descend(&mut self, guide: Guide, mut failures: usize, until: u64) -> Result<Found> {
+    pub fn descend(&mut self, guide: Guide, mut failures: usize, until: u64) -> Result<Found> {
         let mut path: Vec<(usize, usize, u64)> = Vec::new();
         loop {
             if !self.settle(guide)? {
@@ -188,9 +201,10 @@ impl<'a> Search<'a> {
             (Guide::Probes, _) | (Guide::Beliefs, None) => self.prober.best(&self.store, &self.variables),
             (Guide::Beliefs, Some(beliefs)) => {
                 beliefs.sweep(&self.store)?;
+                let caution = CAUTIONS[self.guesses as usize % CAUTIONS.len()];
                 // The least risk for what the choice decides.
                 let price = |variable| {
-                    (beliefs.guess(variable).1 + CAUTION) / (self.prober.impact(variable) as f64 + 1.0)
+                    (beliefs.guess(variable).1 + caution) / (self.prober.impact(variable) as f64 + 1.0)
                 };
                 let prices = self.store.open().map(|variable| (price(variable), variable));
                 prices.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, variable)| variable)
@@ -212,10 +226,15 @@ impl<'a> Search<'a> {
         Some(best.1)
     }
 
-    fn first_value(&self, guide: Guide, variable: usize) -> u64 {
+    fn first_value(&mut self, guide: Guide, variable: usize) -> u64 {
         let domain = self.store.domains[variable];
         match &self.beliefs {
-            Some(beliefs) if guide == Guide::Beliefs && domain == 0b11 => 1 << beliefs.guess(variable).0,
+            Some(beliefs) if guide == Guide::Beliefs && domain == 0b11 => {
+                // After the first guess, values are drawn by their odds, so that mistakes do not repeat.
+                let (likelier, risk) = beliefs.guess(variable);
+                let dare = self.guesses > 1 && (self.random.below(1000) as f64) < 1000.0 * risk;
+                1 << (likelier ^ usize::from(dare))
+            }
             _ => 1 << domain.ilog2(),
         }
     }

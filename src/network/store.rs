@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::memo::Memo;
 use super::rule::{Constraint, Rule};
 use super::runs::{MOST_PACKED, Runs};
 use super::{Network, Use};
@@ -22,6 +23,7 @@ pub(super) struct Store<'a> {
     pub touched: u64,
     /// For each constraint, the positions that can be 0 and that can be 1. Only short runs use it.
     packed: Vec<[u64; 2]>,
+    memo: Memo,
     queue: VecDeque<u32>,
     /// In the queue, being filtered, or not kept: in any case not to be queued.
     busy: Vec<bool>,
@@ -43,6 +45,7 @@ impl<'a> Store<'a> {
             trail: Vec::new(),
             touched: 0,
             packed: network.constraints.iter().map(|it| [low_bits(it.scope.len()); 2]).collect(),
+            memo: Memo::new(if network.has_sequences { network.variables.len() } else { 0 }),
             queue: (0..kept.len() as u32).filter(|&number| kept[number as usize]).collect(),
             busy: vec![true; kept.len()],
             first_open: 0,
@@ -147,9 +150,11 @@ impl<'a> Store<'a> {
     fn filter_packed(&mut self, number: usize, runs: &Runs, scope: &[usize]) -> Result<bool> {
         self.budget.tick(20)?;
         let [blank, filled] = self.packed[number];
-        let Some(line) = runs.narrow(blank, filled) else { return Ok(false) };
-        let mut decided = ones((blank & !line.blank) | (filled & !line.filled));
-        Ok(decided.all(|cell| self.narrow(scope[cell], 1 << (line.filled >> cell & 1))))
+        let Some([left_blank, left_filled]) = self.memo.narrow(number, runs, [blank, filled]) else {
+            return Ok(false);
+        };
+        let mut decided = ones((blank & !left_blank) | (filled & !left_filled));
+        Ok(decided.all(|cell| self.narrow(scope[cell], 1 << (left_filled >> cell & 1))))
     }
 
     fn filter_gathered(&mut self, constraint: &Constraint) -> Result<bool> {
@@ -169,6 +174,15 @@ impl<'a> Store<'a> {
     fn drop_queue(&mut self) {
         while let Some(number) = self.next_constraint() {
             self.busy[number] = false;
+        }
+    }
+
+    /// Words that tell the domains in a constraint's scope.
+    pub fn snapshot(&self, number: usize, words: &mut Vec<u64>) {
+        let constraint = &self.network.constraints[number];
+        match &constraint.rule {
+            Rule::Runs(runs) if runs.cells <= MOST_PACKED => words.extend(self.packed[number]),
+            _ => words.extend(constraint.scope.iter().map(|&variable| self.domains[variable])),
         }
     }
 

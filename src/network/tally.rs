@@ -1,5 +1,7 @@
 //! Counts solutions, and draws them uniformly, by branching until the problem falls into pieces.
 
+use std::collections::HashMap;
+
 use num_bigint::BigUint;
 
 use super::pieces::{Piece, Splitter, Ties};
@@ -15,17 +17,31 @@ use crate::solver::Assignment;
 /// Each level of branching is a few stack frames.
 const MOST_DEPTH: usize = 20_000;
 
+/// The counts remembered are dropped when they take more bytes than this.
+const MOST_REMEMBERED: usize = 48 << 20;
+
 pub(super) struct Tally<'s, 'a> {
     store: &'s mut Store<'a>,
     prober: &'s mut Prober,
     splitter: Splitter,
+    /// The counts of tangled pieces, by fingerprint, and the bytes that they take.
+    known: HashMap<Vec<u64>, BigUint>,
+    remembered: usize,
     depth: usize,
     branches: usize,
 }
 
 impl<'s, 'a> Tally<'s, 'a> {
     pub fn new(store: &'s mut Store<'a>, prober: &'s mut Prober) -> Self {
-        Self { store, prober, splitter: Splitter::default(), depth: 0, branches: 0 }
+        Self {
+            store,
+            prober,
+            splitter: Splitter::default(),
+            known: HashMap::new(),
+            remembered: 0,
+            depth: 0,
+            branches: 0,
+        }
     }
 
     /// The ways to fix these variables, which no constraint ties to any other open one.
@@ -36,7 +52,9 @@ impl<'s, 'a> Tally<'s, 'a> {
             let ways = match piece.ties {
                 Ties::None => self.store.domains[piece.variables[0]].count_ones().into(),
                 Ties::One(number) => self.spellings(number)?.count(self.store.budget)?,
-                Ties::Tangled => self.branch(&piece)?.1.into_iter().map(|(_, ways)| ways).sum(),
+                // A sequence forgets most of its past, so only there do the same pieces come up again.
+                Ties::Tangled if self.store.network.has_sequences => self.count_once(&piece)?,
+                Ties::Tangled => self.count_branches(&piece)?,
             };
             if ways == BigUint::ZERO {
                 return Ok(ways);
@@ -44,6 +62,25 @@ impl<'s, 'a> Tally<'s, 'a> {
             factors.push(ways);
         }
         big::product(&factors, self.store.budget)
+    }
+
+    fn count_branches(&mut self, piece: &Piece) -> Result<BigUint> {
+        Ok(self.branch(piece)?.1.into_iter().map(|(_, ways)| ways).sum())
+    }
+
+    fn count_once(&mut self, piece: &Piece) -> Result<BigUint> {
+        let fingerprint = piece.fingerprint(self.store);
+        if let Some(ways) = self.known.get(&fingerprint) {
+            return Ok(ways.clone());
+        }
+        let ways = self.count_branches(piece)?;
+        self.remembered += 8 * (fingerprint.capacity() + big::words(&ways)) + 100;
+        // Remembering only saves time, so it gives way to a tight memory limit.
+        if self.remembered > MOST_REMEMBERED || self.store.budget.reserve(self.remembered).is_err() {
+            (self.known, self.remembered) = (HashMap::new(), 0);
+        }
+        self.known.insert(fingerprint, ways.clone());
+        Ok(ways)
     }
 
     /// Fills in these variables in each of the samples. There must be a way to do so.
@@ -107,7 +144,10 @@ impl<'s, 'a> Tally<'s, 'a> {
 
     /// A variable of the piece, and the number of solutions with each of its values.
     fn branch(&mut self, piece: &Piece) -> Result<(usize, Vec<(usize, BigUint)>)> {
-        let variable = self.prober.best(self.store, &piece.variables).unwrap_or(piece.variables[0]);
+        // Where no choice decides much, going in order makes the same pieces come up again.
+        let best = self.prober.best(self.store, &piece.variables);
+        let worthwhile = |&best: &usize| !self.store.network.has_sequences || self.prober.is_decisive(best);
+        let variable = best.filter(worthwhile).unwrap_or(piece.variables[0]);
         let branches = ones(self.store.domains[variable])
             .map(|value| Ok((value, self.assuming(variable, value, |tally| tally.count(&piece.variables))?)));
         Ok((variable, branches.collect::<Result<_>>()?))
