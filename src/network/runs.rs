@@ -49,8 +49,8 @@ impl Runs {
         Ok(match self.cells + 2 {
             _ if self.slack.is_none() => false,
             ..=128 => self.filter_as::<u128>(domains),
-            ..=256 => self.filter_as::<Wide<4>>(domains),
-            ..=1024 => self.filter_as::<Wide<16>>(domains),
+            129..=256 => self.filter_as::<Wide<4>>(domains),
+            257..=1024 => self.filter_as::<Wide<16>>(domains),
             _ => self.automaton().filter(domains, budget)?,
         })
     }
