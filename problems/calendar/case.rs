@@ -131,7 +131,7 @@ impl Case {
         out.extend(weekday.map(|weekday| format!(", {}", printable(weekday))));
     }
 
-    /// The same as JSON.
+    /// The answer of any kind of case but a search, as JSON.
     pub fn json(&self, shelf: &Shelf, values: &[i64]) -> Value {
         if let Self::Weekdays { .. } = self {
             return json!({ "weekdays": values.iter().map(|&day| POLISH_WEEK[day as usize]).collect::<Value>() });

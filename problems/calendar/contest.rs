@@ -9,7 +9,7 @@ use super::shelf::{PLANETS_BELOW, PLANETS_EPOCH, Shelf};
 use super::words::{POLISH_WEEK, polish_month};
 
 const YEARS: std::ops::RangeInclusive<i64> = 2000..=1_000_000_000;
-const MOST_PLANETS: usize = 10_000;
+const MOST_PLANETS: usize = 1000;
 
 pub type Planets = SmallVec<[u32; 8]>;
 

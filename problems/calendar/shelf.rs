@@ -12,6 +12,7 @@ use super::reckoning::Calendar;
 use super::words::{POLISH_MONTHS, POLISH_WEEK, unknown};
 
 pub const GREGORIAN: &str = "gregorian";
+const MOST_DEFINED: usize = 1000;
 pub const PLANETS_BELOW: u32 = 1000;
 /// Earth's 1 January 2000, on which every planet's year 1 begins.
 pub const PLANETS_EPOCH: i64 = 2_451_545;
@@ -46,6 +47,11 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(definitions: BTreeMap<String, Definition>) -> Result<Self> {
+        if definitions.len() > MOST_DEFINED {
+            return Err(Error::new(format_args!(
+                "there are more calendars than the limit of {MOST_DEFINED}"
+            )));
+        }
         let mut earth = shipped(0)?;
         earth.name = "Earth".into();
         earth.month_names = POLISH_MONTHS.map(String::from).into();

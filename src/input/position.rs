@@ -19,9 +19,10 @@ impl Position {
     #[inline(always)]
     pub fn after_short_lines(self, text: &[u8], length: usize) -> Option<Self> {
         const BLOCK: usize = 64;
+        const MASKS: [[u8; BLOCK]; 2] = [[1; BLOCK], [0; BLOCK]];
         let block =
             text.first_chunk::<BLOCK>().filter(|block| block.get(length.wrapping_sub(1)) == Some(&b'\n'))?;
-        const MASKS: [[u8; BLOCK]; 2] = [[1; BLOCK], [0; BLOCK]];
+
         let mask: &[u8; BLOCK] = MASKS.as_flattened()[BLOCK - length..].first_chunk()?;
         let ends = block.iter().zip(mask).map(|(&byte, wanted)| u8::from(byte == b'\n') & wanted);
         Some(Self {
@@ -41,7 +42,7 @@ impl Position {
     }
 }
 
-/// This runs once for each case, so the text is often short and its ragged end must be cheap too.
+/// This runs once for each case that is not tiny, so the ragged end of the text must be cheap too.
 #[inline(always)]
 fn line_ends<S: Simd>(simd: S, text: &[u8]) -> u64 {
     let Some(last) = text.last_chunk::<32>() else {

@@ -1,5 +1,7 @@
 //! The calendar problem and the engine's cycles, against calendars that walk day by day.
 
+#[path = "../../problems/calendar/mod.rs"]
+mod calendar;
 #[path = "../common/mod.rs"]
 mod common;
 
@@ -9,6 +11,7 @@ mod explaining;
 mod planets;
 mod reference;
 mod refusals;
+mod search;
 
 use serde_json::Value;
 
