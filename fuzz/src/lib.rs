@@ -1,0 +1,28 @@
+//! What the fuzz targets share. Any answer and any error will do, but a panic will not.
+
+use std::time::Duration;
+
+use engine::{Options, Registry};
+
+/// Loads a spec and solves its cases, each within small limits.
+pub fn solve(spec: &str) {
+    let mut options = Options::default();
+    options.witness = true;
+    options.time_limit = Some(Duration::from_millis(20));
+    options.max_memory = Some(32 << 20);
+    let errors = match Registry::builtin().solve(spec, &options) {
+        Ok(answers) => answers.into_iter().filter_map(|answer| answer.error).collect(),
+        Err(error) => vec![error],
+    };
+    // The engine turns a plugin's panic into an error, which ends with this help.
+    for error in errors.iter().map(ToString::to_string) {
+        assert!(!error.ends_with("help: this is a fault in the program, not in the input"), "{error}");
+    }
+}
+
+/// Solves the bytes as a file in a problem's native format.
+pub fn solve_native(problem: &str, bytes: &[u8]) {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file can be made");
+    std::fs::write(&file, bytes).expect("the temporary file can be written");
+    solve(&format!("(problem: {problem:?}, input: {:?})", file.path()));
+}

@@ -1,0 +1,5 @@
+//! The native format of `polylines`.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| engine_fuzz::solve_native("polylines", bytes));

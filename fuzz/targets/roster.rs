@@ -1,0 +1,5 @@
+//! Rosters as JSON Lines.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| engine_fuzz::solve_native("roster", bytes));
