@@ -65,7 +65,7 @@ There are no `rules`. A case, in RON or as a line of JSON in native input, has:
         let case: Case = serde_json::from_str(line).map_err(|cause| {
             let message = cause.to_string();
             let message = message.rsplit_once(" at line ").map_or(&message[..], |(message, _)| message);
-            let error = Error::new(message)
+            let error = Error::new(message.replace("expected usize", "expected a whole number from 0"))
                 .help("each line is one JSON object; `engine describe roster` has its fields");
             input.place(input.mark().plus(cause.column().saturating_sub(1)), error)
         })?;

@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::random::Random;
 
-/// How long the simplex method runs between two looks at the budget.
+/// How long the simplex method runs between two looks at the budget. It resumes where it stopped.
 const SLICE: Duration = Duration::from_millis(100);
 /// A generous estimate of what the simplex method holds for each arc.
 const BYTES_PER_ARC: usize = 1000;

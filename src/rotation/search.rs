@@ -21,6 +21,8 @@ const FIRST_RUN: usize = 100;
 const STEPS_PER_FLOW: usize = 500;
 /// The most flows' worth of steps in a walk, which remembers each.
 const LONGEST_WALK: usize = 1000;
+/// How many ever longer beginnings of the rules are tried on their own.
+const MOST_COARSE_TRIES: usize = 4;
 /// Run lengths that span more than this are first tried with a smaller automaton.
 const FIRST_SPAN: usize = 8;
 
@@ -52,18 +54,41 @@ impl<'a> Search<'a> {
         let mut span = FIRST_SPAN;
         loop {
             let Some(loose) = with_far_bounds(rules, span, length, |_| length) else {
-                return self.exactly(rules, end);
+                return self.coarse_first(rules, end);
             };
-            match self.exactly(&loose, end)? {
+            match self.coarse_first(&loose, end)? {
                 Found::Cycle(cycle) if !self.obeys(rules, &cycle)? => {}
                 settled => return Ok(settled),
             }
             let tight = with_far_bounds(rules, span, length, |least| least + span).unwrap_or_default();
-            if let found @ Found::Cycle(_) = self.exactly(&tight, end.min(self.flows + 4 * FIRST_RUN))? {
+            if let found @ Found::Cycle(_) = self.exactly(&tight, self.soon(end))? {
                 return Ok(found);
             }
             span *= 2;
         }
+    }
+
+    /// If the rules resist, tries the counts with only the first few others. A conflict among those is
+    /// soon found in their small graph, but comes back in endless variations in the full one.
+    fn coarse_first(&mut self, rules: &[Rule], end: usize) -> Result<Found> {
+        match self.exactly(rules, self.soon(end))? {
+            Found::GaveUp => {}
+            settled => return Ok(settled),
+        }
+        let (counts, local): (Vec<_>, Vec<_>) =
+            rules.iter().cloned().partition(|rule| matches!(rule, Rule::Count { .. }));
+        for few in (2..local.len()).take(MOST_COARSE_TRIES) {
+            let coarse = [&local[..few], &counts].concat();
+            if let Found::Impossible = self.exactly(&coarse, self.soon(end))? {
+                return Ok(Found::Impossible);
+            }
+        }
+        self.exactly(rules, end)
+    }
+
+    /// The end of a short try, of about two restarts.
+    fn soon(&self, end: usize) -> usize {
+        end.min(self.flows + 3 * FIRST_RUN)
     }
 
     fn obeys(&self, rules: &[Rule], cycle: &[usize]) -> Result<bool> {

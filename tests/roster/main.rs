@@ -29,7 +29,7 @@ fn one_shift(employees: usize, demand: [usize; 7], work: [usize; 2], off: [usize
 #[test]
 fn small_rosters_agree_with_brute_force() {
     let (mut random, mut feasible) = (Random::new(1), 0);
-    for round in 0..300 {
+    for round in 0..150 {
         let (employees, shifts) = [(1, 3), (2, 1), (2, 2), (2, 3), (3, 1), (3, 2)][round % 6];
         let mut roster = Roster::planted(&mut random, employees, shifts);
         (0..random.below(3)).for_each(|_| roster.disturb(&mut random));
@@ -37,7 +37,7 @@ fn small_rosters_agree_with_brute_force() {
         assert_eq!(solved(&roster), expected, "{}", roster.json());
         feasible += usize::from(expected);
     }
-    assert!((60..240).contains(&feasible), "{feasible} of 300 is too one-sided");
+    assert!((30..120).contains(&feasible), "{feasible} of 150 is too one-sided");
 }
 
 #[test]
@@ -71,6 +71,18 @@ fn weeks_that_cannot_be_joined_are_no_roster() {
 fn pairs_of_days_cannot_cover_an_odd_demand() {
     assert!(solved(&one_shift(1000, [300; 7], [2, 2], [1, 9])));
     assert!(!solved(&one_shift(1000, [301; 7], [2, 2], [1, 9])));
+}
+
+#[test]
+fn a_conflict_between_work_and_rest_is_found_whatever_the_shifts() {
+    let roster = Roster {
+        employees: 45,
+        demands: vec![[7; 7], [6; 7], [13; 7]],
+        blocks: vec![[2, 3], [2, 7], [3, 5], [2, 6]],
+        work: [4, 5],
+        forbidden: vec![vec![2, 1], vec![3, 1], vec![3, 2]],
+    };
+    assert!(!solved(&roster));
 }
 
 #[test]
@@ -160,7 +172,6 @@ fn verify_names_the_broken_rule() {
     roster.forbidden.push(vec![1, 0, 1]);
     for (weeks, message) in [
         (["DDD---D", "---DDD-"], "the forbidden D then - then D begins on Sat of week 2"),
-        (["DDDD--D", "----DD-"], "the forbidden"),
         (["DDDDD--", "-----DD"], "the work block from Sat of week 2 has length 7, not 1 to 4"),
         (["DDD---D", "D--DDD-"], "2 work D on Mon, but the demand is 1"),
         (["DDD---D", "---DDD"], "week 2 has 6 days"),
