@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use engine::{Budget, Moment, Result, Space, Successors};
+use engine::{Budget, Error, Moment, Result, Space, Successors};
 
 use super::conditions::HOLDS;
 use super::machine::{Machine, Position, fault};
 use super::operators::Interval;
-use super::program::{Made, Program};
+use super::program::{Made, Program, Write};
 use super::source::excerpt;
 
 pub struct Evaluator {
@@ -15,7 +15,7 @@ pub struct Evaluator {
     pub machine: Machine,
     /// For each move, whether it has been available in some state.
     pub was_made: Vec<bool>,
-    /// The cells that the current move assigns, with their new values.
+    /// The cells that the current move assigns, with their new values, for `always` to see.
     changes: Vec<(usize, i64)>,
     /// For each slot, the last attempt to assign it, by its serial number.
     assigned_in: Vec<u64>,
@@ -123,31 +123,34 @@ impl Evaluator {
     /// Packs the next state, and tells whether every variable stays within its type.
     #[inline]
     fn assign(&mut self, attempt: usize, state: &[u64], budget: &Budget) -> Result<bool> {
-        let (layout, frame) = (&self.program.layout, &self.machine.frame);
-        self.next.iter_mut().zip(state).for_each(|(next, word)| *next = *word);
+        let (layout, frame) = (&self.program.layout, &self.machine.frame[..]);
+        let (slots, next) = (&layout.slots[..], &mut self.next[..]);
+        match (&mut *next, state) {
+            ([next], [word]) => *next = *word,
+            (next, _) => next.copy_from_slice(state),
+        }
         self.changes.clear();
         self.serial += 1;
-        let mut fits = true;
+        let (mut fits, mut work) = (true, state.len());
         for write in &self.program.attempts[attempt].writes {
             let first = frame[write.address as usize] as usize;
-            let values = match write.cells {
-                Some(cells) => &frame[frame[write.value as usize] as usize..][..cells],
-                None => std::slice::from_ref(&frame[write.value as usize]),
+            let (source, cells) = match write.cells {
+                Some(cells) => (frame[write.value as usize] as usize, cells),
+                None => (write.value as usize, 1),
             };
-            for (cell, &value) in (first..).zip(values) {
-                let slot = cell - layout.first_cell;
+            for offset in 0..cells {
+                let (slot, value) = (first + offset - layout.first_cell, frame[source + offset]);
                 if std::mem::replace(&mut self.assigned_in[slot], self.serial) == self.serial {
-                    let cause = format!(
-                        "`{}` is a place that this move assigns twice",
-                        excerpt(&write.site.source.text)
-                    );
-                    return Err(fault(&write.site, &cause, Some(layout.name(state))));
+                    return Err(assigned_twice(write, layout.name(state)));
                 }
-                fits &= layout.slots[slot].write(&mut self.next, value);
-                self.changes.push((cell, value));
+                fits &= slots[slot].write(next, value);
+                if self.program.always.is_some() {
+                    self.changes.push((first + offset, value));
+                }
             }
+            work += cells;
         }
-        self.machine.spend(state.len() + self.changes.len(), budget)?;
+        self.machine.spend(work, budget)?;
         Ok(fits)
     }
 
@@ -163,6 +166,12 @@ impl Evaluator {
         exchange(&mut self.machine.frame);
         Ok(holds)
     }
+}
+
+#[cold]
+fn assigned_twice(write: &Write, state: String) -> Error {
+    let cause = format!("`{}` is a place that this move assigns twice", excerpt(&write.site.source.text));
+    fault(&write.site, &cause, Some(state))
 }
 
 impl Space for Evaluator {

@@ -65,7 +65,12 @@ pub struct Slot {
 impl Slot {
     #[inline]
     fn code(&self, state: &[u64]) -> u64 {
-        state[self.word] >> self.shift & self.mask
+        self.code_in(state[self.word])
+    }
+
+    #[inline]
+    fn code_in(&self, word: u64) -> u64 {
+        word >> self.shift & self.mask
     }
 
     #[inline]
@@ -110,12 +115,21 @@ pub struct Layout {
     pub first_cell: usize,
     pub words: usize,
     free_bits: u32,
+    has_listed_values: bool,
     symbols: Vec<String>,
 }
 
 impl Layout {
     pub fn new(symbols: Vec<String>) -> Self {
-        Self { variables: Vec::new(), slots: Vec::new(), first_cell: 0, words: 1, free_bits: 64, symbols }
+        Self {
+            variables: Vec::new(),
+            slots: Vec::new(),
+            first_cell: 0,
+            words: 1,
+            free_bits: 64,
+            has_listed_values: false,
+            symbols,
+        }
     }
 
     pub fn add(&mut self, name: &str, ty: Type, values: &Values) {
@@ -134,15 +148,21 @@ impl Layout {
                 mask,
             });
         }
+        self.has_listed_values |= values.listed.is_some();
         self.variables.push(Variable { name: name.into(), ty, slots });
     }
 
     #[inline]
     pub fn unpack(&self, state: &[u64], frame: &mut [i64]) {
-        frame[self.first_cell..]
-            .iter_mut()
-            .zip(&self.slots)
-            .for_each(|(cell, slot)| *cell = slot.read(state));
+        let cells = frame[self.first_cell..].iter_mut().zip(&self.slots);
+        match *state {
+            [word] if !self.has_listed_values => {
+                cells.for_each(|(cell, slot)| {
+                    *cell = slot.values.bounds.low.wrapping_add_unsigned(slot.code_in(word))
+                });
+            }
+            _ => cells.for_each(|(cell, slot)| *cell = slot.read(state)),
+        }
     }
 
     pub fn name(&self, state: &[u64]) -> String {

@@ -139,26 +139,23 @@ impl Machine {
                 }
             };
         }
-        let cause = loop {
+        loop {
             let op = &code[next];
             next += 1;
             match *op {
                 Op::Copy { into, from } => cell!(into) = cell!(from),
                 Op::Add { into, a, b } => match cell!(a).checked_add(cell!(b)) {
                     Some(sum) => cell!(into) = sum,
-                    None => break Arithmetic::Add.fault(cell!(a), cell!(b)),
+                    None => break,
                 },
                 Op::Arithmetic { operator, into, a, b } => match operator.apply(cell!(a), cell!(b)) {
                     Some(result) => cell!(into) = result,
-                    None => break operator.fault(cell!(a), cell!(b)),
+                    None => break,
                 },
                 Op::Element { index, length, .. } | Op::Address { index, length, .. }
                     if cell!(index) as u64 >= length.into() =>
                 {
-                    break format!(
-                        "the index {} is out of range for an array of length {length}",
-                        cell!(index)
-                    );
+                    break;
                 }
                 Op::Element { into, array, index, .. } => cell!(into) = cell!(cell!(array) + cell!(index)),
                 Op::Address { into, array, index, stride, .. } => {
@@ -192,9 +189,22 @@ impl Machine {
                 }
                 Op::Stop(number) => return spend(next.abs_diff(entry as usize)).map(|()| number),
             }
+        }
+        Err(self.fault_at(next as Position - 1, state(&self.frame)))
+    }
+
+    #[cold]
+    fn fault_at(&self, position: Position, state: Option<String>) -> Error {
+        let cell = |cell: Cell| self.frame[cell as usize];
+        let cause = match self.code[position as usize] {
+            Op::Add { a, b, .. } => Arithmetic::Add.fault(cell(a), cell(b)),
+            Op::Arithmetic { operator, a, b, .. } => operator.fault(cell(a), cell(b)),
+            Op::Element { index, length, .. } | Op::Address { index, length, .. } => {
+                format!("the index {} is out of range for an array of length {length}", cell(index))
+            }
+            op => unreachable!("{op:?} cannot fault"),
         };
-        let site = &self.sites[self.sites.partition_point(|&(position, _)| (position as usize) < next) - 1].1;
-        Err(fault(site, &cause, state(&self.frame)))
+        fault(&self.sites[self.sites.partition_point(|site| site.0 < position)].1, &cause, state)
     }
 }
 

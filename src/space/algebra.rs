@@ -87,6 +87,15 @@ impl Algebra for Exact {
     fn bits(self, value: &BigUint) -> u64 {
         value.bits()
     }
+
+    fn leap(self, part: &Part, from: Layer<BigUint>, gap: Gap, budget: &Budget) -> Result<Layer<BigUint>> {
+        if part.has_crossing_cycles() {
+            // The counts then gain, between them, a bit or more with each move.
+            let hint = |error: Error| error.help("the count is enormous; ask for it `modulo` some number");
+            budget.reserve((gap.max / 8).try_into().unwrap_or(usize::MAX)).map_err(hint)?;
+        }
+        by_matrix_powers(self, part, from, gap, budget)
+    }
 }
 
 /// Counts modulo a number from 1 to 2⁶² − 1, which need not be prime.

@@ -48,7 +48,7 @@ impl<V: Clone> History<V> {
         if self.essential {
             return Err(Error::new(cause).help("shorten the gaps"));
         }
-        log::warn!("no witness is given: {cause}");
+        log::warn!("warning: no witness is given: {cause}");
         Ok(())
     }
 

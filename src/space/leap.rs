@@ -1,6 +1,7 @@
 //! Crossing a huge gap by repeated squaring.
 
-use petgraph::graph::DiGraph;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::algebra::{Algebra, Layer, Tally};
@@ -44,14 +45,25 @@ impl Part {
         }
         Ok(Some(part))
     }
+
+    /// Whether some node lies on two cycles, so that the number of walks grows exponentially.
+    pub fn has_crossing_cycles(&self) -> bool {
+        let mut component_of = vec![0; self.nodes.len()];
+        for (component, nodes) in kosaraju_scc(&self.graph).iter().enumerate() {
+            nodes.iter().for_each(|node| component_of[node.index()] = component);
+        }
+        self.graph.node_indices().any(|node| {
+            let stays = |next: &NodeIndex| component_of[next.index()] == component_of[node.index()];
+            self.graph.neighbors(node).filter(stays).count() > 1
+        })
+    }
 }
 
 /// A linear map that stands for 1 move at first, and for twice as many after each squaring.
 pub(super) trait Squaring {
     type Vector: Clone;
 
-    /// `doublings` counts this squaring and those still to come.
-    fn square(&mut self, doublings: u32) -> Result<()>;
+    fn square(&mut self) -> Result<()>;
     fn apply(&mut self, vector: &Self::Vector) -> Result<Self::Vector>;
     fn sum(&mut self, a: &Self::Vector, b: &Self::Vector) -> Result<Self::Vector>;
 
@@ -79,10 +91,10 @@ pub(super) trait Squaring {
                 }
             }
             (shift, lengths) = (shift >> 1, lengths >> 1);
-            match (u128::from(shift) | lengths).checked_ilog2() {
-                Some(highest) => self.square(highest + 1)?,
-                None => return Ok(total.unwrap_or(block)),
+            if shift == 0 && lengths == 0 {
+                return Ok(total.unwrap_or(block));
             }
+            self.square()?;
         }
     }
 }
@@ -98,13 +110,7 @@ struct Matrix<'b, A: Algebra> {
 impl<A: Algebra> Squaring for Matrix<'_, A> {
     type Vector = Layer<A::Value>;
 
-    fn square(&mut self, doublings: u32) -> Result<()> {
-        // Counts that grow polynomially stay below this size. Larger ones double with each squaring,
-        // so it is known now whether the last will fit.
-        let bits = self.rows.iter().flatten().map(|(_, value)| self.algebra.bits(value)).max().unwrap_or(0);
-        if bits > 128 * self.rows.len() as u64 + 1024 {
-            self.budget.reserve((u128::from(bits / 16) << doublings).try_into().unwrap_or(usize::MAX))?;
-        }
+    fn square(&mut self) -> Result<()> {
         let rows = (0..self.rows.len()).map(|row| self.apply(&self.rows[row].clone()));
         self.rows = rows.collect::<Result<_>>()?;
         Ok(())

@@ -19,7 +19,7 @@ use crate::budget::Budget;
 use crate::chain::Gap;
 use crate::error::{Error, Result};
 use crate::solver::Model;
-use states::{States, make_room};
+use states::{States, append, make_room};
 
 /// Where a problem starts and which moves it has. Only the states that runs reach are ever stored.
 ///
@@ -184,9 +184,8 @@ impl Successors {
     #[inline]
     pub fn push(&mut self, state: &[u64], cost: i64, budget: &Budget) -> Result<()> {
         assert_eq!(state.len(), self.width, "a state has the wrong number of words");
-        make_room(&mut self.words, state.len(), budget)?;
         make_room(&mut self.costs, 1, budget)?;
-        self.words.extend(state.iter().copied());
+        append(&mut self.words, state, budget)?;
         self.costs.push(cost);
         Ok(())
     }

@@ -147,7 +147,7 @@ impl Powers<'_> {
 impl Squaring for Powers<'_> {
     type Vector = Polynomial;
 
-    fn square(&mut self, _: u32) -> Result<()> {
+    fn square(&mut self) -> Result<()> {
         self.power = self.apply(&self.power.clone())?;
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Numbers for packed states, in the order in which they are met.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
-use foldhash::fast::FixedState;
+use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
 use crate::budget::Budget;
@@ -56,8 +56,7 @@ impl States {
         if self.table.len() == self.table.capacity() {
             self.grow(budget)?;
         }
-        make_room(&mut self.words, state.len(), budget)?;
-        self.words.extend(state.iter().copied());
+        append(&mut self.words, state, budget)?;
         let node = self.len() as u32;
         self.insert(node);
         Ok(node)
@@ -90,14 +89,23 @@ impl States {
 
 #[inline]
 fn hash(state: &[u64]) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    state.iter().for_each(|&word| hasher.write_u64(word));
-    // One folded multiplication leaves packed counters clustered; a second spreads them.
-    FixedState::default().hash_one(hasher.finish())
+    // The `fast` hash would leave packed counters clustered.
+    state.iter().fold(0, |hash, &word| FixedState::default().hash_one(hash ^ word))
 }
 
 pub(super) fn too_many(what: &str) -> Error {
     Error::of_kind(Kind::Memory, format_args!("the limit on the number of stored {what} was reached"))
+}
+
+/// Appends a state's words. Most states have one, for which a call to `memcpy` would be slow.
+#[inline]
+pub(super) fn append(words: &mut Vec<u64>, state: &[u64], budget: &Budget) -> Result<()> {
+    make_room(words, state.len(), budget)?;
+    match *state {
+        [word] => words.push(word),
+        _ => words.extend_from_slice(state),
+    }
+    Ok(())
 }
 
 /// Asks the budget before a vector grows to hold `more` items.
