@@ -79,7 +79,7 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
 }
 
 fn start_logging(verbose: u8) {
-    let mut logger = env_logger::Builder::from_default_env();
+    let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("engine=warn"));
     match verbose {
         0 => &mut logger,
         1 => logger.filter_module("engine", LevelFilter::Debug),
