@@ -26,11 +26,7 @@ def hanoi() -> dp.Model:
     peg = [model.add_int_var(target=0) for _ in range(12)]
     for disc, here in enumerate(peg):
         for to in range(3):
-            clear = [
-                test
-                for smaller in peg[:disc]
-                for test in (smaller != here, smaller != to)
-            ]
+            clear = [test for smaller in peg[:disc] for test in (smaller != here, smaller != to)]
             model.add_transition(
                 dp.Transition(
                     name=f"move {disc} {to}",
@@ -67,9 +63,7 @@ def knapsack() -> dp.Model:
     items, capacity = 200, 10_000
     drawn = [pow(48271, index + 1, 2**31 - 1) for index in range(2 * items)]
     model = dp.Model(maximize=True)
-    item = model.add_element_var(
-        object_type=model.add_object_type(number=items + 1), target=0
-    )
+    item = model.add_element_var(object_type=model.add_object_type(number=items + 1), target=0)
     load = model.add_int_var(target=0)
     weight = model.add_int_table([number % 200 + 1 for number in drawn[:items]])
     value = model.add_int_table([number % 1000 + 1 for number in drawn[items:]])
@@ -82,9 +76,7 @@ def knapsack() -> dp.Model:
         )
     )
     model.add_transition(
-        dp.Transition(
-            name="leave", cost=dp.IntExpr.state_cost(), effects=[(item, item + 1)]
-        )
+        dp.Transition(name="leave", cost=dp.IntExpr.state_cost(), effects=[(item, item + 1)])
     )
     model.add_base_case([item == items])
     return model
@@ -106,13 +98,9 @@ def main() -> None:
     # Where moves can be undone, a solver that forgets earlier layers would meet their states again.
     is_layered = arguments.solver in ("BreadthFirstSearch", "CABS")
     options = {"keep_all_layers": arguments.case != "knapsack"} if is_layered else {}
-    solution = getattr(dp, arguments.solver)(
-        CASES[arguments.case](), quiet=True, **options
-    ).search()
+    solution = getattr(dp, arguments.solver)(CASES[arguments.case](), quiet=True, **options).search()
     if not solution.is_optimal:
-        raise SystemExit(
-            f"{arguments.solver} did not prove its cost of {solution.cost} to be the best"
-        )
+        raise SystemExit(f"{arguments.solver} did not prove its cost of {solution.cost} to be the best")
     print(solution.cost)
 
 
