@@ -93,7 +93,8 @@ impl Problem for Polylines {
             return Err(Error::new(format_args!(
                 "the board's size {side} is above the limit of {}",
                 Grid::MOST_SIDE
-            )));
+            ))
+            .help("use a smaller board, or look for a missing or extra item before this one"));
         }
         let mut targets = [0; 4];
         for (target, what) in targets.iter_mut().zip(["the sum L", "the sum D", "the sum R", "the sum U"]) {

@@ -20,9 +20,7 @@ const PROBES: usize = 4;
 
 macro_rules! ensure {
     ($condition:expr, $($message:tt)*) => {
-        if !$condition {
-            return Err(Error::new(format_args!($($message)*)));
-        }
+        $condition.then_some(()).ok_or_else(|| Error::new(format_args!($($message)*)))?
     };
 }
 

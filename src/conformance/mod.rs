@@ -15,6 +15,7 @@ use audit::Audit;
 /// The most replays spent on shrinking one failure.
 const MOST_SHRINKS: usize = 1000;
 
+type Maker<'a, C> = Box<dyn Fn(&mut Random) -> C + 'a>;
 type Predicate<'a, C> = Box<dyn Fn(&C, &[i64]) -> bool + 'a>;
 type PerCase<'a, C, T> = Box<dyn Fn(&C) -> T + 'a>;
 
@@ -65,7 +66,7 @@ type PerCase<'a, C, T> = Box<dyn Fn(&C) -> T + 'a>;
 /// ```
 pub struct Conformance<'a, P: Problem> {
     problem: P,
-    generate: Box<dyn Fn(&mut Random) -> P::Case + 'a>,
+    generate: Maker<'a, P::Case>,
     is_solution: Predicate<'a, P::Case>,
     viable: Predicate<'a, P::Case>,
     domains: Option<PerCase<'a, P::Case, Vec<usize>>>,

@@ -124,10 +124,9 @@ impl Shared<'_> {
                 drop(alone);
                 share = Some(self.memory.read());
             }
-            match result {
-                Err(error) if error.kind() == Kind::Interrupted => return Err(error),
-                Err(error) => drop(self.job.fail(case, error, out)),
-                Ok(_) => {}
+            // An interrupted case is unknown like any other, so that the answers after it are printed too.
+            if let Err(error) = result {
+                self.job.fail(case, error, out);
             }
         }
         tracer.map_or(Ok(()), Tracer::flush)

@@ -204,8 +204,9 @@ pub(super) fn check(text: &str) -> Result<(), (usize, Error)> {
             }
             (Kind::Open, _) => keys.push(HashSet::new()),
             (Kind::Close, _) => drop(keys.pop()),
-            (Kind::Colon, Some(key)) if matches!(key.kind, Kind::Word | Kind::Quoted) => {
-                if keys.last_mut().is_some_and(|keys| !keys.insert(key.content())) {
+            (Kind::Colon, Some(key @ Token { kind: Kind::Word | Kind::Quoted, .. })) => {
+                let repeated = keys.last_mut().is_some_and(|keys| !keys.insert(key.content()));
+                if repeated {
                     let error = Error::new(format_args!("the key `{}` is repeated", key.content()));
                     return Err((key.at, error.help("remove one of the two")));
                 }

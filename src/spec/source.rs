@@ -76,6 +76,8 @@ impl Source {
     }
 
     fn reword(&self, SpannedError { code, span }: SpannedError) -> Error {
+        let end = Position::START.after(self.text.as_bytes());
+        let at_end = (span.end.line as u64, span.end.col as u64) == (end.line, end.column);
         let error = match &code {
             RonError::NoSuchStructField { expected, found, outer } => {
                 let is_spec = outer.as_deref() == Some("Spec");
@@ -89,6 +91,9 @@ impl Source {
                 Error::new(format_args!("the key `{field}` is missing"))
                     .help(format_args!("add `{field}: …` before this bracket"))
             }
+            _ if at_end || code == RonError::Eof => {
+                Error::new("the spec ends too early").help("close every bracket and string")
+            }
             RonError::ExpectedNamedStructLike(_) | RonError::ExpectedDifferentStructName { .. } => {
                 Error::new("expected an opening `(`")
                     .help("fields go in round brackets, with no name before them")
@@ -96,7 +101,14 @@ impl Source {
             RonError::ExpectedString => {
                 Error::new("expected a string").help("put it in straight double quotes")
             }
-            RonError::Eof => Error::new("the spec ends too early").help("close every bracket and string"),
+            RonError::ExpectedComma => Error::new("expected a comma")
+                .help("separate items with commas, and close each bracket with its own kind"),
+            RonError::ExpectedBoolean => Error::new("expected `true` or `false`"),
+            RonError::IntegerOutOfBounds => Error::new("this number is outside the limit of its field")
+                .help("look for a stray minus sign or too many digits"),
+            RonError::TrailingCharacters => {
+                Error::new("there is more after the spec's last bracket").help("a file holds one spec")
+            }
             RonError::Message(message) => Error::new(message),
             other => {
                 let message = other.to_string();

@@ -1,0 +1,61 @@
+//! Specs, answers and traces as released versions stored them. The files under `formats/` never change.
+
+use serde_json::Value;
+
+use crate::common::{engine, scratch};
+use crate::{files, read};
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Fields that hold one of several right values, or wording. Only their type is fixed.
+const FREE: [&str; 10] =
+    ["witness", "samples", "listed", "rows", "cause", "message", "reason", "story", "because", "distrust"];
+
+/// Whether a program that could read `stored` finds the same in `now`. New fields are welcome.
+fn keeps(stored: &Value, now: &Value, exact: bool) -> bool {
+    match (stored, now) {
+        (Value::Object(stored), Value::Object(now)) => stored.iter().all(|(key, value)| {
+            now.get(key).is_some_and(|now| keeps(value, now, exact && !FREE.contains(&&**key)))
+        }),
+        (Value::Array(stored), Value::Array(now)) if exact => {
+            stored.len() == now.len() && stored.iter().zip(now).all(|(stored, now)| keeps(stored, now, true))
+        }
+        (Value::Array(stored), Value::Array(now)) => {
+            stored.iter().zip(now).take(1).all(|(stored, now)| keeps(stored, now, false))
+        }
+        _ if exact => stored == now,
+        _ => std::mem::discriminant(stored) == std::mem::discriminant(now),
+    }
+}
+
+#[track_caller]
+fn assert_kept(stored: &str, now: &str) {
+    let (stored, now) = (lines(&read(stored)), lines(now));
+    assert_eq!(stored.len(), now.len());
+    for (stored, now) in stored.iter().zip(&now) {
+        assert!(keeps(stored, now, true), "{stored}\nis now\n{now}");
+    }
+}
+
+#[test]
+fn stored_specs_give_their_stored_answers_and_those_still_verify() {
+    for spec in files("tests/cli/formats/1", ".ron") {
+        let answers = spec.replace(".ron", ".answers.jsonl");
+        let solved = engine(&["solve", &spec, "--format=json", "--witness"]);
+        assert_eq!(solved.code, 0, "{solved:?}");
+        assert_kept(&answers, &solved.stdout);
+        assert_eq!(engine(&["verify", &spec, "--answers", &answers]).code, 0, "{spec}");
+    }
+}
+
+#[test]
+fn a_stored_trace_and_explanations_keep_their_fields() {
+    let (spec, trace) = ("tests/cli/formats/1/clock.ron", scratch("trace.jsonl", ""));
+    engine(&["solve", spec, "--case=1", "--trace", &trace]);
+    assert_kept("tests/cli/formats/1/clock.trace.jsonl", &read(&trace));
+    let questions = [&["--step=2", "--state=0:05"][..], &["--step=2", "--state=0:04"], &["--case=2"]];
+    let why = questions.map(|question| engine(&[&["why", spec, "--format=json"], question].concat()).stdout);
+    assert_kept("tests/cli/formats/1/clock.why.jsonl", &why.concat());
+}

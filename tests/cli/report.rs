@@ -1,0 +1,118 @@
+//! Report pages, as files and in a browser.
+
+use std::process::Command;
+
+use crate::common::{engine, engine_on, scratch};
+use crate::files;
+
+const HOSTILE: &str = r#"(
+    problem: "model",
+    rules: (state: {"x": "0..3"}, start: {"x": "0"}, moves: [(name: "</script><img src=x>", set: {"x": "x + 1"})]),
+    cases: [(name: "</title><img src=x>", ask: Minimize, seen: [Gap(1, 2), Look("x<2")])],
+)"#;
+
+fn page(args: &[&str]) -> String {
+    let output = engine(&[&["report", "-o-"], args].concat());
+    assert_eq!((output.code, &*output.stderr), (0, ""), "{args:?}");
+    output.stdout
+}
+
+#[test]
+fn every_spec_gives_a_page_that_needs_no_network() {
+    for spec in files("specs", ".ron") {
+        let page = page(&[&spec]);
+        assert!(
+            !["http:", "https:", "src=", "href=", "url("].iter().any(|link| page.contains(link)),
+            "{spec}"
+        );
+    }
+}
+
+#[test]
+fn names_from_a_spec_stay_text() {
+    let page = engine_on(HOSTILE, &["report", "{}", "-o-"]).stdout;
+    assert!(page.contains("&lt;img src=x&gt;") && !page.contains("<img"));
+}
+
+#[test]
+fn the_largest_contest_bus_gives_a_small_page() {
+    // The last digit's segment e is lit in every other minute or so, which makes for the most runs.
+    let look = format!("{}|?????\n", "?".repeat(22));
+    let input = scratch("bus.txt", format!("100\n{}", vec![look; 100].join("0 2\n")));
+    let page = page(&["specs/clock.ron", "--input", &input]);
+    assert!(page.len() < 5_000_000 && page.contains("look 100 observe"));
+}
+
+/// What a script returns when it runs at the end of a page in headless Chromium, or the page's error.
+fn in_browser(page: &str, script: &str) -> String {
+    let watch = "<script>let failure; onerror = (message) => { failure = message; };</script>";
+    let probe = format!(
+        "<script>const $ = (it) => document.querySelector(it); const result = failure ?? (() => {{ {script} }})();
+         document.body.textContent = `RESULT ${{failure ?? result}} END`;</script></body>"
+    );
+    let path =
+        scratch("page.html", page.replace("<body>", &format!("<body>{watch}")).replace("</body>", &probe));
+    let mut browser = Command::new(std::env::var("CHROMIUM").unwrap_or("chromium".into()));
+    browser.args(["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]);
+    browser.args(["--disable-quic", "--disable-component-update", "--disable-sync", "--dump-dom"]);
+    // Chromium refuses to start as root with its sandbox on.
+    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+        browser.arg("--no-sandbox");
+    }
+    let output = browser
+        .arg(format!("--user-data-dir={path}.profile"))
+        .arg(format!("file://{path}"))
+        .output()
+        .unwrap();
+    let dom = String::from_utf8(output.stdout).unwrap();
+    let result = dom.split_once("<body>RESULT ").and_then(|(_, rest)| rest.split_once(" END"));
+    result
+        .unwrap_or_else(|| panic!("the script did not finish: {}", String::from_utf8_lossy(&output.stderr)))
+        .0
+        .into()
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_reader_steps_through_passes_and_points_at_states() {
+    let script = "
+        const box = $('#map').getBoundingClientRect();
+        const point = (minute) => {
+            $('#map').dispatchEvent(new PointerEvent('pointermove', { clientX: box.left + box.width * (minute + 1) / 1440, clientY: box.top + 5 }));
+            return $('#pointed').textContent;
+        };
+        const last = $('#map').toDataURL();
+        $('#previous').click();
+        return [point(580), point(590), $('#caption').textContent, last !== $('#map').toDataURL()].join('|');";
+    let result = in_browser(&page(&["specs/clock.ron"]), script);
+    assert!(result.starts_with("9:40 at look 1: remains, on 20% of the timelines"), "{result}");
+    assert!(result.contains("9:50 at look 1: removed by pass 7, look 1 backward"), "{result}");
+    assert!(result.contains("|Pass 6 of 7. look 2 backward") && result.ends_with("|true"), "{result}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_nonogram_fills_in() {
+    let script = "
+        const picture = () => $('.drawing canvas').toDataURL();
+        const solved = picture();
+        $('#pass').value = 0;
+        $('#pass').dispatchEvent(new Event('input'));
+        const blank = picture();
+        $('#next').click();
+        return new Set([solved, blank, picture()]).size;";
+    assert_eq!(in_browser(&page(&["specs/nonogram.ron"]), script), "3");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn every_problem_draws_without_a_script_error_or_an_injected_element() {
+    let pages =
+        ["calendar", "polylines", "roster", "model"].map(|problem| page(&[&format!("specs/{problem}.ron")]));
+    for page in pages.into_iter().chain([engine_on(HOSTILE, &["report", "{}", "-o-"]).stdout]) {
+        assert_eq!(
+            in_browser(&page, "return [$('svg').childElementCount > 0, document.images.length];"),
+            "true,0"
+        );
+    }
+}

@@ -1,0 +1,57 @@
+//! A file as people really save it gives the same answer as a clean one.
+
+use crate::common::{engine, scratch};
+use crate::{files, read, solve_native};
+
+fn encodings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    vec![
+        ("clean", text.into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("no final newline", text.trim_end().into()),
+        ("UTF-16 LE", utf16(&windows, u16::to_le_bytes)),
+        ("UTF-16 BE", utf16(&windows, u16::to_be_bytes)),
+        ("UTF-16 without a mark", utf16(text, u16::to_le_bytes)),
+        ("a mark and CRLF", windows.into()),
+    ]
+}
+
+#[test]
+fn native_files() {
+    for problem in ["calendar", "clock", "polylines"] {
+        let [input, output] = ["in", "out"].map(|end| read(&format!("tests/cli/samples/{problem}.{end}")));
+        let mut saved = encodings(&input);
+        saved.extend([
+            ("tabs", input.replace(' ', "\t").into()),
+            ("no-break spaces", input.replace(' ', "\u{a0}").into()),
+            ("blank lines", input.replace('\n', "  \n\n").into()),
+            ("capitals", input.to_uppercase().into()),
+            ("minus signs", input.replace('-', "\u{2212}").into()),
+        ]);
+        if problem == "clock" {
+            saved.push(("no closing 0", input.strip_suffix("0\n").unwrap().into()));
+        }
+        for (how, bytes) in saved {
+            let solved = solve_native(problem, bytes, &[]);
+            assert_eq!((solved.code, &solved.stdout), (0, &output), "{problem}, {how}: {}", solved.stderr);
+        }
+    }
+}
+
+#[test]
+fn specs() {
+    let mut paths = Vec::new();
+    for text in files("specs", ".ron").iter().map(|spec| read(spec)).filter(|text| !text.contains("input:")) {
+        paths.extend(encodings(&text).into_iter().map(|(how, bytes)| scratch(how, bytes)));
+    }
+    for spec in ["specs/polylines.ron", "specs/clock.ron"].map(read) {
+        let (cases, expect) = spec.split_once("expect").unwrap();
+        paths.push(scratch(
+            "typeset",
+            format!("{}expect{expect}", cases.replace("  ", "\u{a0} ").replace('-', "\u{2212}")),
+        ));
+    }
+    let solved = engine(&[vec!["solve"], paths.iter().map(String::as_str).collect()].concat());
+    assert_eq!((solved.code, &*solved.stderr), (0, ""));
+}
