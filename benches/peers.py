@@ -12,7 +12,7 @@ from workloads import WORKLOADS
 
 CUT_OFF_SECONDS = 10
 
-# The fastest of DIDPPy's exact solvers on each model.
+# For each model, the fastest of DIDPPy's breadth-first search, A* and forward recursion.
 DIDP_SOLVERS = {
     "hanoi": "BreadthFirstSearch",
     "eight-puzzle": "BreadthFirstSearch",

@@ -1,9 +1,6 @@
 //! A case's board, from either format.
 
-use std::borrow::Cow;
-use std::ops::RangeInclusive;
-
-use engine::{Grid, Result};
+use engine::Grid;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
@@ -22,14 +19,6 @@ impl From<Vec<Vec<i64>>> for Board {
 }
 
 impl Board {
-    #[inline]
-    pub fn grid(&self, values: RangeInclusive<i64>) -> Result<Cow<'_, Grid>> {
-        match self {
-            Self::Written(rows) => Grid::new(rows, values).map(Cow::Owned),
-            Self::Read(grid) => Ok(Cow::Borrowed(grid)),
-        }
-    }
-
     pub fn side(&self) -> usize {
         match self {
             Self::Written(rows) => rows.len(),

@@ -5,6 +5,7 @@ mod draw;
 mod generate;
 mod lines;
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use engine::{
@@ -82,8 +83,14 @@ impl Problem for Polylines {
 
     #[inline]
     fn model<'a>(&'a self, case: &'a Case, _: &'a Budget) -> Result<Model<'a>> {
-        let grid = case.board.grid(self.values.clone()).map_err(|error| hint(error).within("board"))?;
-        Model::crossing(grid, case.targets())
+        match &case.board {
+            Board::Read(grid) => Model::crossing(Cow::Borrowed(grid), case.targets()),
+            Board::Written(rows) => {
+                let grid =
+                    Grid::new(rows, self.values.clone()).map_err(|error| hint(error).within("board"))?;
+                Model::crossing(Cow::Owned(grid), case.targets())
+            }
+        }
     }
 
     #[inline]

@@ -72,7 +72,7 @@ impl Grid {
     ///
     /// # Errors
     /// If a cell is missing or out of range, or `side` is.
-    #[inline]
+    #[inline(always)]
     pub fn read(input: &mut Input, side: usize, values: RangeInclusive<i64>) -> Result<Self> {
         let (side, values) = (checked_side(side)?, within_limit(values));
         let units = (*values.start()).clamp(-1, 2) as i8..=(*values.end()).clamp(-2, 1) as i8;

@@ -43,7 +43,7 @@ impl<'a> Model<'a> {
     ///
     /// # Errors
     /// If a target is beyond ±10¹⁸. The error names it as `left`, `down`, `right` or `up`.
-    #[inline]
+    #[inline(always)]
     pub fn crossing(grid: Cow<'a, Grid>, targets: [i64; 4]) -> Result<Self> {
         if let Some(region) = targets.iter().position(|target| target.unsigned_abs() > MOST_TARGET) {
             let error =
@@ -137,7 +137,7 @@ impl Solver for Crossing<'_> {
             && self.grid.side() <= small::MOST_SIDE
             && !(cx.witness || cx.listening())
         {
-            let possible = small::is_possible(self.grid.side(), cells, self.targets);
+            let possible = small::is_possible(crate::simd::level(), self.grid.side(), cells, &self.targets);
             return Ok(Outcome::Own(if possible { Finding::Some(None) } else { Finding::None(None) }));
         }
         with_sweep!(self.grid, cx.budget, |sweep| self.decide(sweep, cx)).map(Outcome::Own)

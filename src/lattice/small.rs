@@ -1,31 +1,40 @@
 //! The interval sweep for boards so small that setting up would cost more than sweeping.
 //!
-//! Every front is kept, on the stack, and the vector instructions are picked once for the board.
+//! Every front is kept, in room that is used again, and the vector instructions are picked once for the board.
+
+use std::cell::RefCell;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, i8x16, u8x16};
+use fearless_simd::{Level, dispatch, i8x16, u8x16};
 
 use super::goal::Goal;
-use super::interval::{Walk, meet};
+use super::interval::{Interval, Walk, meet};
 use super::sweep::{Band, Point};
 
 pub(super) const MOST_SIDE: usize = 8;
 /// A row is loaded as a whole vector, which reaches past the board's ends.
 const MARGIN: usize = 16;
 
+type Fronts = [[Point<Interval>; MOST_SIDE + 1]; MOST_SIDE + 1];
+
+thread_local! {
+    /// It never needs clearing: the first row and column stay 0, and a sweep writes the rest before it reads.
+    static FRONTS: RefCell<Fronts> =
+        const { RefCell::new([const { [const { Point([[0; 2]; 4]) }; MOST_SIDE + 1] }; MOST_SIDE + 1]) };
+}
+
 /// Whether some lines meet the targets on this board of -1, 0 and 1.
 #[inline]
-pub(super) fn is_possible(side: usize, cells: &[i8], targets: [i64; 4]) -> bool {
-    dispatch!(crate::simd::level(), simd => decide(simd, side, cells, targets))
+pub(super) fn is_possible(level: Level, side: usize, cells: &[i8], targets: &[i64; 4]) -> bool {
+    FRONTS.with_borrow_mut(|fronts| dispatch!(level, simd => decide(simd, side, cells, *targets, fronts)))
 }
 
 #[inline(always)]
-fn decide<S: Simd>(simd: S, side: usize, cells: &[i8], targets: [i64; 4]) -> bool {
+fn decide<S: Simd>(simd: S, side: usize, cells: &[i8], targets: [i64; 4], fronts: &mut Fronts) -> bool {
     assert!(side <= MOST_SIDE);
     let mut padded = [0; MOST_SIDE * MOST_SIDE + 2 * MARGIN];
     padded[MARGIN..][..cells.len()].copy_from_slice(cells);
 
-    let mut fronts = [const { [const { Point([[0; 2]; 4]) }; MOST_SIDE + 1] }; MOST_SIDE + 1];
     let mut above = [0; MOST_SIDE + 1];
     for row in 0..side {
         let (top, bottom) =
@@ -77,7 +86,7 @@ mod tests {
             let goal = Goal::new(targets, [true; 4], &above);
             let expected = goal.map_or(Ok(false), |goal| sweep.is_possible(&goal, None))?;
             for level in crate::simd::levels() {
-                assert_eq!(dispatch!(level, simd => decide(simd, side, &cells, targets)), expected);
+                assert_eq!(is_possible(level, side, &cells, &targets), expected);
             }
             met += usize::from(expected);
         }
