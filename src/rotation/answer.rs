@@ -16,6 +16,9 @@ use crate::text::listed;
 /// The flows to spend on whether a conflict survives the loss of some rules.
 const EFFORT_TO_SHRINK: usize = 5_000;
 
+/// The flows within which a proof counts as easy.
+const EASY_PROOF: usize = 50;
+
 /// A symbol held at a position.
 type Held = Option<(usize, usize)>;
 
@@ -48,10 +51,15 @@ impl Rotation {
 
     /// Shrinks the rules, which are known to be impossible. That stays known if a limit cuts this short.
     fn conflict(&self, held: Held, budget: &Budget) -> Result<Conflict> {
-        // Counts go first: they are many, and the rules on runs keep the graph small and the flows tight.
-        let mut suspects: Vec<usize> = (0..self.rules.len()).collect();
-        suspects.sort_by_key(|&rule| !matches!(self.rules[rule], Rule::Count { .. }));
         let (mut search, mut stopped) = (Search::new(self.shape(), budget), false);
+        // Dropping counts first gives shorter conflicts. But where the proof is hard, dropping the
+        // narrowest other rules first shrinks the graph, and with it the cost of all later proofs.
+        let easy = matches!(search.find(&self.rules_with(|_| true, held), EASY_PROOF), Ok(Found::Impossible));
+        let mut suspects: Vec<usize> = (0..self.rules.len()).collect();
+        if !easy {
+            suspects.reverse();
+        }
+        suspects.sort_by_key(|&rule| matches!(self.rules[rule], Rule::Count { .. }) != easy);
         minimise(self.rules.len(), &suspects, |kept| {
             if stopped {
                 return Ok(None);

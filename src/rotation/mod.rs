@@ -26,7 +26,7 @@ const MOST_POSITIONS: usize = 10_000_000;
 /// the days of some weeks. Its rules hold across the join of the last position and the first.
 ///
 /// Symbols and phases are numbered from 0. Each rule has a name, by which a conflict cites it.
-/// Give the broadest rules first: a hard case is also tried with only the first few.
+/// Give the broadest rules first: a hard case is also tried with only the first two, and the counts.
 ///
 /// ```
 /// let mut rotation = engine::Rotation::new(["rest", "play"], ["Sat", "Sun"], "weekend", 3);

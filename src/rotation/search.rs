@@ -21,8 +21,8 @@ const FIRST_RUN: usize = 100;
 const STEPS_PER_FLOW: usize = 500;
 /// The most flows' worth of steps in a walk, which remembers each.
 const LONGEST_WALK: usize = 1000;
-/// How many ever longer beginnings of the rules are tried on their own.
-const MOST_COARSE_TRIES: usize = 4;
+/// How many of the first rules are also tried on their own, with the counts.
+const BROAD_RULES: usize = 2;
 /// Run lengths that span more than this are first tried with a smaller automaton.
 const FIRST_SPAN: usize = 8;
 
@@ -71,17 +71,17 @@ impl<'a> Search<'a> {
     /// If the rules resist, tries the counts with only the first few others. A conflict among those is
     /// soon found in their small graph, but comes back in endless variations in the full one.
     fn coarse_first(&mut self, rules: &[Rule], end: usize) -> Result<Found> {
-        match self.exactly(rules, self.soon(end))? {
+        match self.exactly(rules, end.min(self.flows + FIRST_RUN))? {
             Found::GaveUp => {}
             settled => return Ok(settled),
         }
         let (counts, local): (Vec<_>, Vec<_>) =
             rules.iter().cloned().partition(|rule| matches!(rule, Rule::Count { .. }));
-        for few in (2..local.len()).take(MOST_COARSE_TRIES) {
-            let coarse = [&local[..few], &counts].concat();
-            if let Found::Impossible = self.exactly(&coarse, self.soon(end))? {
-                return Ok(Found::Impossible);
-            }
+        if local.len() > BROAD_RULES
+            && let Found::Impossible =
+                self.exactly(&[&local[..BROAD_RULES], &counts].concat(), self.soon(end))?
+        {
+            return Ok(Found::Impossible);
         }
         self.exactly(rules, end)
     }

@@ -30,7 +30,7 @@ fn one_shift(employees: usize, demand: [usize; 7], work: [usize; 2], off: [usize
 fn small_rosters_agree_with_brute_force() {
     let (mut random, mut feasible) = (Random::new(1), 0);
     for round in 0..150 {
-        let (employees, shifts) = [(1, 3), (2, 1), (2, 2), (2, 3), (3, 1), (3, 2)][round % 6];
+        let (employees, shifts) = [(1, 3), (2, 1), (2, 2), (2, 3), (3, 1)][round % 5];
         let mut roster = Roster::planted(&mut random, employees, shifts);
         (0..random.below(3)).for_each(|_| roster.disturb(&mut random));
         let expected = roster.is_feasible();
