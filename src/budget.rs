@@ -144,7 +144,7 @@ impl Budget {
 
     fn progress(&self) -> String {
         match self.reached.get() {
-            (_, "") => "still building the model".into(),
+            (_, "") => "at the start".into(),
             (amount, what) => format!("{amount} {what}"),
         }
     }

@@ -1,6 +1,6 @@
 //! Shrinks a set of constraints that cannot all hold.
 
-use crate::error::Result;
+use crate::error::{Result, unless_limited};
 
 /// Constraints that are proved to conflict.
 pub(crate) struct Conflict {
@@ -13,7 +13,8 @@ pub(crate) struct Conflict {
 ///
 /// `suspects` conflict to begin with, and the earlier ones are dropped by preference. `possible` is
 /// asked about a mask over `0..total` and may answer `None` for "too hard to tell". A conflict of
-/// k among n suspects takes O(k log n) questions.
+/// k among n suspects takes O(k log n) questions. A time or memory limit ends the shrinking early,
+/// since what is left is still a conflict.
 pub(crate) fn minimise(
     total: usize,
     suspects: &[usize],
@@ -25,11 +26,15 @@ pub(crate) fn minimise(
     let mut blocks = vec![suspects];
     while let Some(block) = blocks.pop().filter(|block| !block.is_empty()) {
         block.iter().for_each(|&member| kept[member] = false);
-        let answer = possible(&kept)?;
-        if answer == Some(false) {
+        let answer = unless_limited(possible(&kept))?;
+        if answer == Some(Some(false)) {
             continue;
         }
         block.iter().for_each(|&member| kept[member] = true);
+        let Some(answer) = answer else {
+            minimal = false;
+            break;
+        };
         if block.len() == 1 {
             minimal &= answer.is_some();
         } else {

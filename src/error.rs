@@ -163,6 +163,14 @@ impl Error {
     }
 }
 
+/// For work that only adds to an answer already found: a time or memory limit just leaves it out.
+pub(crate) fn unless_limited<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), Kind::Time | Kind::Memory) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.lines() {

@@ -49,7 +49,9 @@ pub(crate) fn folded(names: &dyn Names, states: &StateSet, most: usize) -> Vec<(
     if names.order() == Order::Arbitrary {
         return names.listed(states, most).into_iter().map(|state| (state, state)).collect();
     }
-    let mut runs: Vec<_> = states.runs().map(|run| (run.start, run.end - 1)).collect();
+    // On a ring, the first run may be the end of the last.
+    let needed = if names.order() == Order::Ring { usize::MAX } else { most };
+    let mut runs: Vec<_> = states.runs().take(needed).map(|run| (run.start, run.end - 1)).collect();
     if let (Order::Ring, [(0, head_end), .., (_, tail_end)]) = (names.order(), &mut runs[..])
         && *tail_end + 1 == states.universe()
     {

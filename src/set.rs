@@ -107,16 +107,14 @@ impl StateSet {
     pub fn retain_product(&mut self, rows: u64, columns: u64, width: usize) {
         assert!((1..=64).contains(&width), "a row holds 1 to 64 states");
         let columns = columns & !0 >> (64 - width);
-        let (mut rows, mut pending, mut filled) = (rows, 0u128, 0);
-        for word in self.words_mut() {
-            while filled < 64 {
-                pending |= u128::from(columns & (rows & 1).wrapping_neg()) << (filled & 63);
-                rows >>= 1;
-                filled += width;
+        for (index, word) in self.words_mut().iter_mut().enumerate().filter(|(_, word)| **word != 0) {
+            let (row, into_row) = (index * 64 / width, index * 64 % width);
+            let kept = |row: usize| if row < 64 { columns & (rows >> row & 1).wrapping_neg() } else { 0 };
+            let mut mask = kept(row) >> into_row;
+            for later in 1..=63usize.div_ceil(width) {
+                mask |= kept(row + later).unbounded_shl((later * width - into_row) as u32);
             }
-            *word &= pending as u64;
-            pending >>= 64;
-            filled -= 64;
+            *word &= mask;
         }
     }
 
@@ -138,7 +136,9 @@ impl StateSet {
 
     /// Adds the states of `other`, and widens the universe to hold them.
     pub(crate) fn unite(&mut self, other: &Self) {
-        self.bits.resize(self.universe().max(other.universe()), false);
+        if self.universe() < other.universe() {
+            self.bits.resize(other.universe(), false);
+        }
         self.words_mut().iter_mut().zip(other.words()).for_each(|(word, other)| *word |= other);
     }
 
@@ -216,5 +216,19 @@ pub(crate) fn or_shifted_down(into: &mut [u64], from: &[u64], shift: usize) {
     }
     if let Some(word) = into.get_mut(from.len() - 1) {
         *word |= highest >> bits;
+    }
+}
+
+#[test]
+fn a_product_keeps_the_states_whose_row_and_column_are_set() {
+    let mut random = crate::Random::new(1);
+    for width in 1..=64 {
+        let [rows, columns] = [(); 2].map(|()| random.range(i64::MIN..=i64::MAX) as u64);
+        let (mut product, mut plain) = (StateSet::full(width * 70), StateSet::full(width * 70));
+        product.retain_product(rows, columns, width);
+        plain.retain(|state| {
+            state / width < 64 && rows >> (state / width) & columns >> (state % width) & 1 == 1
+        });
+        assert_eq!(product, plain, "width {width}");
     }
 }

@@ -163,7 +163,7 @@ impl Field {
             let (low, high) = choice.split_once("..=").unwrap_or((choice, choice));
             match (value(low)?, value(high)?) {
                 (low, high) if low <= high => ranges.push(low..=high),
-                (low, high) if low < ring => ranges.extend([low..=ring - 1, 0..=high]),
+                (low, high) if (0..ring).contains(&low) => ranges.extend([low..=ring - 1, 0..=high]),
                 _ => {
                     return Err(Error::new(format_args!("the range `{choice}` is empty"))
                         .help("write the smaller end first"));

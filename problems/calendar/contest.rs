@@ -40,14 +40,7 @@ impl EarthDate {
 fn parse_date(shelf: &Shelf, text: &str) -> Result<Date> {
     let mut input = Input::from_text(text);
     let date = read_date(shelf, &mut input)?;
-    if input.at_end()? {
-        return Ok(date);
-    }
-    input.word("more")?;
-    Err(input.place(
-        input.mark(),
-        Error::new("the date goes on after its year").help("write it like `8 lis 2008`"),
-    ))
+    input.end_after("the date's year").map(|()| date)
 }
 
 #[inline]

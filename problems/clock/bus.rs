@@ -24,6 +24,9 @@ pub struct Bus {
     /// Filled in place of `seen` when the bus does not come from RON.
     #[serde(skip)]
     sightings: Vec<Sighting>,
+    /// The bytes of looks that were read but did not fit in memory.
+    #[serde(skip)]
+    pub dropped: usize,
 }
 
 #[derive(Debug, Deserialize)]
@@ -34,12 +37,14 @@ enum Seen {
 
 impl Bus {
     pub fn new(sightings: Vec<Sighting>) -> Self {
-        Self { seen: Vec::new(), sightings }
+        Self { seen: Vec::new(), sightings, dropped: 0 }
     }
 
     /// `None` at the `0` that ends the buses.
     pub fn read(input: &mut Input) -> Result<Option<Self>> {
         let looks = input.int("the number of looks", 0..=MOST_LOOKS as i64)? as usize;
+        let bytes = looks * size_of::<Sighting>();
+        let dropped = if input.fits(bytes) { 0 } else { bytes };
         let mut sightings = Vec::with_capacity(looks.min(128));
         for look in 0..looks {
             let mut after = Gap::exactly(0);
@@ -48,9 +53,12 @@ impl Bus {
                 let max = input.int("Tmax", 0..=i64::MAX)?;
                 after = Gap::new(min as u64, max as u64).map_err(|error| input.place(start, error))?;
             }
-            sightings.push(Sighting { after, face: Face::read(input)? });
+            let face = Face::read(input)?;
+            if dropped == 0 {
+                sightings.push(Sighting { after, face });
+            }
         }
-        Ok((looks > 0).then(|| Self::new(sightings)))
+        Ok((looks > 0).then(|| Self { dropped, ..Self::new(sightings) }))
     }
 
     pub fn sightings(&self) -> Result<Cow<'_, [Sighting]>> {
@@ -89,14 +97,7 @@ impl Bus {
 fn parse_look(marks: &str) -> Result<Face> {
     let mut input = Input::from_text(marks);
     let face = Face::read(&mut input)?;
-    if input.at_end()? {
-        return Ok(face);
-    }
-    input.word("a mark")?;
-    Err(input.place(
-        input.mark(),
-        Error::new("the look has more than 28 marks").help("the colon is not among them"),
-    ))
+    input.end_after("the look's 28 marks").map(|()| face)
 }
 
 /// The bus in both formats.

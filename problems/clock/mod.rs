@@ -90,7 +90,8 @@ Case:
         Ok(Self { glyphs, leading_zero: rules.leading_zero, jumps, display, transition })
     }
 
-    fn model<'a>(&'a self, bus: &'a Bus, _: &Budget) -> Result<Model<'a>> {
+    fn model<'a>(&'a self, bus: &'a Bus, budget: &Budget) -> Result<Model<'a>> {
+        budget.reserve(bus.dropped)?;
         Ok(Model::chain(Ride { clock: self, sightings: bus.sightings()? }))
     }
 
@@ -108,7 +109,7 @@ Case:
         })
     }
 
-    fn write_look(&self, look: Look, out: &mut String) {
+    fn write_look(&self, _: &Bus, look: Look, out: &mut String) {
         match look.states().count() {
             1 => write_time(look.states().iter().next().unwrap_or(0), out),
             count => out.extend(["ambiguous, ", itoa::Buffer::new().format(count), " possibilities"]),

@@ -3,7 +3,7 @@
 use super::passes::{Pinned, Steps, hold, prune, timeline};
 use crate::budget::Budget;
 use crate::conflict::minimise;
-use crate::error::Result;
+use crate::error::{Result, unless_limited};
 use crate::explanation::{Explanation, Fact, Summary};
 use crate::set::StateSet;
 
@@ -24,9 +24,9 @@ pub(crate) fn explain<S: Steps>(steps: &mut S, pin: Pinned, budget: &Budget) -> 
         minimise(looks, &suspects, |kept| Ok(Some(dead_end(steps, kept, pin, budget)?.is_none())))?;
 
     let mut explanation = Explanation::impossible(&conflict, |look| look + 1);
-    explanation.story = story(steps, &conflict.members, pin, budget)?;
+    explanation.story = unless_limited(story(steps, &conflict.members, pin, budget))?.unwrap_or_default();
     if pin.is_none() {
-        explanation.distrust = distrust(steps, budget)?;
+        explanation.distrust = unless_limited(distrust(steps, budget))?.flatten();
     }
     Ok(explanation)
 }

@@ -1,6 +1,7 @@
 //! A chain of looks over numbered states, pruned forward and backward.
 
 mod explain;
+mod gap;
 mod passes;
 mod tally;
 mod transition;
@@ -8,15 +9,16 @@ mod walk;
 mod window;
 
 pub(crate) use explain::explain;
+pub use gap::Gap;
 pub(crate) use passes::{Steps, candidates};
-pub use transition::{Gap, Transition};
+pub use transition::Transition;
 pub(crate) use walk::{Digraph, Walker};
 
 use petgraph::Direction::{Incoming, Outgoing};
 
 use crate::ask::Ask;
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{Result, unless_limited};
 use crate::event::{Context, Names, Order};
 use crate::explanation::Explanation;
 use crate::set::StateSet;
@@ -166,7 +168,7 @@ impl<T: Timeline> Solver for Chain<T> {
         let pin = pin.map(|pin| pin.resolve(self)).transpose()?;
         let mut explanation = explain(self, pin, budget)?;
         if let Some(pin) = pin.filter(|_| explanation.possible) {
-            explanation.story.extend(self.share(pin, budget)?);
+            explanation.story.extend(unless_limited(self.share(pin, budget))?.flatten());
         }
         Ok(explanation)
     }

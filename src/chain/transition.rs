@@ -1,65 +1,18 @@
 //! What one step does to a state, and what a gap does to a set of them.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fmt::{self, Display};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use petgraph::Direction::{self, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::Gap;
 use super::walk::Walker;
 use super::window::Window;
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::Order;
 use crate::set::StateSet;
-
-/// A number of steps between two bounds, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Gap {
-    pub(crate) min: u64,
-    pub(crate) max: u64,
-}
-
-impl Gap {
-    /// From `min` to `max` steps.
-    ///
-    /// # Errors
-    /// If `min` is above `max`.
-    #[inline]
-    pub fn new(min: u64, max: u64) -> Result<Self> {
-        if min <= max {
-            return Ok(Self { min, max });
-        }
-        Err(Error::new(format_args!("the gap's minimum, {min}, is above its maximum, {max}"))
-            .help("write the smaller number first"))
-    }
-
-    /// Exactly this many steps.
-    pub const fn exactly(steps: u64) -> Self {
-        Self { min: steps, max: steps }
-    }
-
-    /// The fewest steps.
-    pub fn min(self) -> u64 {
-        self.min
-    }
-
-    /// The most steps.
-    pub fn max(self) -> u64 {
-        self.max
-    }
-}
-
-impl Display for Gap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.min == self.max {
-            write!(f, "{}", self.min)
-        } else {
-            write!(f, "{} to {}", self.min, self.max)
-        }
-    }
-}
 
 /// The states `0..n` and the steps between them.
 #[derive(Clone, Debug)]
@@ -130,52 +83,6 @@ impl Transition {
     }
 }
 
-impl Gap {
-    /// The states to which this gap can lead, found step by step on ordinary sets.
-    ///
-    /// This is for checking witnesses: it is slow and shares nothing with the engine's passes.
-    /// It gets through a huge gap by noticing when the set of states repeats.
-    ///
-    /// # Errors
-    /// Those of `successors`, and the budget's.
-    pub fn reach<S: Clone + Ord + std::hash::Hash>(
-        self,
-        from: BTreeSet<S>,
-        mut successors: impl FnMut(&S) -> Result<Vec<S>>,
-        budget: &Budget,
-    ) -> Result<BTreeSet<S>> {
-        let mut step = |states: &BTreeSet<S>| {
-            let mut next = BTreeSet::new();
-            for state in states {
-                budget.tick(30)?;
-                next.extend(successors(state)?);
-            }
-            Ok::<_, Error>(next)
-        };
-        let (mut states, mut left, mut met) = (from, self.min, HashMap::<_, u64>::new());
-        while left > 0 {
-            if let Some(left_then) = met.get(&states) {
-                left %= left_then - left;
-                met.clear();
-                continue;
-            }
-            if (self.min - left).is_power_of_two() {
-                met.insert(states.clone(), left);
-            }
-            states = step(&states)?;
-            left -= 1;
-        }
-        let mut reached = states.clone();
-        for _ in self.min..self.max {
-            states = step(&states)?.into_iter().filter(|state| reached.insert(state.clone())).collect();
-            if states.is_empty() {
-                break;
-            }
-        }
-        Ok(reached)
-    }
-}
-
 /// Moves sets along a transition, and keeps its buffers from one look to the next.
 #[derive(Default)]
 pub(super) struct Mover {
@@ -199,7 +106,7 @@ impl Mover {
             Shape::Window(window) => {
                 budget.tick(from.words().len())?;
                 self.image.resize(from.words().len(), 0);
-                self.scratch.resize(from.words().len(), 0);
+                self.scratch.resize(2 * from.words().len(), 0);
                 window.image(from.words(), gap, direction == Outgoing, &mut self.scratch, &mut self.image);
             }
             Shape::Graph(graph) => {

@@ -13,86 +13,77 @@ pub(super) struct Window {
 }
 
 impl Window {
-    /// The gap as a first shift and a number of further ones, both at most `states`.
-    /// Backward on a ring, that is the equivalent forward window.
+    /// The gap as the lowest shift and a number of further ones. On a ring, no shift is negative.
     #[inline(always)]
-    fn shifts(self, gap: Gap, forward: bool) -> (usize, usize) {
+    fn shifts(self, gap: Gap, forward: bool) -> (isize, usize) {
         let states = self.states as u64;
+        let around = |steps: u64| if steps < states { steps } else { steps % states };
+        let (near, far) = (gap.min.min(states), gap.max.min(states));
         let (first, more) = match (self.wraps, forward) {
-            (true, true) => (gap.min % states, gap.max - gap.min),
-            (true, false) => (states - gap.max % states, gap.max - gap.min),
-            (false, _) => (gap.min.min(states), gap.max - gap.min),
+            (true, true) => (around(gap.min) as isize, (gap.max - gap.min).min(states - 1)),
+            (true, false) => ((states - around(gap.max)) as isize, (gap.max - gap.min).min(states - 1)),
+            (false, true) => (near as isize, far - near),
+            (false, false) => (-(far as isize), far - near),
         };
-        (first as usize, more.min(states - 1) as usize)
+        (first, more as usize)
     }
 
     /// Writes the image of `from` into `into`, in time linear in the words whatever the gap.
-    /// The padding of the last word is left undefined.
+    /// `scratch` has twice as many words. The padding of the last word is left undefined.
     #[inline]
     pub fn image(self, from: &[u64], gap: Gap, forward: bool, scratch: &mut [u64], into: &mut [u64]) {
-        if self.states > 0 {
-            vectorised!(self.image_inline(from, gap, forward, scratch, into));
-        }
+        vectorised!(self.image_inline(from, gap, forward, scratch, into));
     }
 
     #[inline(always)]
     fn image_inline(self, from: &[u64], gap: Gap, forward: bool, scratch: &mut [u64], into: &mut [u64]) {
-        let (first, more) = self.shifts(gap, forward);
-        if !self.wraps && !forward {
-            // Mirrored, a backward window is a forward one.
-            into.iter_mut().zip(from.iter().rev()).for_each(|(word, from)| *word = from.reverse_bits());
-            widen(into, more, scratch);
-            scratch.reverse();
-            scratch.iter_mut().for_each(|word| *word = word.reverse_bits());
-            into.fill(0);
-            return or_shifted_down(into, scratch, first);
-        }
-        let end = widen(from, more, scratch);
         into.fill(0);
-        if self.wraps {
-            let overhang = end.saturating_sub(self.states);
-            for (index, word) in scratch.iter_mut().take(overhang.div_ceil(64)).enumerate() {
-                *word |= low_bits(overhang - index * 64);
+        // Candidates soon gather in a few neighbouring words, and only those need any work.
+        let Some(low) = from.iter().position(|&word| word != 0) else { return };
+        let high = from.iter().rposition(|&word| word != 0).unwrap_or(low);
+        let (first, more) = self.shifts(gap, forward);
+        let widened = &mut scratch[..high + 1 - low + more.div_ceil(64)];
+        widen(&from[low..=high], more, widened);
+
+        let mut start = (low * 64) as isize + first;
+        while start > -64 * widened.len() as isize {
+            match start {
+                0.. => or_shifted_up(into, widened, start.unsigned_abs()),
+                _ => or_shifted_down(into, widened, start.unsigned_abs()),
             }
-            scratch[from.len() - 1] &= !0 >> (self.states.wrapping_neg() % 64);
-            or_shifted_down(into, scratch, self.states - first);
+            if !self.wraps {
+                break;
+            }
+            start -= self.states as isize;
         }
-        or_shifted_up(into, scratch, first);
     }
 
     /// The image of one state: a run, or two if it wraps.
     pub fn related(self, state: usize, gap: Gap, forward: bool) -> impl Iterator<Item = Range<usize>> {
         let (first, more) = self.shifts(gap, forward);
-        let runs = match (self.wraps, forward) {
-            (true, _) => {
-                let start = (state + first) % self.states;
-                let end = start + more + 1;
-                [0..end.saturating_sub(self.states), start..end.min(self.states)]
-            }
-            (false, true) => [0..0, state + first..(state + first + more + 1).min(self.states)],
-            (false, false) => [0..0, state.saturating_sub(first + more)..(state + 1).saturating_sub(first)],
-        };
-        runs.into_iter().filter(|run| !run.is_empty())
+        let (start, states) = (state as isize + first, self.states as isize);
+        let start = if self.wraps { start % states } else { start };
+        let end = start + more as isize + 1;
+        let wrapped = if self.wraps { end - states } else { 0 };
+        let runs = [0..wrapped, start.max(0)..end.min(states)].into_iter().filter(|run| !run.is_empty());
+        runs.map(|run| run.start as usize..run.end as usize)
     }
 }
 
-/// Extends every set bit by `more` places upward, and returns the position just past the highest.
+/// Extends every set bit by `more` places upward.
 #[inline(always)]
-fn widen(from: &[u64], more: usize, into: &mut [u64]) -> usize {
-    // Across words only the highest bit so far matters.
+fn widen(from: &[u64], more: usize, into: &mut [u64]) {
+    // Within a word, six doublings reach any width. Across words only the highest bit so far matters.
+    let shifts: [usize; 6] =
+        std::array::from_fn(|round| (more + 1).saturating_sub(1 << round).min(1 << round));
     let mut end = 0usize;
-    for (index, (word, &bits)) in into.iter_mut().zip(from).enumerate() {
-        *word = low_bits(end.saturating_sub(index * 64));
+    for (index, word) in into.iter_mut().enumerate() {
+        let bits = from.get(index).copied().unwrap_or(0);
+        *word = low_bits(end.saturating_sub(index * 64))
+            | shifts.iter().fold(bits, |bits, shift| bits | bits << shift);
         let own_end = index * 64 + 64 - bits.leading_zeros() as usize + more;
         end = std::hint::select_unpredictable(bits == 0, end, own_end);
     }
-    // Within a word, six doublings reach any width.
-    let shifts: [usize; 6] =
-        std::array::from_fn(|round| (more + 1).saturating_sub(1 << round).min(1 << round));
-    for (word, &bits) in into.iter_mut().zip(from) {
-        *word |= shifts.iter().fold(bits, |bits, shift| bits | bits << shift);
-    }
-    end
 }
 
 #[cfg(test)]
@@ -121,7 +112,7 @@ mod tests {
             );
 
             for image in [Window::image, Window::image_inline] {
-                let (mut scratch, mut into) = (from.words().to_vec(), from.words().to_vec());
+                let (mut scratch, mut into) = (from.words().repeat(2), from.words().to_vec());
                 image(window, from.words(), gap, forward, &mut scratch, &mut into);
                 assert_eq!(StateSet::from_words(into, states), expected, "{window:?} {gap:?} {forward}");
             }

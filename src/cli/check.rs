@@ -14,9 +14,14 @@ pub fn check(args: &Check, registry: &Registry, console: &mut Console) -> Result
     setup::for_each_spec(&files::expand(&args.specs), console, |path, console| {
         let spec = &args.source.open(registry, path)?;
         let (mut bounds, mut cases, mut valid) = (Bounds::default(), 0u64, true);
+        let mut last_file = None;
         if spec.has_cases() {
             spec.cases(args.source.selection(), limits)?.for_each(|case| {
                 cases += 1;
+                let file = case.label().native.map(|(file, _)| file);
+                if std::mem::replace(&mut last_file, file) != file {
+                    bounds = Bounds::default();
+                }
                 let checked = guarded(|| {
                     Job::silent(spec, &options).model(case, &Budget::new(limits))?;
                     if args.strict { case.check_strict(&mut bounds) } else { Ok(()) }

@@ -4,6 +4,7 @@ mod args;
 mod catalog;
 mod check;
 mod console;
+mod expect;
 mod files;
 mod generate;
 mod inspect;

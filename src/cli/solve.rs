@@ -6,13 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::args::{Format, Solve};
 use super::console::{self, Console, Exit};
+use super::expect::Transcript;
 use super::{files, setup};
 use crate::budget::INTERRUPTED;
 use crate::error::{Error, Result};
 use crate::plugin::Registry;
 use crate::run::{self, Job, Options, Sink, Tracer, Written};
 use crate::spec::{Selection, Spec};
-use crate::text::{printable, shortened};
+use crate::text::printable;
 
 const MOST_THREADS: usize = 1024;
 
@@ -37,10 +38,10 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         let expected = spec.header.expect.as_deref().filter(|_| unchanged);
         let job = Job { spec, options, text, json: text.is_none(), plain: expected.is_some() };
         let mut printer =
-            Printer { console, skip_blank: spec.plugin.is_spaced(), plain: String::new(), answered: None };
+            Printer { console, skip_blank: spec.plugin.is_spaced(), transcript: Transcript::default() };
         run::run(&job, spec.cases(selection, limits)?, (limits, threads), tracer.as_mut(), &mut printer)?;
         if let Some(error) =
-            expected.filter(|_| !INTERRUPTED.load(Relaxed)).and_then(|it| printer.compare(spec, it))
+            expected.filter(|_| !INTERRUPTED.load(Relaxed)).and_then(|it| printer.transcript.difference(it))
         {
             console.complain("failed", &spec.source.in_field("expect", error), Exit::Failed);
         }
@@ -70,9 +71,7 @@ fn check_trace(trace: &Path, specs: &[PathBuf], args: &Solve, registry: &Registr
 struct Printer<'a> {
     console: &'a mut Console,
     skip_blank: bool,
-    plain: String,
-    /// The length of `plain` at the first case without an answer.
-    answered: Option<usize>,
+    transcript: Transcript,
 }
 
 impl Sink for Printer<'_> {
@@ -80,38 +79,8 @@ impl Sink for Printer<'_> {
         let skip = !written.text.is_empty() && std::mem::take(&mut self.skip_blank);
         self.console.print(&written.text[usize::from(skip)..])?;
         self.console.print(&written.json)?;
-        for (error, length) in &written.failures {
-            self.answered.get_or_insert(self.plain.len() + length);
-            self.console.report_case(error);
-        }
-        self.plain.push_str(&written.plain);
+        written.failures.iter().for_each(|(error, _)| self.console.report_case(error));
+        self.transcript.add(&written);
         Ok(())
-    }
-}
-
-impl Printer<'_> {
-    /// The first difference from `expect`. An unknown answer is not a wrong one, so the comparison ends there.
-    fn compare(&self, spec: &Spec, expected: &str) -> Option<Error> {
-        let plain = &self.plain[..self.answered.unwrap_or(self.plain.len())];
-        let plain = if spec.plugin.is_spaced() { plain.strip_prefix('\n').unwrap_or(plain) } else { plain };
-        // A long `expect` reads best when it starts on a line of its own.
-        let expected = expected.strip_prefix('\n').unwrap_or(expected);
-        let [mut got, mut expected] =
-            [plain, expected].map(|text| text.trim_end().lines().map(str::trim_end));
-        let quoted =
-            |line: Option<&str>| line.map_or("nothing more".into(), |line| format!("`{}`", shortened(line)));
-        for number in 1.. {
-            match (got.next(), expected.next()) {
-                (None, rest) if rest.is_none() || self.answered.is_some() => break,
-                (got, expected) if got == expected => {}
-                (got, expected) => {
-                    let (got, expected) = (quoted(got), quoted(expected));
-                    return Some(Error::new(format_args!(
-                        "line {number} of the answers is {got}, but `expect` has {expected}"
-                    )));
-                }
-            }
-        }
-        None
     }
 }

@@ -51,7 +51,8 @@ impl<'a> Decoder<'a> {
             && let Ok(plain) = str::from_utf8(bytes)
         {
             text.push_str(plain);
-            return Ok(!last);
+            self.pending = 0;
+            return Ok(!last || !plain.is_empty());
         }
 
         let mut push = |c: char| {
@@ -136,6 +137,18 @@ mod tests {
     impl Read for Trickle<'_> {
         fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
             self.0.read(&mut into[..self.1])
+        }
+    }
+
+    #[test]
+    fn a_first_byte_on_its_own_is_read_once() {
+        for saved in ["0", "1\n2 3\n"] {
+            let (mut decoder, mut text) = (Decoder::new(Trickle(saved.as_bytes(), 1), Some), String::new());
+            let mut delivered = 0;
+            while decoder.read(&mut text).unwrap() {
+                delivered = text.len();
+            }
+            assert_eq!(&text[..delivered], saved);
         }
     }
 

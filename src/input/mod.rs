@@ -218,6 +218,18 @@ impl<'a> Input<'a> {
         Ok((self.cursor > self.token).then(|| &self.buffer[self.token..end]))
     }
 
+    /// Requires that only whitespace is left. `what` names what came before, as in `the year`.
+    ///
+    /// # Errors
+    /// At the word that follows it.
+    pub fn end_after(&mut self, what: &str) -> Result<()> {
+        if self.at_end()? {
+            return Ok(());
+        }
+        let error = Error::new(format_args!("`{}` comes after {what}", shortened(self.word("more")?)));
+        Err(self.place(self.mark(), error.help("remove it")))
+    }
+
     /// Gives the last line or word back, to be read again.
     pub fn unread_line(&mut self) {
         self.cursor = self.token;
@@ -351,9 +363,10 @@ impl<'a> Input<'a> {
         self.cursor += bytes;
     }
 
-    /// Whether a case of this many bytes is within the memory limit.
+    /// Whether a case of this many bytes is within the memory limit. A plugin that finds it is not
+    /// reads on without storing, and has [`Budget::reserve`](crate::Budget::reserve) refuse the case.
     #[inline]
-    pub(crate) fn fits(&self, bytes: usize) -> bool {
+    pub fn fits(&self, bytes: usize) -> bool {
         self.limits.allow(bytes as u64)
     }
 }

@@ -19,7 +19,7 @@ pub use grid::Grid;
 
 use crate::ask::Ask;
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::event::{Context, Names};
 use crate::explanation::Explanation;
 use crate::solver::{Finding, Model, Outcome, Pin, Solver};
@@ -43,6 +43,7 @@ impl<'a> Model<'a> {
     ///
     /// # Errors
     /// If a target is beyond ±10¹⁸. The error names it as `left`, `down`, `right` or `up`.
+    /// A grid that outgrew the memory limit while it was read gives that limit's error.
     #[inline(always)]
     pub fn crossing(grid: Cow<'a, Grid>, targets: [i64; 4]) -> Result<Self> {
         if let Some(region) = targets.iter().position(|target| target.unsigned_abs() > MOST_TARGET) {
@@ -50,8 +51,18 @@ impl<'a> Model<'a> {
                 Error::new(format_args!("the target {} is beyond the limit of ±10^18", targets[region]));
             return Err(error.within(REGIONS[region]));
         }
+        if let Cells::Dropped = grid.cells() {
+            return Err(dropped(&grid));
+        }
         Ok(Self(Box::new(Crossing { grid, targets })))
     }
+}
+
+#[cold]
+fn dropped(grid: &Grid) -> Error {
+    let cells = grid.side().pow(2);
+    Error::of_kind(Kind::Memory, format_args!("the memory limit was reached ({cells} cells to hold)"))
+        .help("raise --max-memory")
 }
 
 struct Crossing<'a> {
@@ -72,10 +83,7 @@ macro_rules! with_sweep {
                 let $sweep = &Sweep::<Exact> { side, cells, budget };
                 $body
             }
-            Cells::Dropped => {
-                budget.reached(side * side, "cells to hold");
-                Err(budget.out_of_memory())
-            }
+            Cells::Dropped => Err(dropped(&$grid)),
         }
     }};
 }

@@ -74,7 +74,7 @@ impl<'a> Claim<'a> {
     }
 }
 
-/// A contest's bounds, kept over all the cases of a spec.
+/// A contest's bounds, kept over all the cases of one file.
 #[derive(Debug, Default)]
 pub struct Bounds {
     totals: HashMap<&'static str, u64>,

@@ -210,7 +210,7 @@ impl<P: Problem> AnyCase for Bound<'_, P> {
     }
 
     fn write_look(&self, look: Look, out: &mut String) {
-        self.problem.write_look(look, out);
+        self.problem.write_look(self.case(), look, out);
     }
 
     fn draw(&self, solution: Option<Solution>) -> Vec<Figure> {

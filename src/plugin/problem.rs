@@ -128,7 +128,7 @@ pub trait Problem: Sized + Send + Sync + 'static {
     }
 
     /// Appends the text for the candidates of one step, with a final newline.
-    fn write_look(&self, look: Look, out: &mut String) {
+    fn write_look(&self, _case: &Self::Case, look: Look, out: &mut String) {
         out.push_str(&look.to_string());
         out.push('\n');
     }

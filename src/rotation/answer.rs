@@ -51,7 +51,7 @@ impl Rotation {
 
     /// Shrinks the rules, which are known to be impossible. That stays known if a limit cuts this short.
     fn conflict(&self, held: Held, budget: &Budget) -> Result<Conflict> {
-        let (mut search, mut stopped) = (Search::new(self.shape(), budget), false);
+        let mut search = Search::new(self.shape(), budget);
         // Dropping counts first gives shorter conflicts. But where the proof is hard, dropping the
         // narrowest other rules first shrinks the graph, and with it the cost of all later proofs.
         let easy = matches!(search.find(&self.rules_with(|_| true, held), EASY_PROOF), Ok(Found::Impossible));
@@ -61,18 +61,13 @@ impl Rotation {
         }
         suspects.sort_by_key(|&rule| matches!(self.rules[rule], Rule::Count { .. }) != easy);
         minimise(self.rules.len(), &suspects, |kept| {
-            if stopped {
-                return Ok(None);
-            }
             match search.find(&self.rules_with(|rule| kept[rule], held), EFFORT_TO_SHRINK) {
                 Ok(Found::Cycle(_)) => Ok(Some(true)),
                 Ok(Found::Impossible) => Ok(Some(false)),
                 Ok(Found::GaveUp) => Ok(None),
-                Err(error) if error.kind() == Kind::Interrupted => Err(error),
-                Err(error) => {
-                    stopped = error.kind() == Kind::Time;
-                    Ok(None)
-                }
+                Err(error) if matches!(error.kind(), Kind::Interrupted | Kind::Time) => Err(error),
+                // Fewer rules can make a graph that is too large, while the next subset's fits again.
+                Err(_) => Ok(None),
             }
         })
     }

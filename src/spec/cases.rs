@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::input::{Framing, Input};
 use crate::plugin::{AnyCase, Batch, Label};
 use crate::run::guarded;
-use crate::text::{counted, shortened};
+use crate::text::counted;
 
 /// Which cases to take. Numbers count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -164,17 +164,13 @@ impl Cases<'_> {
                 return Err(input.cut_short(&format!("case {} of {promised}", *read + 1)));
             }
         }
-        if !input.at_end()? {
-            let error =
-                Error::new(format_args!("`{}` comes after the last case", shortened(input.word("more")?)));
-            return Err(error.help(match promised {
-                Some(promised) => format!(
-                    "the file starts by promising {}; correct that or remove this",
-                    counted(promised, "case")
-                ),
-                None => "remove it, or the mark before it that ends the cases".into(),
-            }));
-        }
+        input.end_after("the last case").map_err(|error| match promised {
+            Some(promised) => error.help(format_args!(
+                "the file promises {}; correct that, or remove the rest",
+                counted(promised, "case")
+            )),
+            None => error.help("remove it, or the mark before it that ends the cases"),
+        })?;
         self.file = None;
         Ok(false)
     }

@@ -3,6 +3,7 @@
 //! Serde gives no spans and lets a repeated map key win silently. This scan finds the position of a
 //! field when an error needs it, and what serde would let through.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::error::{Error, Route};
@@ -27,6 +28,18 @@ struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
+    /// The same for every way to spell one key, such as `7` and `07`.
+    fn meaning(self) -> Cow<'a, str> {
+        let respelt = match (self.kind, self.text.as_bytes()[0]) {
+            (Kind::Word, b'0'..=b'9' | b'+' | b'-') => {
+                ron::from_str::<i128>(self.text).ok().map(|it| it.to_string())
+            }
+            (Kind::Quoted, b'"') if self.text.contains('\\') => ron::from_str(self.text).ok(),
+            _ => None,
+        };
+        respelt.map_or(self.content().into(), Cow::Owned)
+    }
+
     /// The text without its quotes.
     fn content(self) -> &'a str {
         match (self.kind, self.text.find('"'), self.text.rfind('"')) {
@@ -192,7 +205,7 @@ fn character_offset(literal: &str, index: usize) -> usize {
 
 /// Refuses repeated keys and deep nesting, giving the offset of the fault.
 pub(super) fn check(text: &str) -> Result<(), (usize, Error)> {
-    let mut keys: Vec<HashSet<&str>> = Vec::new();
+    let mut keys: Vec<HashSet<Cow<str>>> = Vec::new();
     let mut previous = None::<Token>;
     for token in (Tokens { text, at: 0 }) {
         match (token.kind, previous.replace(token)) {
@@ -205,7 +218,7 @@ pub(super) fn check(text: &str) -> Result<(), (usize, Error)> {
             (Kind::Open, _) => keys.push(HashSet::new()),
             (Kind::Close, _) => drop(keys.pop()),
             (Kind::Colon, Some(key @ Token { kind: Kind::Word | Kind::Quoted, .. })) => {
-                let repeated = keys.last_mut().is_some_and(|keys| !keys.insert(key.content()));
+                let repeated = keys.last_mut().is_some_and(|keys| !keys.insert(key.meaning()));
                 if repeated {
                     let error = Error::new(format_args!("the key `{}` is repeated", key.content()));
                     return Err((key.at, error.help("remove one of the two")));

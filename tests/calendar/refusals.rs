@@ -59,7 +59,7 @@ fn bad_cases_are_placed() {
         (r#"Weekdays(planets: [2, ^4], date: "8 lis 2008")"#, "4 is not a prime"),
         (r#"Weekdays(planets: [2], date: "8 ^nov 2008")"#, "`nov` is no month"),
         (r#"Weekdays(planets: [2], date: ^"30 lut 2008")"#, "lut has 29 days"),
-        (r#"Weekdays(planets: [2], date: "8 lis 2008 ^r.")"#, "goes on after its year"),
+        (r#"Weekdays(planets: [2], date: "8 lis 2008 ^r.")"#, "comes after the date's year"),
         (r#"Convert(date: (1900, 2, ^29), from: "gregorian", to: "julian")"#, "1900 is not a leap year"),
         (r#"Convert(date: (1900, ^14, 1), from: "coptic", to: "julian")"#, "from 1 to 13"),
         (r#"Convert(date: (1, 1, 1), from: ^"julain", to: "julian")"#, "did you mean `julian`?"),

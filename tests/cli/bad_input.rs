@@ -85,6 +85,12 @@ fn specs() {
             "1:62",
             "cannot be mark 4",
         ),
+        (r#"(problem: "clock", rules: (glyphs: {7: "a", 0x7: "b"}))"#, "1:45", "`0x7` is repeated"),
+        (
+            r#"(problem: "calendar", cases: [Search(from: (1, 1, 1), to: (1, 1, 2), seen: [Look([(year: "-5..=-10")])])])"#,
+            "1:90",
+            "is empty",
+        ),
         (r#"(problem: "clock", cases: [], input: "x")"#, "1:38", "both `cases` and `input`"),
         (r#"(problem: "clock")"#, "1:11", "no cases"),
         (r#"(problem: "clock", input: ".")"#, "1:27", "directory"),

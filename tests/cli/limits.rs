@@ -26,6 +26,27 @@ fn a_limit_leaves_its_case_unknown_and_says_how_far_it_got() {
 }
 
 #[test]
+fn expect_still_holds_the_answers_around_an_unknown() {
+    for (right, wrong) in [(r#""2\n"#, r#""1\n"#), (r#"\n3""#, r#"\n4""#)] {
+        assert_eq!(engine_on(&ENDLESS.replace(right, wrong), &["solve", "{}", "--max-memory=1M"]).code, 1);
+    }
+}
+
+#[test]
+fn a_case_too_large_to_read_is_unknown_to_every_command() {
+    let look = format!("{}\n", "?".repeat(28));
+    let buses = format!("9000\n{}1\n{look}", vec![&*look; 9000].join("0 1\n"));
+    let output = crate::solve_native("clock", buses, &["--max-memory=100K"]);
+    assert_eq!((output.code, &*output.stdout), (3, "unknown\n\nambiguous, 1440 possibilities\n"));
+
+    let board = scratch("board.txt", format!("1\n400 0 0 0 0\n{}", "0 ".repeat(160_000)));
+    let on_board = |args: &[&str]| engine(&[args, &["specs/polylines.ron", "--input", &board]].concat());
+    let answers = scratch("answers.jsonl", on_board(&["solve", "--witness", "--format=json"]).stdout);
+    assert_eq!(on_board(&["verify", "--answers", &answers, "--max-memory=100K"]).code, 3);
+    assert_eq!(on_board(&["check", "--strict", "--max-memory=100K"]).code, 3);
+}
+
+#[test]
 fn a_case_that_fits_alone_is_answered_on_any_number_of_threads() {
     let case = format!("(seen: [{}]),", vec![HIDDEN; 10_000].join(", Gap(0, 1), "));
     let spec = format!(r#"(problem: "clock", cases: [{}])"#, case.repeat(3));

@@ -108,5 +108,10 @@ fn strict_adds_the_contests_bounds() {
     assert_eq!(engine_on(&spec, &["check", "{}"]).code, 0);
     let strict = engine_on(&spec, &["check", "{}", "--strict"]);
     assert_eq!(strict.code, 2);
+    let sixty = scratch("dates.txt", format!("60\n{}", "1 2\n1 sty 2000\n".repeat(60)));
+    assert_eq!(
+        engine(&["check", "specs/calendar.ron", "--strict", "--input", &sixty, "--input", &sixty]).code,
+        0
+    );
     assert!(strict.stderr.contains(":1:74: case 1: Tmax before look 2 is 121"), "{strict:?}");
 }
