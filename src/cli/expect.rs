@@ -41,5 +41,5 @@ impl Transcript {
 
 /// A long `expect` reads best when it starts on a line of its own, and spaced answers start that way too.
 fn lines(text: &str) -> Vec<&str> {
-    text.strip_prefix('\n').unwrap_or(text).trim_end().lines().map(str::trim_end).collect()
+    text.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty()).collect()
 }

@@ -32,7 +32,7 @@ impl<'a> Token<'a> {
     fn meaning(self) -> Cow<'a, str> {
         let respelt = match (self.kind, self.text.as_bytes()[0]) {
             (Kind::Word, b'0'..=b'9' | b'+' | b'-') => {
-                ron::from_str::<i128>(self.text).ok().map(|it| it.to_string())
+                ron::from_str::<i64>(self.text).ok().map(|it| it.to_string())
             }
             (Kind::Quoted, b'"') if self.text.contains('\\') => ron::from_str(self.text).ok(),
             _ => None,

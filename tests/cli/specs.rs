@@ -50,7 +50,7 @@ fn expect_holds_until_an_option_changes_the_cases_or_the_questions() {
     let spec = |expect: &str| {
         format!(r#"(expect: {expect:?}, ask: Count, cases: [(seen: [{HIDDEN}])], problem: "clock")"#)
     };
-    assert_eq!(engine_on(&spec("1440  \n\n"), &["solve", "{}"]).code, 0);
+    assert_eq!(engine_on(&spec("  \n1440  \n\n"), &["solve", "{}"]).code, 0);
     let code = |options: &[&str]| engine_on(&spec("1441"), &[&["solve", "{}"], options].concat()).code;
     for options in [&[][..], &["--format=json"], &["--witness"], &["--threads=2"]] {
         assert_eq!(code(options), 1, "{options:?}");
