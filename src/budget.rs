@@ -107,6 +107,12 @@ impl Budget {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
+    /// For work that the answer can do without: the same memory, but only half of the time left.
+    pub(crate) fn for_extras(&self) -> Self {
+        let deadline = self.time_left().map(|left| Instant::now() + left / 2);
+        Self { deadline, held_at_start: self.held_at_start, ..Self::new(self.limits) }
+    }
+
     /// The work ticked so far. Unlike the time, it is the same on every machine.
     pub(crate) fn work(&self) -> u64 {
         self.work.get()

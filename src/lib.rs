@@ -82,5 +82,5 @@ pub use run::{Answer, Options, Status};
 pub use serde_json::{Value, json};
 pub use set::StateSet;
 pub use solver::Model;
-pub use space::{Moment, Space, Successors};
+pub use space::{Moment, Space, Successors, backtrack};
 pub use text::printable;

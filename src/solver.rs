@@ -39,6 +39,11 @@ pub(crate) trait Solver: Names {
 
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome>;
 
+    /// Refuses an outcome that lacks the witness for which the user has asked.
+    fn check_witness(&self, _outcome: &Outcome) -> Result<()> {
+        Ok(())
+    }
+
     /// Why the pinned state, or the whole case, is or is not possible. `ask` is the case's question.
     fn explain(&mut self, ask: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation>;
 

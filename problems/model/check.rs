@@ -21,11 +21,19 @@ pub struct Checker<'b> {
     pub locals: Vec<(String, Type)>,
     /// Inside an expression that must be constant: how many of the locals are from outside it.
     constant_from: Option<usize>,
+    /// Inside `len`, where a constant may mention what varies: whether it has.
+    measures_varying: Option<bool>,
 }
 
 impl<'b> Checker<'b> {
     pub fn new(lowering: Lowering<'b>) -> Self {
-        Self { scope: Scope::default(), lowering, locals: Vec::new(), constant_from: None }
+        Self {
+            scope: Scope::default(),
+            lowering,
+            locals: Vec::new(),
+            constant_from: None,
+            measures_varying: None,
+        }
     }
 
     /// Checks an expression whose type must mix with `wanted`.
@@ -55,13 +63,9 @@ impl<'b> Checker<'b> {
 
     /// Runs a check in which the state and the locals so far may not be read.
     pub fn as_constant<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.with_constant_from(Some(self.locals.len()), check)
-    }
-
-    fn with_constant_from<T>(&mut self, from: Option<usize>, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.constant_from, from);
+        let outer = (self.constant_from.replace(self.locals.len()), self.measures_varying.take());
         let checked = check(self);
-        self.constant_from = outer;
+        (self.constant_from, self.measures_varying) = outer;
         checked
     }
 
@@ -114,7 +118,7 @@ impl<'b> Checker<'b> {
         };
         if let Some(index) = self.locals.iter().rposition(|(local, _)| local == name) {
             if self.constant_from.is_some_and(|from| index < from) {
-                return Err(varies());
+                *self.measures_varying.as_mut().ok_or_else(varies)? = true;
             }
             return Ok((self.locals[index].1.clone(), Term::Local(self.locals.len() - 1 - index)));
         }
@@ -127,8 +131,12 @@ impl<'b> Checker<'b> {
         global.is_used = true;
         match (&global.meaning, global.role) {
             (None, Role::Variable) => Err(varies()),
-            (_, Role::Variable) if self.constant_from.is_some() => Err(varies()),
-            (Some((ty, value)), _) => Ok((ty.clone(), Term::Global(*value))),
+            (Some((ty, value)), role) => {
+                if role == Role::Variable && self.constant_from.is_some() {
+                    *self.measures_varying.as_mut().ok_or_else(varies)? = true;
+                }
+                Ok((ty.clone(), Term::Global(*value)))
+            }
             (None, _) => {
                 let help = "a constant may use only the constants before it";
                 Err(site.error_with(format_args!("`{name}` is used before it is defined"), help))
@@ -200,9 +208,13 @@ impl<'b> Checker<'b> {
             ("min" | "max", [_, _]) => return self.binary(function, node),
             ("abs", [operand]) => Term::Abs(Box::new(self.expect(operand, &Type::INT)?)),
             ("len", [array]) => {
-                let (_, (length, _)) =
-                    self.with_constant_from(None, |checker| checker.array(array, "an array"))?;
-                Term::Literal(length as i64)
+                let outer = self.measures_varying.replace(false);
+                let (array, (length, _)) = self.array(array, "an array")?;
+                // A constant has no state in which to compute such an array.
+                match std::mem::replace(&mut self.measures_varying, outer) {
+                    Some(true) => Term::Literal(length as i64),
+                    _ => Term::Length(Box::new(array), length),
+                }
             }
             _ => return Err(misuse(function, &node.site)),
         };

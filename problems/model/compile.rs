@@ -1,6 +1,6 @@
 //! Compiles the rules under one case's constants.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use engine::{Budget, Error, Result};
@@ -49,13 +49,20 @@ pub fn compile(model: &Declarative, case: &Case, budget: &Budget) -> Result<Eval
     let goal = checker.condition(setting.goal.as_ref().or(rules.goal.as_ref()), &layout)?;
     let look = |look: &Node| Ok((checker.condition([look], &layout)?, look.site.source.clone()));
     let looks = setting.looks.iter().map(look).collect::<Result<_>>()?;
-    let unused = checker
+    let unused: BTreeSet<String> = checker
         .scope
         .globals
         .into_iter()
         .filter(|(_, global)| !global.is_used)
         .map(|(name, _)| name)
         .collect();
+    let of_rules = || rules.consts.iter().map(|constant| &constant.name);
+    let is_stray = |name: &String| unused.contains(name) && of_rules().all(|known| known != name);
+    if let Some(stray) = setting.consts.iter().find(|constant| is_stray(&constant.name)) {
+        let error =
+            Error::new(format_args!("the rules have no constant `{}`, and nothing uses it", stray.name));
+        return Err(stray.blame(error.help("remove it").suggest(&stray.name, of_rules())));
+    }
     let signatures = bodies.into_iter().map(|body| body.signature).collect();
     let (timeline, modulo) = (setting.timeline, case.modulo);
     let program = Program {

@@ -10,7 +10,8 @@ use engine::Result;
 
 use super::assembler::{Assembler, Label};
 use super::lower::Lowering;
-use super::machine::{Cell, Op, Position};
+use super::machine::{Cell, Machine, Op, Position};
+use super::operators::Interval;
 use super::typed::Expr;
 
 /// What a condition stops with if it holds. Otherwise it gives the number of leading slots that it has read.
@@ -38,6 +39,36 @@ impl Lowering<'_> {
         }
         Ok(Some(entry))
     }
+}
+
+/// Bounds on each slot of a state that meets a condition, from the comparisons with constants that
+/// its routine opens with. They spare a listing from trying a billion values for `x == 7`.
+pub fn opening_bounds(machine: &Machine, entry: Position, state: &Range<usize>) -> Vec<Interval> {
+    let mut bounds = vec![Interval::ANY; state.len()];
+    let slot = |cell: Cell| state.contains(&(cell as usize)).then(|| cell as usize - state.start);
+    for &op in &machine.code[entry as usize..] {
+        // Getting past the instruction means that `a - b` is at least the margin, or with `None` is 0.
+        let (a, b, to, margin) = match op {
+            Op::JumpIfUnequal { a, b, to } => (a, b, to, None),
+            Op::JumpIfLess { a, b, to } => (a, b, to, Some(0)),
+            Op::JumpIfAtMost { a, b, to } => (a, b, to, Some(1)),
+            _ => break,
+        };
+        if !matches!(machine.code[to as usize], Op::Stop(outcome) if outcome != HOLDS) {
+            break;
+        }
+        // Nothing has been computed yet, so a cell outside the state holds a constant.
+        let (a_value, b_value) = (machine.frame[a as usize], machine.frame[b as usize]);
+        let (slot, low, high) = match (slot(a), slot(b), margin) {
+            (Some(slot), None, None) => (slot, b_value, b_value),
+            (None, Some(slot), None) => (slot, a_value, a_value),
+            (Some(slot), None, Some(margin)) => (slot, b_value.saturating_add(margin), i64::MAX),
+            (None, Some(slot), Some(margin)) => (slot, i64::MIN, a_value.saturating_sub(margin)),
+            _ => continue,
+        };
+        bounds[slot] = Interval { low: bounds[slot].low.max(low), high: bounds[slot].high.min(high) };
+    }
+    bounds
 }
 
 /// For each instruction from `first` on, the leading slots on which getting past it can depend.

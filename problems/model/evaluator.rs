@@ -45,7 +45,7 @@ impl Evaluator {
     }
 
     #[inline]
-    fn test(&mut self, condition: Option<Position>, state: &[u64], budget: &Budget) -> Result<u32> {
+    pub fn test(&mut self, condition: Option<Position>, state: &[u64], budget: &Budget) -> Result<u32> {
         let Some(entry) = condition else { return Ok(HOLDS) };
         self.load(state, budget)?;
         self.program.run(&mut self.machine, entry, budget)
@@ -62,29 +62,6 @@ impl Evaluator {
             layout.slots.iter().enumerate().filter(|(index, _)| free_slots.binary_search(index).is_err());
         let agrees = fixed.into_iter().all(|(_, slot)| slot.read(state) == slot.read(first_start));
         Ok(agrees && self.holds(*always, state, budget)?)
-    }
-
-    /// Reports start states for as long as `each` wants more.
-    pub fn each_start(
-        &mut self,
-        budget: &Budget,
-        mut each: impl FnMut(&[u64]) -> Result<bool>,
-    ) -> Result<()> {
-        let mut state = self.program.first_start.clone();
-        loop {
-            self.machine.spend(4 + state.len(), budget)?;
-            let outcome = self.test(self.program.always, &state, budget)?;
-            if outcome == HOLDS && !each(&state)? {
-                return Ok(());
-            }
-            let Program { layout, free_slots, .. } = &self.program;
-            let (blamed, rest) =
-                free_slots.split_at(free_slots.partition_point(|&slot| slot < outcome as usize));
-            rest.iter().for_each(|&slot| layout.slots[slot].reset(&mut state));
-            if !blamed.iter().rev().any(|&slot| layout.slots[slot].increment(&mut state)) {
-                return Ok(());
-            }
-        }
     }
 
     /// Reports the available moves, in the order of the rules and of their parameters.
@@ -180,7 +157,11 @@ impl Space for Evaluator {
     }
 
     fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.each_start(budget, |state| found.push(state, 0, budget).map(|()| true))
+        self.each_start(None, budget, |state| found.push(state, 0, budget).map(|()| true))
+    }
+
+    fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.each_start(self.opening_look(), budget, |state| found.push(state, 0, budget).map(|()| true))
     }
 
     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A state in its three forms: cells of the frame, packed words, and text.
 
 use std::fmt::Write;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use engine::{Error, Result};
@@ -34,6 +34,15 @@ impl Values {
         self.listed
             .as_ref()
             .map_or(self.bounds.high.abs_diff(self.bounds.low), |listed| listed.len() as u64 - 1)
+    }
+
+    /// Codes that cover all the values within these bounds.
+    pub fn codes_around(&self, Interval { low, high }: Interval) -> RangeInclusive<u64> {
+        match (self.code(low.max(self.bounds.low)), self.code(high.min(self.bounds.high))) {
+            _ if self.listed.is_some() => 0..=self.last_code(),
+            (Some(first), Some(last)) => first..=last,
+            _ => RangeInclusive::new(1, 0),
+        }
     }
 
     #[inline]
@@ -79,7 +88,7 @@ impl Slot {
     }
 
     #[inline]
-    fn write_code(&self, state: &mut [u64], code: u64) {
+    pub fn write_code(&self, state: &mut [u64], code: u64) {
         state[self.word] = state[self.word] & !(self.mask << self.shift) | code << self.shift;
     }
 
@@ -87,17 +96,6 @@ impl Slot {
     #[inline]
     pub fn write(&self, state: &mut [u64], value: i64) -> bool {
         self.values.code(value).map(|code| self.write_code(state, code)).is_some()
-    }
-
-    pub fn reset(&self, state: &mut [u64]) {
-        self.write_code(state, 0);
-    }
-
-    /// Goes on to the next value, or back to the first with `false`.
-    pub fn increment(&self, state: &mut [u64]) -> bool {
-        let (code, last) = (self.code(state), self.values.last_code());
-        self.write_code(state, if code < last { code + 1 } else { 0 });
-        code < last
     }
 }
 

@@ -63,6 +63,10 @@ impl<'b> Lowering<'b> {
             Term::Literal(number) => self.assembler.constant(*number),
             Term::Global(value) => *value,
             Term::Local(outward) => self.locals[self.locals.len() - 1 - outward],
+            Term::Length(array, length) => {
+                self.value(array)?;
+                self.assembler.constant(*length as i64)
+            }
             Term::Abs(operand) => {
                 let (zero, operand) = (self.assembler.constant(0), self.value(operand)?);
                 let negated = self.assembler.arithmetic(Arithmetic::Subtract, [zero, operand], &expr.site);

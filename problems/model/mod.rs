@@ -20,6 +20,7 @@ mod program;
 mod scope;
 mod source;
 mod spec;
+mod starts;
 mod typed;
 mod verify;
 mod warnings;

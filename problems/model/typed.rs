@@ -90,6 +90,8 @@ pub enum Term {
     Local(usize),
     Not(Box<Expr>),
     Abs(Box<Expr>),
+    /// The type tells the length, but computing the array may fault.
+    Length(Box<Expr>, usize),
     Arithmetic(Arithmetic, Box<[Expr; 2]>),
     Compare(Comparison, Box<[Expr; 2]>),
     /// `||` is decided by an operand that is true, and `&&` by one that is false.
@@ -137,7 +139,7 @@ impl Expr {
         let total = |parts: &[Self]| parts.iter().map(|part| part.size).sum();
         let inner: usize = match &term {
             Term::Literal(_) | Term::Global(_) | Term::Local(_) => 0,
-            Term::Not(operand) | Term::Abs(operand) => operand.size,
+            Term::Not(operand) | Term::Abs(operand) | Term::Length(operand, _) => operand.size,
             Term::Arithmetic(_, operands) | Term::Compare(_, operands) => total(&operands[..]),
             Term::Logic { operands, .. } | Term::Index(operands) => total(&operands[..]),
             Term::If(parts) => total(&parts[..]),

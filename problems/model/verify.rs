@@ -139,10 +139,14 @@ fn candidates(model: &mut Evaluator, states: &[State], budget: &Budget) -> Resul
         )));
     }
     let mut possible = BTreeSet::new();
-    model.each_start(budget, |state| {
-        possible.insert(state.to_vec());
-        Ok(true)
-    })?;
+    if let Some([Moment::Look, ..]) = model.timeline() {
+        possible.extend(model.is_start(&states[0], budget)?.then(|| states[0].clone()));
+    } else {
+        model.each_start(None, budget, |state| {
+            possible.insert(state.to_vec());
+            Ok(true)
+        })?;
+    }
     for stage in stages(model)? {
         possible = match stage {
             Stage::Written(gap) | Stage::Implied(gap) => {

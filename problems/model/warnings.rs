@@ -26,16 +26,6 @@ pub fn find(model: &Declarative, cases: &[&Case], budget: &Budget) -> Result<Vec
             Err(_) => return Ok(Vec::new()),
         };
         unused.retain(|&name| evaluator.program.unused.contains(name));
-        for constant in case.parse()?.consts {
-            let declared = || rules.consts.iter().map(|constant| &constant.name);
-            if evaluator.program.unused.contains(&constant.name)
-                && declared().all(|name| *name != constant.name)
-            {
-                let message =
-                    format!("case {number} sets the constant `{}`, which nothing uses", constant.name);
-                warnings.push(Error::new(message).suggest(&constant.name, declared()).within("consts"));
-            }
-        }
         evaluator.machine.fuel = fuel;
         if !may_start(&mut evaluator, budget) {
             startless.push(number);
@@ -68,7 +58,7 @@ pub fn find(model: &Declarative, cases: &[&Case], budget: &Budget) -> Result<Vec
 
 fn may_start(evaluator: &mut Evaluator, budget: &Budget) -> bool {
     let mut found = false;
-    let search = evaluator.each_start(budget, |_| {
+    let search = evaluator.each_start(None, budget, |_| {
         found = true;
         Ok(false)
     });

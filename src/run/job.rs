@@ -68,6 +68,9 @@ impl<'a> Job<'a> {
             let Options { witness, shares, .. } = *self.options;
             let outcome = solver
                 .solve(ask, &mut Context { budget, listener: listener.map(|it| it as _), witness, shares })?;
+            if witness {
+                solver.check_witness(&outcome)?;
+            }
             let status = if outcome.is_possible() { Status::Solved } else { Status::Impossible };
 
             let rendering = Rendering { case, solver: &*solver, outcome: &outcome, budget, witness, shares };

@@ -9,6 +9,7 @@ use crate::big;
 use crate::budget::Budget;
 use crate::chain::Gap;
 use crate::error::{Error, Result};
+use crate::set::StateSet;
 
 /// The states that some runs reach, each once and with the value of those runs.
 pub(super) type Layer<V> = Vec<(u32, V)>;
@@ -89,12 +90,14 @@ impl Algebra for Exact {
     }
 
     fn leap(self, part: &Part, from: Layer<BigUint>, gap: Gap, budget: &Budget) -> Result<Layer<BigUint>> {
-        if part.has_crossing_cycles() {
-            // The counts then gain, between them, a bit or more with each move.
-            let hint = |error: Error| error.help("the count is enormous; ask for it `modulo` some number");
-            budget.reserve((gap.max / 8).try_into().unwrap_or(usize::MAX)).map_err(hint)?;
+        if !part.has_crossing_cycles() {
+            return by_matrix_powers(self, part, from, gap, budget);
         }
-        by_matrix_powers(self, part, from, gap, budget)
+        // The counts then gain, between them, a bit or more with each move.
+        let room = budget.reserve((gap.max / 8).try_into().unwrap_or(usize::MAX));
+        room.and_then(|()| by_matrix_powers(self, part, from, gap, budget)).map_err(|error| {
+            error.prefixed("the count is enormous without `modulo`").help("ask for it `modulo` some number")
+        })
     }
 }
 
@@ -241,6 +244,16 @@ impl<A: Algebra> Tally<A> {
         make_room(&mut self.entries, 1, budget)?;
         self.entries.push((node, self.algebra.moved(value, cost)));
         Ok(())
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.entries.iter().map(|entry| entry.0 as usize)
+    }
+
+    /// Drops from the layer last taken the nodes that are not wanted.
+    pub fn trim(&mut self, layer: &mut Layer<A::Value>, wanted: &StateSet) {
+        layer.retain(|entry| wanted.contains(entry.0 as usize));
+        (0..).zip(layer).for_each(|(at, entry)| self.positions[entry.0 as usize] = at);
     }
 
     /// Hands over the layer, and starts the next in the memory of a spent one.

@@ -36,9 +36,9 @@ struct Sketch {
 impl Sketch {
     /// The states within `most_moves` of the start, unless there are too many to draw.
     fn new(space: &mut dyn Space, most_moves: u128, budget: &Budget) -> Result<Option<Self>> {
-        let (mut states, mut found) = (States::new(space.words()), Successors::new(space.words()));
+        let (mut states, mut found) =
+            (States::new(space.words()), Successors::observed_starts(space, budget)?);
         let mut sketch = Self::default();
-        space.starts(&mut found, budget)?;
         let mut from = None::<usize>;
         loop {
             for (index, (state, _)) in found.iter().enumerate() {

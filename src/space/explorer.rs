@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use petgraph::Direction::Incoming;
-use petgraph::graph::{DiGraph, Edge};
+use petgraph::graph::{DiGraph, Edge, Node};
 use petgraph::visit::EdgeRef;
 
+use super::schedule::Test;
 use super::states::{MOST_INDEXES, States, make_room, too_many};
 use super::{Space, Successors};
 use crate::budget::Budget;
@@ -27,6 +28,8 @@ pub(super) struct Path {
 pub(super) struct Explorer<'a> {
     pub space: Box<dyn Space + 'a>,
     pub states: States,
+    /// Even the start states that an opening look rules out are wanted, to explain why it does.
+    pub lists_all_starts: bool,
     /// Edges carry costs. Nodes are numbered as the states are, but may lag behind them.
     graph: DiGraph<(), i64>,
     /// For each node, its edges, which are added together and in the order of its moves.
@@ -38,11 +41,23 @@ pub(super) struct Explorer<'a> {
 impl<'a> Explorer<'a> {
     pub fn new(space: Box<dyn Space + 'a>) -> Self {
         let (states, found) = (States::new(space.words()), Successors::new(space.words()));
-        Self { space, states, graph: DiGraph::new(), spans: Vec::new(), expanded: 0, found }
+        Self {
+            space,
+            states,
+            lists_all_starts: false,
+            graph: DiGraph::new(),
+            spans: Vec::new(),
+            expanded: 0,
+            found,
+        }
     }
 
     pub fn clear(&mut self) {
         self.states = States::new(self.space.words());
+        self.forget_moves();
+    }
+
+    pub fn forget_moves(&mut self) {
         (self.graph, self.spans, self.expanded) = Default::default();
     }
 
@@ -50,11 +65,24 @@ impl<'a> Explorer<'a> {
         self.space.name(self.states.get(node))
     }
 
+    #[inline]
+    pub fn passes(&mut self, test: Test, node: u32, budget: &Budget) -> Result<bool> {
+        match test {
+            Test::Look(look) => self.space.fits(look, self.states.get(node), budget),
+            Test::Unobserved => Ok(true),
+            Test::Goal => self.space.is_goal(self.states.get(node), budget),
+        }
+    }
+
     /// The start states, each once.
     pub fn starts(&mut self, budget: &Budget) -> Result<Vec<u32>> {
         budget.reached(self.states.len(), "states found, and the start states are being listed");
         let mut found = Successors::new(self.space.words());
-        self.space.starts(&mut found, budget)?;
+        if self.lists_all_starts {
+            self.space.starts(&mut found, budget)?;
+        } else {
+            found = Successors::observed_starts(&mut *self.space, budget)?;
+        }
         budget.reserve(found.costs.len() * size_of::<u32>())?;
         let mut nodes = Vec::with_capacity(found.costs.len());
         for (state, _) in found.iter() {
@@ -101,8 +129,9 @@ impl<'a> Explorer<'a> {
     pub fn add_nodes(&mut self, budget: &Budget) -> Result<()> {
         let missing = self.states.len() - self.spans.len();
         if self.graph.capacity().0 < self.states.len() {
-            budget.reserve(self.states.len() * size_of::<u64>())?;
-            self.graph.reserve_nodes(missing);
+            let extra = missing.max(self.spans.len() / 2);
+            budget.reserve((self.spans.len() + extra) * size_of::<Node<()>>())?;
+            self.graph.reserve_exact_nodes(extra);
         }
         make_room(&mut self.spans, missing, budget)?;
         self.spans.resize(self.states.len(), UNEXPANDED);
@@ -120,7 +149,7 @@ impl<'a> Explorer<'a> {
         }
         if first + count > self.graph.capacity().1 {
             let extra = count.max(first / 2);
-            budget.reserve(extra * size_of::<Edge<i64>>())?;
+            budget.reserve((first + extra) * size_of::<Edge<i64>>())?;
             self.graph.reserve_exact_edges(extra);
         }
         let found = std::mem::replace(&mut self.found, Successors::new(0));

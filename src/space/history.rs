@@ -44,12 +44,7 @@ impl<V: Clone> History<V> {
 
     /// Ends a history that has grown too long, which is an error if it is essential.
     pub fn give_up(self) -> Result<()> {
-        let cause = format!("a run here can be longer than the limit of {MOST_MOVES} moves for listing one");
-        if self.essential {
-            return Err(Error::new(cause).help("shorten the gaps"));
-        }
-        log::warn!("warning: no witness is given: {cause}");
-        Ok(())
+        if self.essential { Err(too_long()) } else { Ok(()) }
     }
 
     /// A run that ends in one of these states. At each fork on the way back, `pick` is shown the
@@ -91,6 +86,11 @@ impl<V: Clone> History<V> {
         path.gaps.reverse();
         Ok(path)
     }
+}
+
+pub(super) fn too_long() -> Error {
+    Error::new(format_args!("a run here can be longer than the limit of {MOST_MOVES} moves for listing one"))
+        .help("shorten the gaps")
 }
 
 fn find<V>(layer: &Layer<V>, node: u32) -> Option<&V> {

@@ -9,6 +9,7 @@ use super::explorer::Explorer;
 use crate::budget::Budget;
 use crate::chain::{Digraph, Gap};
 use crate::error::Result;
+use crate::set::StateSet;
 
 /// All that some states lead to, numbered afresh from those states on.
 pub(super) struct Part {
@@ -18,10 +19,12 @@ pub(super) struct Part {
 }
 
 impl Part {
+    /// Keeps to the `useful` states, if those are known.
     /// `None` if it holds a state that the explorer has not met, since there may be no end of those.
     pub fn around(
         explorer: &mut Explorer,
         from: impl Iterator<Item = u32>,
+        useful: Option<&StateSet>,
         budget: &Budget,
     ) -> Result<Option<Self>> {
         let mut part = Self { graph: DiGraph::new(), nodes: Vec::new() };
@@ -38,6 +41,9 @@ impl Part {
             explorer.expand(node, budget)?;
             for edge in explorer.edges(node).unwrap_or_default() {
                 budget.tick(4)?;
+                if useful.is_some_and(|useful| !useful.contains(edge.target().index())) {
+                    continue;
+                }
                 let Some(to) = local(&mut part, edge.target().index() as u32) else { return Ok(None) };
                 part.graph.add_edge(done.into(), to, edge.weight);
             }

@@ -66,7 +66,7 @@ impl Runs<'_> {
 }
 
 /// Keeps the states that pass a test which may fail.
-fn filter(states: &mut StateSet, mut test: impl FnMut(u32) -> Result<bool>) -> Result<()> {
+pub(super) fn filter(states: &mut StateSet, mut test: impl FnMut(u32) -> Result<bool>) -> Result<()> {
     let mut outcome = Ok(());
     states.retain(|state| {
         outcome.is_ok() && test(state as u32).map_err(|error| outcome = Err(error)) == Ok(true)

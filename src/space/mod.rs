@@ -1,11 +1,13 @@
 //! States that are found by making moves: searched, swept layer by layer, or jumped over.
 
 mod algebra;
+mod backtrack;
 mod draw;
 mod explorer;
 mod history;
 mod leap;
 mod looks;
+mod outlook;
 mod recurrence;
 mod schedule;
 mod search;
@@ -19,6 +21,7 @@ use crate::budget::Budget;
 use crate::chain::Gap;
 use crate::error::{Error, Result};
 use crate::solver::Model;
+pub use backtrack::backtrack;
 use states::{States, append, make_room};
 
 /// Where a problem starts and which moves it has. Only the states that runs reach are ever stored.
@@ -66,6 +69,15 @@ pub trait Space {
     /// # Errors
     /// If the problem is at fault, or a limit is reached.
     fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()>;
+
+    /// Lists the start states, but may leave out any that do not fit the first look. Solving uses this
+    /// if the timeline opens with that look; `engine why` does not.
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.starts(found, budget)
+    }
 
     /// Lists where each available move leads. Two moves to one state make two runs.
     ///
@@ -188,6 +200,16 @@ impl Successors {
         append(&mut self.words, state, budget)?;
         self.costs.push(cost);
         Ok(())
+    }
+
+    /// The start states, perhaps without those that an opening look rules out.
+    fn observed_starts(space: &mut dyn Space, budget: &Budget) -> Result<Self> {
+        let mut found = Self::new(space.words());
+        match space.timeline() {
+            Some([Moment::Look, ..]) => space.observed_starts(&mut found, budget)?,
+            _ => space.starts(&mut found, budget)?,
+        }
+        Ok(found)
     }
 
     #[inline]

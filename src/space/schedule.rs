@@ -10,6 +10,21 @@ pub(super) struct Leg {
     pub written: bool,
 }
 
+/// What a state must pass at a step, or at the end of the run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Test {
+    Look(usize),
+    /// The step that stands for the end of a run without looks. Every state passes.
+    Unobserved,
+    Goal,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Leg(Leg),
+    Test(Test),
+}
+
 /// The steps of a space are its looks or, if there is none, the end of the run.
 pub(super) struct Schedule {
     /// The legs before each step, then those after the last.
@@ -44,6 +59,23 @@ impl Schedule {
 
     pub fn steps(&self) -> usize {
         self.stretches.len() - 1
+    }
+
+    /// All that a run goes through, in order.
+    pub fn stages(&self) -> Vec<Stage> {
+        let stretches = self.stretches.iter().enumerate();
+        let stages = stretches.flat_map(|(step, legs)| {
+            legs.iter().copied().map(Stage::Leg).chain([Stage::Test(self.test(step))])
+        });
+        stages.collect()
+    }
+
+    pub fn test(&self, step: usize) -> Test {
+        match step {
+            _ if step == self.steps() => Test::Goal,
+            _ if self.has_looks => Test::Look(step),
+            _ => Test::Unobserved,
+        }
     }
 
     /// The fewest and the most moves in a run.

@@ -109,7 +109,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 }
                 if through < totals[index] {
                     if queue.len() == queue.capacity() {
-                        self.budget.reserve(queue.len() * size_of::<(u64, u32)>())?;
+                        self.budget.reserve(2 * queue.len() * size_of::<(u64, u32)>())?;
                     }
                     (totals[index], self.parents[index]) = (through, node);
                     queue.push(Reverse((through, to)));

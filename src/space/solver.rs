@@ -6,14 +6,14 @@ use super::Space;
 use super::algebra::{Algebra, Best, Exact, Modular};
 use super::draw::state_graph;
 use super::explorer::{Explorer, Path};
-use super::history::{History, MOST_MOVES};
+use super::history::{History, MOST_MOVES, too_long};
 use super::schedule::{Held, Schedule};
 use super::search::Search;
 use super::sweep::Sweep;
 use crate::ask::Ask;
 use crate::budget::Budget;
 use crate::chain::{self, Steps, Walker};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::event::{Context, Names};
 use crate::explanation::{Explanation, Fact, Summary};
 use crate::random::Random;
@@ -67,7 +67,7 @@ impl<'a> Runs<'a> {
     fn sample(&mut self, n: u64, seed: u64, budget: &Budget) -> Result<Vec<Assignment>> {
         if self.schedule.length().0 > MOST_MOVES.into() {
             if !chain::candidates(self, &mut Context::quiet(budget))?.0[0].is_empty() {
-                History::<BigUint>::new(true).give_up()?;
+                return Err(too_long());
             }
             return Ok(Vec::new());
         }
@@ -105,11 +105,8 @@ impl<'a> Runs<'a> {
     }
 
     fn sweep(&mut self, best: Best, held: Held, cx: &Context) -> Result<Option<(i128, Option<Path>)>> {
-        let mut history = cx.witness.then(|| History::new(false));
-        history
-            .take_if(|_| self.schedule.length().0 > MOST_MOVES.into())
-            .map(History::give_up)
-            .transpose()?;
+        let history =
+            (cx.witness && self.schedule.length().0 <= MOST_MOVES.into()).then(|| History::new(false));
         let mut sweep = Sweep::new(&mut self.explorer, best, history, cx.budget);
         let ends = sweep.run(&self.schedule, held)?;
         let Some(value) = ends.iter().map(|entry| entry.1).min() else { return Ok(None) };
@@ -132,6 +129,23 @@ impl<'a> Runs<'a> {
         let Some((nodes, value)) = found else { return Ok(None) };
         let path = cx.witness.then(|| self.explorer.connect(nodes, best.value(1), cx.budget));
         Ok(Some((value, path.transpose()?)))
+    }
+
+    /// A sweep prunes nothing aloud, so the passes show which states its runs go through. They keep
+    /// more than a sweep does, and may meet a limit that the answer did not.
+    fn narrate(&mut self, cx: &mut Context) -> Result<()> {
+        self.restart();
+        let budget = &cx.budget.for_extras();
+        let listener = cx.listener.as_deref_mut().map(|listener| listener as _);
+        match chain::candidates(self, &mut Context { listener, ..Context::quiet(budget) }) {
+            Err(error) if matches!(error.kind(), Kind::Time | Kind::Memory) => {
+                log::warn!("warning: the trace is partial: {}", error.message());
+                self.explorer.forget_moves();
+                self.walker = Walker::default();
+                Ok(())
+            }
+            passes => passes.map(drop),
+        }
     }
 
     /// Plainer words than the chain's for a case that fails whatever its looks say.
@@ -176,6 +190,7 @@ impl Solver for Runs<'_> {
 
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
         self.check(ask)?;
+        self.explorer.lists_all_starts = false;
         self.restart();
         let outcome = match (ask, objective(ask)) {
             (_, Some(best)) => {
@@ -189,15 +204,23 @@ impl Solver for Runs<'_> {
                 return Ok(Outcome::Candidates { looks, shares: Vec::new(), witness });
             }
         };
-        // A sweep prunes nothing aloud. The passes show which states its runs go through.
         if cx.listening() && self.schedule.has_timeline {
-            self.restart();
-            chain::candidates(self, cx)?;
+            self.narrate(cx)?;
         }
         Ok(outcome)
     }
 
+    fn check_witness(&self, outcome: &Outcome) -> Result<()> {
+        match outcome {
+            Outcome::Best { cost: Some(_), witness: None } => {
+                Err(too_long().help("leave out --witness, or shorten the gaps"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn explain(&mut self, ask: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
+        self.explorer.lists_all_starts = true;
         let parse = |pin: Pin| {
             pin.check_step(self).and_then(|()| Ok((pin.step, self.explorer.space.parse(pin.state)?)))
         };

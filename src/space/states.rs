@@ -77,7 +77,7 @@ impl States {
         if known * 2 > MOST_INDEXES {
             return Err(too_many("states"));
         }
-        budget.reserve(self.table.allocation_size())?;
+        budget.reserve(2 * self.table.allocation_size())?;
         self.table = HashTable::new();
         self.table = HashTable::with_capacity((known * 2).max(14));
         (0..known as u32).try_for_each(|node| {
@@ -108,12 +108,13 @@ pub(super) fn append(words: &mut Vec<u64>, state: &[u64], budget: &Budget) -> Re
     Ok(())
 }
 
-/// Asks the budget before a vector grows to hold `more` items.
+/// Asks the budget before a vector grows to hold `more` items. Growing may copy it, so the old block
+/// and the whole of the new one must fit together.
 #[inline]
 pub(super) fn make_room<T>(items: &mut Vec<T>, more: usize, budget: &Budget) -> Result<()> {
     if items.capacity() - items.len() < more {
         let extra = more.max(items.len() / 2).max(8);
-        budget.reserve(extra.saturating_mul(size_of::<T>()))?;
+        budget.reserve(items.len().saturating_add(extra).saturating_mul(size_of::<T>()))?;
         items.reserve_exact(extra);
     }
     Ok(())

@@ -4,11 +4,13 @@ use super::algebra::{Algebra, Layer, Tally};
 use super::explorer::Explorer;
 use super::history::{History, MOST_MOVES};
 use super::leap::{Part, power};
-use super::schedule::{Held, Leg, Schedule};
+use super::outlook::Outlook;
+use super::schedule::{Held, Leg, Schedule, Stage};
 use super::states::States;
 use crate::budget::Budget;
 use crate::chain::{Digraph, Gap};
 use crate::error::Result;
+use crate::set::StateSet;
 
 /// Fewer states than this are not worth forgetting.
 const FEW_STATES: usize = 2048;
@@ -16,6 +18,8 @@ const FEW_STATES: usize = 2048;
 const MOST_KEPT_MOVES: usize = 1 << 24;
 /// How many states of a layer are watched for coming back.
 const SENTINELS: usize = 8;
+/// From this many moves on, it pays to look ahead for the states that lie on no run.
+const LONG_GAP: u64 = 1 << 12;
 
 /// One pass over a timeline, by an explorer that has met nothing yet.
 ///
@@ -30,6 +34,9 @@ pub(super) struct Sweep<'s, 'a, A: Algebra> {
     next: Tally<A>,
     /// What the current gap reaches after any of its lengths.
     reached: Tally<A>,
+    outlook: Option<Outlook>,
+    /// The states of the current gap that are worth carrying a value to, once those are known.
+    useful: Option<StateSet>,
     keeps_graph: bool,
     sentinels: Vec<Vec<u64>>,
     forgotten: States,
@@ -59,6 +66,8 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
             history,
             next,
             reached,
+            outlook: None,
+            useful: None,
             keeps_graph,
             sentinels: Vec::new(),
             forgotten,
@@ -71,20 +80,20 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
         let starts = self.explorer.starts(self.budget)?;
         self.budget.reserve(starts.len() * size_of::<(u32, A::Value)>())?;
         let mut layer = starts.into_iter().map(|node| (node, self.algebra.start())).collect();
-        for (step, legs) in schedule.stretches.iter().enumerate() {
-            for &leg in legs {
-                layer = self.cross(layer, leg)?;
-            }
-            let Explorer { space, states, .. } = &mut *self.explorer;
+        let (stages, held) = (schedule.stages(), held.map(|(step, only)| (schedule.test(step), only)));
+        for (index, &stage) in stages.iter().enumerate() {
+            let test = match stage {
+                Stage::Test(test) => test,
+                Stage::Leg(leg) => {
+                    layer = self.cross(layer, leg, &stages[index + 1..])?;
+                    continue;
+                }
+            };
+            let only = held.filter(|held| held.0 == test).map(|held| held.1);
             let mut kept = 0;
             for at in 0..layer.len() {
-                let state = states.get(layer[at].0);
-                let passes = if step == schedule.steps() {
-                    space.is_goal(state, self.budget)?
-                } else {
-                    held.is_none_or(|(pinned, only)| pinned != step || only == state)
-                        && (!schedule.has_looks || space.fits(step, state, self.budget)?)
-                };
+                let passes = only.is_none_or(|only| only == self.explorer.states.get(layer[at].0))
+                    && self.explorer.passes(test, layer[at].0, self.budget)?;
                 layer.swap(kept, at);
                 kept += usize::from(passes);
             }
@@ -93,13 +102,16 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
         Ok(layer)
     }
 
-    fn cross(&mut self, mut layer: Layer<A::Value>, leg: Leg) -> Result<Layer<A::Value>> {
+    fn cross(&mut self, mut layer: Layer<A::Value>, leg: Leg, later: &[Stage]) -> Result<Layer<A::Value>> {
         let (Gap { min, max }, work_before) = (leg.gap, self.budget.work());
         let (mut taken, mut stepped, mut milestone) = (0, 0u64, None::<Milestone<A::Value>>);
+        // Runs go round a cycle that keeps bringing something new. Whole layers then show its period.
+        let mut is_endless = false;
+        self.useful = None;
         self.history.iter_mut().for_each(|history| history.begin(leg));
         loop {
             if taken >= min && min < max {
-                self.collect(&mut layer)?;
+                self.collect(&mut layer, !is_endless)?;
             }
             if self.history.as_ref().is_some_and(History::is_full) {
                 self.give_up_history()?;
@@ -113,35 +125,64 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
             if self.keeps_graph && stepped >= 16 && stepped.is_power_of_two() {
                 let states = self.explorer.states.len();
                 let rest = Gap { min: min.saturating_sub(taken).max(1), max: max - taken };
-                // A leap loses the history, so it waits until the run is sure to be too long for one.
-                let is_endless = rest.max > MOST_MOVES && taken.saturating_sub(min) > states as u64;
-                if (self.history.is_none() || is_endless)
-                    && milestone.is_some_and(|milestone| milestone.states == states)
-                    && let Some(mut landed) =
-                        self.leap(&layer, rest, (stepped, self.budget.work() - work_before))?
-                {
-                    self.collect(&mut landed)?;
-                    return Ok(self.reached.take(landed));
+                if milestone.is_some_and(|milestone| milestone.states == states) {
+                    self.look_ahead(&mut layer, rest, later)?;
+                    is_endless = rest.max > MOST_MOVES
+                        && taken.saturating_sub(min) > states as u64
+                        && !layer.is_empty();
+                    // A leap loses the history, so it waits until the run is sure to be too long for one.
+                    if is_endless {
+                        self.give_up_history()?;
+                    }
+                    if self.history.is_none()
+                        && !layer.is_empty()
+                        && let Some(mut landed) =
+                            self.leap(&layer, rest, (stepped, self.budget.work() - work_before))?
+                    {
+                        self.collect(&mut landed, true)?;
+                        return Ok(self.reached.take(landed));
+                    }
                 }
-                milestone = Some(Milestone { stepped, layer: layer.clone(), states });
+                milestone =
+                    Some(Milestone { stepped, layer: layer.clone(), states: self.explorer.states.len() });
             }
             layer = self.advance(layer, taken < min)?;
             (taken, stepped) = (taken + 1, stepped + 1);
-            if let Some(milestone) = milestone.as_ref().filter(|_| self.history.is_none() && taken < min) {
-                taken += self.skip_periods(
-                    &milestone.layer,
-                    &mut layer,
-                    stepped - milestone.stepped,
-                    min - taken,
-                )?;
+            if let Some(milestone) = milestone.as_ref().filter(|_| self.history.is_none()) {
+                let period = stepped - milestone.stepped;
+                if taken < min {
+                    taken += self.skip_periods(&milestone.layer, &mut layer, (period, min - taken), false)?;
+                } else if is_endless {
+                    let left = (max - taken).saturating_sub(period);
+                    taken += self.skip_periods(&milestone.layer, &mut layer, (period, left), true)?;
+                }
             }
         }
     }
 
-    /// Adds a layer to what the gap reaches, and drops from it the states that bring nothing new.
-    fn collect(&mut self, layer: &mut Layer<A::Value>) -> Result<()> {
+    /// Stops carrying values to states that lie on no run, where they would grow or be kept in vain.
+    fn look_ahead(&mut self, layer: &mut Layer<A::Value>, rest: Gap, later: &[Stage]) -> Result<()> {
+        let is_costly = self.history.is_some() || layer.iter().any(|(_, value)| self.algebra.bits(value) > 1);
+        if self.useful.is_some() || rest.max < LONG_GAP || !is_costly {
+            return Ok(());
+        }
+        let outlook = match &mut self.outlook {
+            Some(outlook) => outlook,
+            unknown => {
+                let states = self.explorer.states.len();
+                let from = StateSet::of(states, layer.iter().map(|entry| entry.0 as usize));
+                let arrived = StateSet::of(states, self.reached.nodes());
+                unknown.insert(Outlook::new(self.explorer, (&from, rest, &arrived), later, self.budget)?)
+            }
+        };
+        self.next.trim(layer, self.useful.insert(outlook.useful(self.explorer, later.len(), self.budget)?));
+        Ok(())
+    }
+
+    /// Adds a layer to what the gap reaches. It may drop from the layer the states that bring nothing new.
+    fn collect(&mut self, layer: &mut Layer<A::Value>, drops: bool) -> Result<()> {
         let outdone = |node, value: &_| {
-            self.reached.get(node).is_some_and(|total| self.algebra.is_outdone(value, total))
+            drops && self.reached.get(node).is_some_and(|total| self.algebra.is_outdone(value, total))
         };
         layer.retain(|(node, value)| !outdone(*node, value));
         layer.iter().try_for_each(|(node, value)| self.reached.add(*node, value, 0, self.budget))
@@ -170,7 +211,10 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
             }
         }
         budget.tick(4 + layer.len())?;
-        let layer = self.next.take(layer);
+        let mut layer = self.next.take(layer);
+        if let Some(useful) = &self.useful {
+            self.next.trim(&mut layer, useful);
+        }
         self.moves += 1;
         if !self.keeps_graph {
             self.watch(&layer);
@@ -190,13 +234,14 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
     }
 
     /// If the layer is that of `period` moves ago times a common factor, every later period repeats that.
-    /// Skips as many as fit in `left` moves, and returns their length.
+    /// Skips as many as fit in `left` moves, and returns their length. Layers in which the gap
+    /// `may_end` are skipped only if later ones outdo them.
     fn skip_periods(
         &self,
         earlier: &Layer<A::Value>,
         layer: &mut Layer<A::Value>,
-        period: u64,
-        left: u64,
+        (period, left): (u64, u64),
+        may_end: bool,
     ) -> Result<u64> {
         if period > left || earlier.len() != layer.len() {
             return Ok(0);
@@ -205,7 +250,8 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
             .iter()
             .map(|(node, earlier)| self.algebra.factor(earlier, &layer[self.next.position(*node, layer)?].1));
         let Some(factor) = factors.next().flatten() else { return Ok(0) };
-        if !factors.all(|other| other.as_ref() == Some(&factor)) {
+        let is_needed = may_end && !self.algebra.is_outdone(&self.algebra.start(), &factor);
+        if is_needed || !factors.all(|other| other.as_ref() == Some(&factor)) {
             return Ok(0);
         }
         let factor = power(self.algebra, factor, left / period, self.budget)?;
@@ -232,10 +278,10 @@ impl<'s, 'a, A: Algebra> Sweep<'s, 'a, A> {
         if is_early || steps <= nodes || stepping < work + 4.0 * nodes.powi(3) * final_words.powf(1.5) {
             return Ok(None);
         }
-        let Some(part) = Part::around(self.explorer, layer.iter().map(|entry| entry.0), self.budget)? else {
+        let from = layer.iter().map(|entry| entry.0);
+        let Some(part) = Part::around(self.explorer, from, self.useful.as_ref(), self.budget)? else {
             return Ok(None);
         };
-        self.give_up_history()?;
         self.budget.reached(part.nodes.len(), "states found, and a jump over the gap is under way");
         let from = (0..).zip(layer).map(|(local, (_, value))| (local, value.clone())).collect();
         let landed = self.algebra.leap(&part, from, rest, self.budget)?;

@@ -70,15 +70,15 @@ fn check_warns_only_of_what_it_proves() {
     let warnings = |cases| {
         let output = engine_on(&spec(rules, cases), &["check", "{}"]);
         assert_eq!(output.code, 0, "{output:?}");
-        ["`spare` is unused", "`up`", "`rare` is never", "`never` is never", "no start state", "`tpo`"]
+        ["`spare` is unused", "`up`", "`rare` is never", "`never` is never", "no start state"]
             .map(|words| output.stderr.contains(words))
     };
-    assert_eq!(warnings("()"), [true, false, true, true, false, false]);
+    assert_eq!(warnings("()"), [true, false, true, true, false]);
     assert_eq!(
         warnings(r#"(), (consts: { "top": "1 << 59" }, goal: "spare")"#),
-        [false, false, false, true, false, false]
+        [false, false, false, true, false]
     );
-    assert_eq!(warnings(r#"(consts: { "top": "-1", "tpo": "1" })"#), [true, false, false, false, true, true]);
+    assert_eq!(warnings(r#"(consts: { "top": "-1" })"#), [true, false, false, false, true]);
 }
 
 #[test]
@@ -137,6 +137,37 @@ fn traces_chain_up_and_change_no_answer() {
         assert!(earlier.is_none_or(|after| after == event["before"]), "{event}");
     }
     assert_eq!(left.into_values().collect::<Vec<_>>()[..2], [2, 1]);
+}
+
+/// Millions of states, of which a sweep holds a few thousand.
+const WIDE: &str = r#"state: { "i": "0..=9000", "w": "0..=1000" }, start: { "i": "0", "w": "0" },
+    moves: [(name: "take", set: { "i": "i + 1", "w": "w + i % 7" }), (name: "skip", set: { "i": "i + 1" })]"#;
+
+#[test]
+fn a_trace_that_meets_a_limit_leaves_the_answer() {
+    let output =
+        engine_on(&spec(WIDE, "(ask: Minimize, steps: 1000)"), &["solve", "{}", "--max-memory", "4M", "-v"]);
+    assert_eq!((output.code, &*output.stdout), (0, "1000\n"), "{output:?}");
+    assert!(output.stderr.contains("the trace is partial"), "{output:?}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn growing_tables_keep_within_the_memory_limit() {
+    use std::process::{Command, Stdio};
+
+    let path = scratch("wide.ron", spec(WIDE, "(steps: 6000)"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_engine"));
+    command.args(["solve", &path, "--max-memory", "100M"]).stdout(Stdio::null()).stderr(Stdio::null());
+    let (mut child, mut peak) = (command.spawn().unwrap(), 0);
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+        peak = line.map_or(peak, |kibibytes| kibibytes.trim().parse().unwrap());
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert!(peak <= 105 << 10, "{peak} KiB");
 }
 
 #[test]

@@ -132,6 +132,69 @@ fn an_overriding_constant_keeps_its_place() {
 }
 
 #[test]
+fn a_case_cannot_set_a_constant_that_nothing_uses() {
+    let rules = r#"consts: { "top": "3" }, state: { "x": "0..=top" }, moves: []"#;
+    assert_refused(&spec(rules, r#"(consts: { §"tpo": "9" })"#), &["`tpo`", "did you mean `top`?"]);
+}
+
+#[test]
+fn len_computes_its_argument() {
+    let rules = r#"consts: { "g": "[[1, 2], [3, 4]]" }, state: { "a": "0..5" }, moves: []"#;
+    let solve =
+        |goal| engine_on(&spec(rules, &format!("(ask: Count, steps: 0, goal: {goal:?})")), &["solve", "{}"]);
+    assert_eq!(solve("a < 2 && len(g[a]) == 2").stdout, "2\n");
+    assert_eq!(solve("[0; len(g[a])] == [0, 0]").stdout, "5\n");
+    for goal in ["len(g[a]) == 2", "[0; len(g[2])] == [0, 0]"] {
+        let output = solve(goal);
+        assert!(output.code == 2 && output.stderr.contains("index"), "{output:?}");
+    }
+}
+
+#[test]
+fn an_opening_look_prunes_the_start_states() {
+    let rules = r#"state: { "a": "0..1_000_000_000", "b": "0..1_000_000_000", "r": "[0..256; 4]" },
+        moves: [(name: "up", set: { "a": "a + 1" })]"#;
+    let look = "a == 7 && b >= 5 && b < 8 && all(i in 0..4, r[i] % 200 == 60 + i)";
+    let cases =
+        ["Count", "Candidates"].map(|ask| format!(r#"(ask: {ask}, seen: [Look({look:?}), Look("b == 6")])"#));
+    let answers = solve(&spec(rules, &cases.join(",")));
+    assert_eq!(answers[0]["answer"]["count"], "1");
+    assert_eq!(answers[1]["witness"]["states"][1], "a=8 b=6 r=[60,61,62,63]");
+}
+
+#[test]
+fn pruning_by_an_opening_look_changes_no_count() {
+    let rules = r#"state: { "a": "-9..9", "s": "{p, q, r}", "t": "{r, p}", "f": "bool", "b": "0..25" },
+        always: ["b != 0"], moves: []"#;
+    let parts = [
+        "a == 3",
+        "-2 == a",
+        "a < 2",
+        "a >= -4",
+        "5 < b",
+        "b <= 7",
+        "a != 0",
+        "a < b",
+        "f",
+        "!f",
+        "s == q",
+        "t == p",
+        "50 / b > 4",
+        "(a == 1 || b == 2)",
+        "!(a < 0 && b > 3)",
+        "a > 20",
+    ];
+    let mut random = engine::Random::new(1);
+    for _ in 0..100 {
+        let look = [(); 3].map(|()| parts[random.below(parts.len())]).join(" && ");
+        let cases = ["", "Gap(0, 0),"].map(|gap| format!("(ask: Count, seen: [{gap} Look({look:?})])"));
+        let answers = solve(&spec(rules, &cases.join(",")));
+        assert!(answers[0]["answer"]["count"].is_string(), "{answers:?}");
+        assert_eq!(answers[0]["answer"], answers[1]["answer"], "{look}");
+    }
+}
+
+#[test]
 fn start_states_are_found_by_backtracking() {
     let rules = r#"state: { "row": "[0..10; 10]" }, moves: [],
         always: ["all(i in 0..10, all(j in 0..i, row[i] != row[j] && abs(row[i] - row[j]) != i - j))"]"#;

@@ -114,7 +114,7 @@ fn exact_counts_jump_if_they_stay_small_and_are_unknown_if_not() {
     let rules = r#"state: { "x": "0..3" }, start: { "x": "0" }, goal: "x == 2", moves: [(name: "stay"), (name: "up", set: { "x": "x + 1" })]"#;
     let steps = 1_000_000_000_000_000_000u128;
     let answers =
-        solve(&spec(rules, &format!("(ask: Count, steps: {steps}), (ask: Minimize, steps: {steps})")));
+        solve_bare(&spec(rules, &format!("(ask: Count, steps: {steps}), (ask: Minimize, steps: {steps})")));
     assert_eq!(answers[0]["answer"]["count"], (steps * (steps - 1) / 2).to_string());
     assert_eq!(answers[1]["answer"]["cost"], steps as u64);
 
@@ -122,7 +122,39 @@ fn exact_counts_jump_if_they_stay_small_and_are_unknown_if_not() {
         r#"state: { "x": "bool" }, moves: [(name: "a"), (name: "b")]"#,
         &format!("(ask: Count, steps: {steps})"),
     );
-    assert_eq!(engine_on(&doubling, &["solve", "{}"]).code, 3);
+    let output = engine_on(&doubling, &["solve", "{}", "--format", "json"]);
+    assert!(output.code == 3 && output.stdout.contains("`modulo`"), "{output:?}");
+}
+
+#[test]
+fn states_on_no_run_do_not_make_a_count_enormous() {
+    let rules = r#"state: { "ok": "bool" }, start: { "ok": "true" }, moves: [(name: "stay"), (name: "fail", set: { "ok": "false" })]"#;
+    let gap = "Gap(1_000_000_000_000, 1_000_000_000_000)";
+    for (case, count) in [
+        (format!(r#"seen: [{gap}], goal: "ok""#), "1"),
+        (format!(r#"seen: [{gap}, Look("false")]"#), "0"),
+        (format!(r#"seen: [{gap}, {gap}, Look("ok"), Gap(3, 3)]"#), "8"),
+        (format!(r#"seen: [Gap(0, 1_000_000_000_000), Look("ok"), {gap}], goal: "ok""#), "1000000000001"),
+    ] {
+        let answers = solve(&spec(rules, &format!("(ask: Count, {case})")));
+        assert_eq!(answers[0]["answer"]["count"], count, "{case}");
+    }
+}
+
+#[test]
+fn a_witness_that_is_too_long_is_refused() {
+    let text = spec(RING, "(ask: Minimize, steps: 6_000_000)");
+    assert_eq!(engine_on(&text, &["solve", "{}"]).stdout, "6000000\n");
+    let output = engine_on(&text, &["solve", "{}", "--witness"]);
+    assert!(output.code == 2 && output.stderr.contains("limit of 5000000 moves"), "{output:?}");
+}
+
+#[test]
+fn the_longest_run_in_an_endless_gap_is_found_by_its_period() {
+    // Every move changes the parity of x.
+    let case = r#"(ask: Maximize, seen: [Gap(0, 100_000_000_000_000_000)], goal: "x == 1")"#;
+    let answers = solve_bare(&spec(&RING.replace("300", "600"), case));
+    assert_eq!(answers[0]["answer"]["cost"], 99_999_999_999_999_999u64);
 }
 
 #[test]
