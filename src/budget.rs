@@ -163,9 +163,12 @@ impl Budget {
 
     #[cold]
     pub(crate) fn out_of_memory(&self) -> Error {
-        let mebibytes = (self.limits.memory() as f64 / 10_485.76).round() / 100.0;
-        self.stop(Kind::Memory, format!("the memory limit of {mebibytes} MiB was reached"))
-            .help("raise --max-memory")
+        let size = match self.limits.memory() {
+            bytes @ ..0x10_0000 => format!("{bytes} bytes"),
+            bytes => format!("{} MiB", (bytes as f64 / 10_485.76).round() / 100.0),
+        };
+        self.stop(Kind::Memory, format!("the memory limit of {size} was reached"))
+            .help("raise --max-memory, which takes a size such as 512M")
     }
 
     fn stop(&self, kind: Kind, cause: String) -> Error {

@@ -192,8 +192,10 @@ pub(crate) fn percent(share: f64) -> String {
 
 impl Display for Fact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let against = |objections: &[String], otherwise: &str| {
-            if objections.is_empty() { otherwise.into() } else { listed(objections) }
+        let against = |objections: &[String], otherwise: &str| match objections {
+            [] => otherwise.into(),
+            [only] => only.clone(),
+            [others @ .., last] => format!("each fails because {} or {last}", others.join(", ")),
         };
         match self {
             Self::Allows { at, states } => write!(f, "{at} allows {states}"),

@@ -32,7 +32,7 @@ fn escape_controls(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> 
 /// The name that `found` is most likely a slip for.
 pub(crate) fn nearest<'a>(found: &str, names: &[&'a str]) -> Option<&'a str> {
     let found = shortened(found).to_lowercase();
-    let allowed = found.chars().count().div_ceil(3).max(1);
+    let allowed = ((found.chars().count() + 1) / 3).max(1);
     let distances = names.iter().map(|&name| (strsim::osa_distance(&found, &name.to_lowercase()), name));
     let (distance, name) = distances.min_by_key(|&(distance, _)| distance)?;
     (distance <= allowed).then_some(name)

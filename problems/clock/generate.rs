@@ -7,7 +7,7 @@ use super::bus::{Bus, Sighting};
 use super::face::{Face, MARKS, MINUTES};
 
 pub fn sightings(clock: &Clock, generator: &mut Generator) -> Result<Vec<Sighting>> {
-    let (looks, _) = generator.size(4, 1000)?;
+    let looks = generator.length(4, 1000)?;
     let random = generator.random();
     let (mut time, mut sightings) = (random.below(MINUTES), Vec::new());
     for _ in 0..looks {

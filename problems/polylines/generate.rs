@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use engine::{Draft, Error, Generator, Grid, Random, Result};
+use engine::{Draft, Generator, Grid, Random, Result};
 
 use super::board::Board;
 use super::lines::Lines;
@@ -11,10 +11,7 @@ use super::{Case, Polylines};
 /// One random board with two sets of targets. The first can be met. The second, which has moved 1
 /// from one region to another, cannot.
 pub fn edge_pair(problem: &Polylines, generator: &mut Generator) -> Result<Vec<Draft>> {
-    let (side, height) = generator.size(8, 2000)?;
-    if side != height {
-        return Err(Error::new("a board is square").help(format_args!("use --size {side}")));
-    }
+    let side = generator.length(8, 2000)?;
     let area = (side * side) as i64;
     loop {
         let random = generator.random();

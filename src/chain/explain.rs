@@ -118,7 +118,7 @@ fn objections<S: Steps>(steps: &S, look: usize, states: &StateSet, budget: &Budg
             continue;
         }
         if found.len() == MOST {
-            found.push("more besides".into());
+            found.push("the like".into());
             break;
         }
         found.push(objection);

@@ -83,7 +83,7 @@ pub struct Solve {
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
     /// Solve this many cases at once [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
     pub threads: Option<NonZeroUsize>,
 }
 
@@ -106,7 +106,7 @@ pub struct Why {
     /// A RON spec; its first case unless --case says otherwise
     pub spec: PathBuf,
     /// The look, variable or day, from 1
-    #[arg(long, value_name = "K", requires = "state")]
+    #[arg(long, value_name = "K", requires = "state", value_parser = from_one::<NonZeroUsize>)]
     pub step: Option<NonZeroUsize>,
     /// The state to ask about, as answers print it
     #[arg(long, value_name = "S", requires = "step", allow_hyphen_values = true)]
@@ -155,7 +155,7 @@ pub struct Generate {
     #[arg(long, value_name = "N|WxH", value_parser = size)]
     pub size: Option<(usize, usize)>,
     /// How many cases to write
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
     pub cases: Option<NonZeroUsize>,
     /// Write the problem's native format instead of a spec
     #[arg(long)]
@@ -182,7 +182,7 @@ pub struct CaseSource {
     #[arg(long, value_name = "FILE")]
     pub input: Vec<PathBuf>,
     /// Take only case N, from 1
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = from_one::<NonZeroU64>)]
     pub case: Option<NonZeroU64>,
     /// Take only every Nth case, starting with the Kth
     #[arg(long, value_name = "K/N", value_parser = shard)]
@@ -233,6 +233,10 @@ pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+fn from_one<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
+    text.parse().map_err(|_| "write a whole number, 1 or more")
 }
 
 fn shard(text: &str) -> Result<(u64, u64), &'static str> {

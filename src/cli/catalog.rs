@@ -35,7 +35,7 @@ pub fn describe(registry: &Registry, problem: &str) -> Result<String> {
         Ok(())
     })?;
     Ok(format!(
-        "{}: {}\n\nQuestions: {}\nNative format, for `input` and --input: {}\n\nExample:\n{}\n",
+        "{}: {}\n\nQuestions for cases like the example's: {}\nNative format, for `input` and --input: {}\n\nExample:\n{}\n",
         plugin.name(),
         plugin.about().trim(),
         crate::ask::describe(&questions),

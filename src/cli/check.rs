@@ -10,7 +10,7 @@ use crate::run::{Job, guarded};
 use crate::text::{counted, printable};
 
 pub fn check(args: &Check, registry: &Registry, console: &mut Console) -> Result<()> {
-    let (options, limits) = (args.question.options()?, args.source.limits.limits());
+    let (options, limits) = (args.question.options(), args.source.limits.limits());
     setup::for_each_spec(&files::expand(&args.specs), console, |path, console| {
         let spec = &args.source.open(registry, path)?;
         let (mut bounds, mut cases, mut valid) = (Bounds::default(), 0u64, true);
@@ -18,7 +18,7 @@ pub fn check(args: &Check, registry: &Registry, console: &mut Console) -> Result
         if spec.has_cases() {
             spec.cases(args.source.selection(), limits)?.for_each(|case| {
                 cases += 1;
-                let file = case.label().native.map(|(file, _)| file);
+                let file = case.label().native.map(|place| place.file);
                 if std::mem::replace(&mut last_file, file) != file {
                     bounds = Bounds::default();
                 }

@@ -22,7 +22,7 @@ fn about_one_case(
     (source, question): (&CaseSource, &Question),
     work: impl Fn(&Job, &dyn AnyCase, &Budget) -> Result<String>,
 ) -> Result<String> {
-    let (options, limits, mut text) = (question.options()?, source.limits.limits(), String::new());
+    let (options, limits, mut text) = (question.options(), source.limits.limits(), String::new());
     let selection = Selection { case: source.selection().case.or(Some(1)), shard: None };
     spec.cases(selection, limits)?.for_each(|case| {
         let result = guarded(|| work(&Job::silent(spec, &options), case, &Budget::new(limits)));

@@ -7,7 +7,7 @@ use super::args::{AskName, CaseSource, LimitArgs, Question};
 use super::console::{self, Console};
 use crate::ask::Ask;
 use crate::budget::{INTERRUPTED, Limits};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plugin::Registry;
 use crate::run::Options;
 use crate::spec::{Selection, Spec};
@@ -24,23 +24,17 @@ impl LimitArgs {
 }
 
 impl Question {
-    pub fn options(&self) -> Result<Options> {
+    pub fn options(&self) -> Options {
         let ask = self.ask.map(|name| match name {
             AskName::Solve => Ask::Solve,
             AskName::Candidates => Ask::Candidates,
             AskName::Count => Ask::Count,
             AskName::Minimize => Ask::Minimize,
             AskName::Maximize => Ask::Maximize,
-            AskName::Sample => Ask::Sample { n: self.samples.unwrap_or(1), seed: self.seed.unwrap_or(1) },
-            AskName::List => Ask::List { n: self.samples.unwrap_or(100) },
+            AskName::Sample => Ask::Sample { n: 1, seed: 1 },
+            AskName::List => Ask::List { n: 100 },
         });
-        if self.samples.or(self.seed).is_some() && !matches!(ask, Some(Ask::Sample { .. } | Ask::List { .. }))
-        {
-            return Err(
-                Error::new("--samples and --seed have no question to apply to").help("add --ask sample")
-            );
-        }
-        Ok(Options { ask, ..Options::default() })
+        Options { ask, samples: self.samples, seed: self.seed, ..Options::default() }
     }
 }
 

@@ -19,7 +19,7 @@ const MOST_THREADS: usize = 1024;
 
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
     let paths = files::expand(&args.specs);
-    let options = &Options { witness: args.witness, shares: args.shares, ..args.question.options()? };
+    let options = &Options { witness: args.witness, shares: args.shares, ..args.question.options() };
     let (limits, selection) = (args.source.limits.limits(), args.source.selection());
     let threads = args.threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS);
@@ -34,7 +34,9 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
             console.print(&format!("== {} ==\n", printable(&path.display().to_string())))?;
         }
         let spec = &args.source.open(registry, path)?;
-        let unchanged = options.ask.is_none() && selection == Selection::default();
+        let unchanged = options.ask.is_none()
+            && options.samples.or(options.seed).is_none()
+            && selection == Selection::default();
         let expected = spec.header.expect.as_deref().filter(|_| unchanged);
         let job = Job { spec, options, text, json: text.is_none(), plain: expected.is_some() };
         let mut printer =

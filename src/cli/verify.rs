@@ -94,6 +94,9 @@ fn check(case: &dyn AnyCase, solver: &dyn Solver, line: &Line, budget: &Budget) 
     if witnesses.is_empty() && ["looks", "cost", "possible"].into_iter().any(has) {
         return Err(Error::new("the answer has no witness").help("solve with --witness"));
     }
+    if line.answer["possible"] == false || line.answer["solutions"] == "none" {
+        return Err(Error::new("the status is `solved`, but the answer says that there is no solution"));
+    }
     let cost = line
         .answer
         .get("cost")
@@ -101,7 +104,8 @@ fn check(case: &dyn AnyCase, solver: &dyn Solver, line: &Line, budget: &Budget) 
     let cost = cost.transpose()?;
     witnesses.iter().try_for_each(|witness| case.verify(&Claim { witness, cost, solver, budget }))?;
     line.witness.iter().try_for_each(|witness| check_listed(&line.answer, witness))?;
-    Ok(witnesses.len())
+    // An answer that spells out its witness again counts once.
+    Ok(witnesses.len() - usize::from(own.is_some() && line.witness.is_some()))
 }
 
 /// A witness of `Candidates` must pass through the states that the answer lists.

@@ -167,26 +167,26 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Reads, without a branch for each digit, the usual number: one separator, then up to seven
-    /// characters. Gives its value, start and end.
+    /// Reads, without a branch for each digit, the usual number: one separator, then up to four
+    /// digits. Gives its value, start and end.
     #[inline(always)]
     fn short_number(&self, signed: bool) -> Option<(i64, usize, usize)> {
-        const ONES: u64 = 0x0101_0101_0101_0101;
-        let ahead: &[u8; 11] = self.unread().first_chunk()?;
+        const ONES: u32 = 0x0101_0101;
+        let ahead: &[u8; 7] = self.unread().first_chunk()?;
         let start = usize::from(ahead[0] <= b' ');
         let negative = signed && ahead[start] == b'-';
         let first = start + usize::from(negative);
-        let digits = u64::from_le_bytes(*ahead[first..].first_chunk()?) ^ (ONES * 0x30);
-        let others = (digits | ((digits & (ONES * 0x7f)) + ONES * 0x76)) & (ONES * 0x80);
+        let digits = u32::from_le_bytes(*ahead[first..].first_chunk()?) ^ (ONES * 0x30);
+        // A carry only comes out of a byte that is no digit, and what follows such a byte is ignored.
+        let others = (digits | digits.wrapping_add(ONES * 0x76)) & (ONES * 0x80);
         let length = others.trailing_zeros() as usize / 8;
         if length == 0 || ahead[first + length] > b' ' {
             return None;
         }
-        // Sums neighbouring digits, then pairs, then fours. What overflows is masked off.
-        let value = digits << (64 - 8 * length);
-        let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let value = (value.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        let value = (value.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
+        // Sums neighbouring digits, then pairs. What overflows is masked off.
+        let value = digits << (32 - 8 * length);
+        let value = (value.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+        let value = i64::from(value.wrapping_mul(100 << 16 | 1) >> 16);
         Some((if negative { -value } else { value }, self.cursor + start, self.cursor + first + length))
     }
 
@@ -368,5 +368,16 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn fits(&self, bytes: usize) -> bool {
         self.limits.allow(bytes as u64)
+    }
+}
+
+#[test]
+fn short_numbers_read_as_the_standard_library_does() {
+    let mut random = crate::Random::new(1);
+    for _ in 0..20_000 {
+        let pieces = ["0", "1", "7", "9", "9", "4", "-", "+", "/", ":", "é", "ÿ"];
+        let word: String = (0..1 + random.below(6)).map(|_| pieces[random.below(pieces.len())]).collect();
+        let mut input = Input::from_text(&format!(" {word}\n        "));
+        assert_eq!(input.int("it", -999_999..=999_999).ok(), word.parse().ok(), "{word}");
     }
 }

@@ -18,12 +18,20 @@ impl Position {
     /// Counting in a block of fixed size takes a handful of vector instructions and no branch.
     #[inline(always)]
     pub fn after_short_lines(self, text: &[u8], length: usize) -> Option<Self> {
-        const BLOCK: usize = 64;
-        const MASKS: [[u8; BLOCK]; 2] = [[1; BLOCK], [0; BLOCK]];
+        if length <= 64 {
+            self.after_block::<64>(text, length)
+        } else {
+            self.after_block::<128>(text, length)
+        }
+    }
+
+    #[inline(always)]
+    fn after_block<const BLOCK: usize>(self, text: &[u8], length: usize) -> Option<Self> {
+        let masks = const { &[[1u8; BLOCK], [0; BLOCK]] };
         let block =
             text.first_chunk::<BLOCK>().filter(|block| block.get(length.wrapping_sub(1)) == Some(&b'\n'))?;
 
-        let mask: &[u8; BLOCK] = MASKS.as_flattened()[BLOCK - length..].first_chunk()?;
+        let mask: &[u8; BLOCK] = masks.as_flattened()[BLOCK - length..].first_chunk()?;
         let ends = block.iter().zip(mask).map(|(&byte, wanted)| u8::from(byte == b'\n') & wanted);
         Some(Self {
             offset: self.offset + length as u64,

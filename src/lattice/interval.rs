@@ -142,7 +142,7 @@ fn advance<S: Simd>(simd: S, rows: [&[i8]; 2], previous: &[Point<Interval>], nex
 
 /// The shifts for a front whose top corners are on one row of points and bottom corners on another.
 #[inline(always)]
-fn shift_lanes<S: Simd>(simd: S, top: &[i64; 4], bottom: &[i64; 4]) -> i32x8<S> {
+pub(super) fn shift_lanes<S: Simd>(simd: S, top: &[i64; 4], bottom: &[i64; 4]) -> i32x8<S> {
     let [a, b, c, d] = [top[0] as i32, top[1] as i32, bottom[2] as i32, bottom[3] as i32];
     i32x8::load_array(simd, [a, a, b, b, c, c, d, d]) * i32x8::load_array(simd, [1, -1, 1, -1, 1, -1, 1, -1])
 }
@@ -154,11 +154,26 @@ fn across<S: Simd>(simd: S, front: &[Point<Interval>], at: usize, shift: i32x8<S
     (load(simd, &front[at]) + shift).max(mirrored.slide_within_blocks::<2>(mirrored))
 }
 
+#[inline(always)]
+fn meet<S: Simd>(simd: S, band: &Band<Interval>, [upper, lower]: &[[i64; 4]; 2]) -> bool {
+    any_closed(least_gaps(simd, band, shift_lanes(simd, upper, lower), shift_lanes(simd, lower, upper)))
+}
+
+/// Whether some gap from [`least_gaps`] is no gap. The even lanes hold `low - high`.
+#[inline(always)]
+pub(super) fn any_closed<S: Simd>(gaps: i32x8<S>) -> bool {
+    gaps.simd_le(0).to_bitmask() & 0b0101_0101 != 0
+}
+
 /// Tests a point and its three mirror images at once: lane pair `c` gathers the four intervals of
 /// the point that corner `c` sees at this depth and distance across.
 #[inline(always)]
-pub(super) fn meet<S: Simd>(simd: S, band: &Band<Interval>, [upper, lower]: &[[i64; 4]; 2]) -> bool {
-    let (near_shift, far_shift) = (shift_lanes(simd, upper, lower), shift_lanes(simd, lower, upper));
+pub(super) fn least_gaps<S: Simd>(
+    simd: S,
+    band: &Band<Interval>,
+    near_shift: i32x8<S>,
+    far_shift: i32x8<S>,
+) -> i32x8<S> {
     let (near, far) = (band.near, &band.far[..band.near.len()]);
     let mut least_gap = i32x8::splat(simd, 1);
     for at in 0..near.len().div_ceil(2) {
@@ -166,8 +181,7 @@ pub(super) fn meet<S: Simd>(simd: S, band: &Band<Interval>, [upper, lower]: &[[i
         let all = across(simd, near, at, near_shift).max(bottom.combine(top));
         least_gap = least_gap.min(all + (all.bitcast::<u64x4<S>>() >> 32).bitcast::<i32x8<S>>());
     }
-    // The even lanes hold `low - high`.
-    least_gap.simd_le(0).to_bitmask() & 0b0101_0101 != 0
+    least_gap
 }
 
 #[cfg(test)]

@@ -5,10 +5,10 @@
 use std::cell::RefCell;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i8x16, u8x16};
+use fearless_simd::{Level, dispatch, i8x16, i32x8, u8x16};
 
 use super::goal::Goal;
-use super::interval::{Interval, Walk, meet};
+use super::interval::{Interval, Walk, any_closed, least_gaps, shift_lanes};
 use super::sweep::{Band, Point};
 
 pub(super) const MOST_SIDE: usize = 8;
@@ -29,9 +29,23 @@ pub(super) fn is_possible(level: Level, side: usize, cells: &[i8], targets: &[i6
     FRONTS.with_borrow_mut(|fronts| dispatch!(level, simd => decide(simd, side, cells, *targets, fronts)))
 }
 
+/// With the side a constant, the loops unroll and their bounds checks go.
 #[inline(always)]
 fn decide<S: Simd>(simd: S, side: usize, cells: &[i8], targets: [i64; 4], fronts: &mut Fronts) -> bool {
+    match side {
+        4 => sweep(simd, 4, cells, targets, fronts),
+        5 => sweep(simd, 5, cells, targets, fronts),
+        6 => sweep(simd, 6, cells, targets, fronts),
+        7 => sweep(simd, 7, cells, targets, fronts),
+        8 => sweep(simd, 8, cells, targets, fronts),
+        _ => sweep(simd, side, cells, targets, fronts),
+    }
+}
+
+#[inline(always)]
+fn sweep<S: Simd>(simd: S, side: usize, cells: &[i8], targets: [i64; 4], fronts: &mut Fronts) -> bool {
     assert!(side <= MOST_SIDE);
+    let cells = &cells[..side * side];
     let mut padded = [0; MOST_SIDE * MOST_SIDE + 2 * MARGIN];
     padded[MARGIN..][..cells.len()].copy_from_slice(cells);
 
@@ -49,12 +63,18 @@ fn decide<S: Simd>(simd: S, side: usize, cells: &[i8], targets: [i64; 4], fronts
 
     let Some(goal) = Goal::new(targets, [true; 4], &above[..=side]) else { return false };
     // Testing every band is cheaper than a branch that cannot be predicted.
-    let mut met = false;
+    let mut gaps = i32x8::splat(simd, 1);
+    // From the first row of points to another, the right corners' shifts grow by the sum above it.
+    let first = shift_lanes(simd, &goal.shifts(0), &goal.shifts(0));
+    let top = i32x8::load_array(simd, [0, 0, 1, -1, 0, 0, 0, 0]);
+    let bottom = i32x8::load_array(simd, [0, 0, 0, 0, 0, 0, 1, -1]);
     for depth in 0..side / 2 + 1 {
         let band = Band { depth, near: &fronts[depth][..side + 1], far: &fronts[side - depth][..side + 1] };
-        met |= meet(simd, &band, &[goal.shifts(depth), goal.shifts(side - depth)]);
+        let (upper, lower) = (above[depth] as i32, above[side - depth] as i32);
+        let (near, far) = (first + top * upper + bottom * lower, first + top * lower + bottom * upper);
+        gaps = gaps.min(least_gaps(simd, &band, near, far));
     }
-    met & (goal.reach() <= cells.len() as i64)
+    any_closed(gaps) & (goal.reach() <= cells.len() as i64)
 }
 
 /// A row's cells as seen from the left and from the right, in the low four bits of each lane.

@@ -8,10 +8,10 @@ use super::{Bounds, Claim, Draft, Generator, Look, Problem, Solution, Style, Ver
 use crate::ask::Ask;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::input::{Framing, Input, Position};
+use crate::input::{Framing, Input};
 use crate::report::Figure;
 use crate::solver::Model;
-use crate::spec::{Document, Entry, Header, Source};
+use crate::spec::{Common, Document, Entry, Header, Source};
 
 /// A kind of problem, as the registry holds it.
 pub(crate) trait Plugin: Send + Sync {
@@ -38,16 +38,34 @@ pub(crate) trait Batch {
     fn truncate(&mut self, length: usize);
     /// Both return whether there was a case to add.
     fn push_listed(&mut self, number: u64) -> bool;
-    fn read(&mut self, input: &mut Input, label: Label) -> Result<bool>;
+    fn read(&mut self, input: &mut Input, number: u64, place: &NativePlace) -> Result<bool>;
 }
 
 /// What the engine knows of a case without its plugin.
 pub(crate) struct Label {
     pub number: u64,
-    pub name: Option<String>,
-    pub ask: Option<Ask>,
-    /// The index of its native file, and its start there.
-    pub native: Option<(usize, Position)>,
+    /// Boxed, because labels are moved about and most cases have neither name nor question.
+    pub common: Option<Box<Common>>,
+    pub native: Option<NativePlace>,
+}
+
+/// The index of a case's native file, and the line and column at which it starts there.
+#[derive(Clone, Copy)]
+pub(crate) struct NativePlace {
+    pub file: u32,
+    pub line: u64,
+    pub column: u64,
+}
+
+impl Label {
+    pub fn name(&self) -> Option<&str> {
+        self.common.as_ref()?.name.as_deref()
+    }
+
+    #[inline]
+    pub fn ask(&self) -> Option<Ask> {
+        self.common.as_ref()?.ask
+    }
 }
 
 /// One case with its problem: [`Problem`]'s methods, with the case already filled in.
@@ -94,7 +112,9 @@ impl<P: Problem> Plugin for Typed<P> {
     }
 
     fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {
-        P::new(P::Rules::default())?.generate(generator)
+        // Cases are generated under the default rules, which some problems do not have.
+        let no_default = |_| Error::new(format_args!("`{}` has no generator", P::NAME));
+        P::new(P::Rules::default()).map_err(no_default)?.generate(generator)
     }
 }
 
@@ -139,18 +159,19 @@ impl<P: Problem> Batch for Cases<'_, P> {
         let Some(Entry { common, case }) = self.instance.listed.get(number as usize - 1) else {
             return false;
         };
-        let label = Label { number, name: common.name.clone(), ask: common.ask, native: None };
+        let label = Label { number, common: Some(Box::new(common.clone())), native: None };
         self.cases.push(Bound { problem: &self.instance.problem, case: Held::Listed(case), label });
         true
     }
 
-    fn read(&mut self, input: &mut Input, label: Label) -> Result<bool> {
+    fn read(&mut self, input: &mut Input, number: u64, place: &NativePlace) -> Result<bool> {
         let problem = &self.instance.problem;
         let Some(case) = problem.read(input)? else { return Ok(false) };
+        let common = input.take_name().map(|name| Box::new(Common { name: Some(name), ask: None }));
         self.cases.push(Bound {
             problem,
             case: Held::Read(case),
-            label: Label { name: input.take_name(), ..label },
+            label: Label { number, common, native: Some(*place) },
         });
         Ok(true)
     }

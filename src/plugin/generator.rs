@@ -41,6 +41,17 @@ impl Generator {
         }
     }
 
+    /// The number from `--size N`, for a problem whose size is one number.
+    ///
+    /// # Errors
+    /// If it is not from 1 to `most`, or a width and a different height were given.
+    pub fn length(&self, default: usize, most: usize) -> Result<usize> {
+        match self.size(default, most)? {
+            (width, height) if width == height => Ok(width),
+            _ => Err(Error::new("this problem's size is one number").help("write --size N")),
+        }
+    }
+
     /// Solves a case and tells whether it has no solution, one, or more.
     ///
     /// # Errors

@@ -8,7 +8,7 @@ mod registry;
 mod views;
 
 pub use checks::{Bounds, Claim};
-pub(crate) use erased::{AnyCase, Batch, Label, Loaded, Plugin, Typed};
+pub(crate) use erased::{AnyCase, Batch, Label, Loaded, NativePlace, Plugin, Typed};
 pub use generator::{Draft, Generator, Trial};
 pub use problem::Problem;
 pub use registry::Registry;

@@ -45,8 +45,10 @@ pub(crate) fn page(job: &Job, case: &dyn AnyCase, budget: &Budget) -> Result<Str
     };
 
     let label = case.label();
-    let title =
-        label.name.clone().unwrap_or_else(|| format!("{}, case {}", job.spec.plugin.name(), label.number));
+    let title = label
+        .name()
+        .map(String::from)
+        .unwrap_or_else(|| format!("{}, case {}", job.spec.plugin.name(), label.number));
     let origin = format!("{}, case {}", job.spec.source.name, label.number);
     let data = json!({ "map": map, "figures": figures.iter().map(Figure::data).collect::<Vec<_>>() });
     Ok(format!(

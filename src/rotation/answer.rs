@@ -60,6 +60,15 @@ impl Rotation {
             suspects.reverse();
         }
         suspects.sort_by_key(|&rule| matches!(self.rules[rule], Rule::Count { .. }) != easy);
+        // A phase that asks for more than there are laps is the plainest reason, if it is one by itself.
+        for overfull in self.overfull_phases() {
+            let counts =
+                |rule: usize| matches!(self.rules[rule], Rule::Count { phase, .. } if phase == overfull);
+            if let Ok(Found::Impossible) = search.find(&self.rules_with(counts, held), EASY_PROOF) {
+                suspects.retain(|&rule| counts(rule));
+                break;
+            }
+        }
         minimise(self.rules.len(), &suspects, |kept| {
             match search.find(&self.rules_with(|rule| kept[rule], held), EFFORT_TO_SHRINK) {
                 Ok(Found::Cycle(_)) => Ok(Some(true)),
@@ -70,6 +79,16 @@ impl Rotation {
                 Err(_) => Ok(None),
             }
         })
+    }
+
+    fn overfull_phases(&self) -> impl Iterator<Item = usize> {
+        let mut asked = vec![0usize; self.phases.len()];
+        for rule in &self.rules {
+            if let Rule::Count { phase, least, .. } = *rule {
+                asked[phase] = asked[phase].saturating_add(least);
+            }
+        }
+        (0..asked.len()).filter(move |&phase| asked[phase] > self.laps)
     }
 
     fn reason(&self, conflict: &Conflict) -> String {

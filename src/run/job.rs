@@ -46,7 +46,14 @@ impl<'a> Job<'a> {
         budget: &'c Budget,
     ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
         let solver = case.model(budget)?.0;
-        let ask = self.spec.question(self.options.ask, case.label());
+        let Options { ask, samples, seed, .. } = *self.options;
+        let ask = match self.spec.question(ask, case.label()) {
+            Ask::Sample { n, seed: own } => {
+                Ask::Sample { n: samples.unwrap_or(n), seed: seed.unwrap_or(own) }
+            }
+            Ask::List { n } => Ask::List { n: samples.unwrap_or(n) },
+            ask => ask,
+        };
         ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
         solver.check(ask)?;
         Ok((solver, ask))
@@ -131,7 +138,7 @@ impl<'a> Job<'a> {
         let (spec, label) = (self.spec, case.label());
         let mut head =
             json!({ "spec": *spec.source.name, "problem": spec.plugin.name(), "case": label.number });
-        if let Some(name) = &label.name {
+        if let Some(name) = label.name() {
             head["name"] = json!(name);
         }
         head["status"] = json!(status.name());

@@ -25,6 +25,10 @@ pub struct Options {
     pub time_limit: Option<Duration>,
     /// The bytes for each case. The default is half of the machine's memory.
     pub max_memory: Option<u64>,
+    /// Overrides `n` where the question is `Sample` or `List`.
+    pub samples: Option<u64>,
+    /// Overrides `seed` where the question is `Sample`.
+    pub seed: Option<u64>,
 }
 
 impl Options {

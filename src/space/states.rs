@@ -16,11 +16,13 @@ pub(super) struct States {
     width: usize,
     words: Vec<u64>,
     table: HashTable<u32>,
+    /// The lowest bit in use. States that are met together tend to differ there, and then share a cache line.
+    near: u32,
 }
 
 impl States {
     pub fn new(width: usize) -> Self {
-        Self { width, words: Vec::new(), table: HashTable::new() }
+        Self { width, words: Vec::new(), table: HashTable::new(), near: 0 }
     }
 
     #[inline]
@@ -41,8 +43,10 @@ impl States {
     #[inline]
     pub fn find(&self, state: &[u64]) -> Option<u32> {
         match *state {
-            [word] => self.table.find(hash(&[word]), |&node| self.words[node as usize] == word).copied(),
-            _ => self.table.find(hash(state), |&node| self.get(node) == state).copied(),
+            [word] => {
+                self.table.find(hash(&[word], self.near), |&node| self.words[node as usize] == word).copied()
+            }
+            _ => self.table.find(hash(state, self.near), |&node| self.get(node) == state).copied(),
         }
     }
 
@@ -64,8 +68,8 @@ impl States {
 
     #[inline]
     fn insert(&mut self, node: u32) {
-        let Self { width, words, table } = self;
-        let hash_of = |&node: &u32| hash(&words[node as usize * *width..][..*width]);
+        let Self { width, words, table, near } = self;
+        let hash_of = |&node: &u32| hash(&words[node as usize * *width..][..*width], *near);
         table.insert_unique(hash_of(&node), node, hash_of);
     }
 
@@ -78,6 +82,9 @@ impl States {
             return Err(too_many("states"));
         }
         budget.reserve(2 * self.table.allocation_size())?;
+        let in_use =
+            (0..known as u32).filter_map(|node| self.get(node).last()).fold(0, |bits, word| bits | word);
+        self.near = in_use.trailing_zeros() % 64;
         self.table = HashTable::new();
         self.table = HashTable::with_capacity((known * 2).max(14));
         (0..known as u32).try_for_each(|node| {
@@ -87,10 +94,14 @@ impl States {
     }
 }
 
+/// States that differ only in the three bits from `near` up get neighbouring places in the table.
 #[inline]
-fn hash(state: &[u64]) -> u64 {
+fn hash(state: &[u64], near: u32) -> u64 {
+    let Some((&last, rest)) = state.split_last() else { return 0 };
     // The `fast` hash would leave packed counters clustered.
-    state.iter().fold(0, |hash, &word| FixedState::default().hash_one(hash ^ word))
+    let mix = |hash: u64, &word: &u64| FixedState::default().hash_one(hash ^ word);
+    // The table takes a place from the lowest bits of a hash, and a tag from the highest.
+    rest.iter().fold(mix(0, &(last & !(7 << near))), mix) ^ ((last >> near & 7) * (1 << 57 | 1))
 }
 
 pub(super) fn too_many(what: &str) -> Error {

@@ -3,8 +3,8 @@
 use super::{NativeFile, Spec, open};
 use crate::budget::Limits;
 use crate::error::{Error, Result};
-use crate::input::{Framing, Input};
-use crate::plugin::{AnyCase, Batch, Label};
+use crate::input::{Framing, Input, Position};
+use crate::plugin::{AnyCase, Batch, NativePlace};
 use crate::run::guarded;
 use crate::text::counted;
 
@@ -155,8 +155,12 @@ impl Cases<'_> {
         let Some(OpenFile { input, promised, read }) = &mut self.file else { return Ok(false) };
         if *promised != Some(*read) {
             if !input.at_end()? {
-                let native = Some((self.next_file - 1, input.start_case()));
-                if batch.read(input, Label { number: self.passed + 1, name: None, ask: None, native })? {
+                let Position { line, column, .. } = input.start_case();
+                if batch.read(
+                    input,
+                    self.passed + 1,
+                    &NativePlace { file: self.next_file as u32 - 1, line, column },
+                )? {
                     *read += 1;
                     return Ok(true);
                 }

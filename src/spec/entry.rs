@@ -17,7 +17,7 @@ pub(crate) struct Entry<C> {
     pub case: C,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Common {
     pub name: Option<String>,
     pub ask: Option<Ask>,

@@ -6,7 +6,7 @@ pub(crate) mod outline;
 mod source;
 
 pub(crate) use cases::{Cases, Selection};
-pub(crate) use entry::Entry;
+pub(crate) use entry::{Common, Entry};
 pub(crate) use source::Source;
 
 use std::fs::File;
@@ -142,7 +142,7 @@ impl<'r> Spec<'r> {
     /// The question for a case: the command line's, else its own, else the spec's.
     #[inline]
     pub fn question(&self, asked: Option<Ask>, label: &Label) -> Ask {
-        asked.or(label.ask).or(self.header.ask).unwrap_or_default()
+        asked.or(label.ask()).or(self.header.ask).unwrap_or_default()
     }
 
     /// Gives an error about a case its place and the case's number.
@@ -151,8 +151,8 @@ impl<'r> Spec<'r> {
         match label.native {
             _ if error.route().from_rules => self.source.in_field("rules", error),
             None => self.source.in_case(label.number as usize - 1, error),
-            Some((file, at)) => error.placed(|_| Place {
-                file: self.inputs[file].name().into(),
+            Some(at) => error.placed(|_| Place {
+                file: self.inputs[at.file as usize].name().into(),
                 line: at.line,
                 column: at.column,
             }),

@@ -52,7 +52,7 @@ impl Source {
         if let Some(name) = self.field("problem").and_then(|item| item.string()) {
             return Ok(name);
         }
-        let help = r#"a spec starts like this: (problem: "NAME", cases: […]); `engine list` gives the names"#;
+        let help = r#"a spec starts like this: (problem: "NAME", cases: […]); a native file goes with `engine solve SPEC --input FILE`"#;
         let keys = outline::items(&self.text, 0).filter_map(|item| item.key().zip(Some(item.start())));
         for (key, offset) in keys.filter(|&(key, _)| key != "problem") {
             if crate::text::nearest(key, &["problem"]).is_some() {
@@ -103,6 +103,10 @@ impl Source {
             }
             RonError::ExpectedComma => Error::new("expected a comma")
                 .help("separate items with commas, and close each bracket with its own kind"),
+            RonError::ExpectedIdentifier => Error::new("expected a name")
+                .help("write a key as `key: value`, and a name such as `Count` without quotes"),
+            RonError::ExpectedMap => Error::new("expected a map").help(r#"write it like {"key": "value"}"#),
+            RonError::ExpectedArray => Error::new("expected a list").help("write it like [a, b]"),
             RonError::ExpectedBoolean => Error::new("expected `true` or `false`"),
             RonError::IntegerOutOfBounds => Error::new("this number is outside the limit of its field")
                 .help("look for a stray minus sign or too many digits"),

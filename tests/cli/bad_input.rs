@@ -132,7 +132,6 @@ fn options() {
         "--threads=0",
         "--time-limit=-1",
         "--max-memory=1X",
-        "--seed=1",
         "--const=a=1",
     ] {
         let output = engine(&["solve", "specs/clock.ron", option]);

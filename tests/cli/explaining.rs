@@ -56,6 +56,7 @@ fn verify_names_the_rule_that_an_altered_answer_breaks() {
         ("/witness/states", json!([]), 1, "0 times are given for 3 looks"),
         ("/witness", Value::Null, 1, "no witness"),
         ("/answer/looks/1/states/0", json!("10:10"), 1, "which the answer leaves out"),
+        ("/answer", json!({ "possible": false }), 1, "says that there is no solution"),
         ("/status", json!("impossible"), 0, ""),
         ("/case", json!(2), 2, "has no case 2"),
         ("/case", json!("one"), 2, "answers.jsonl:1:"),

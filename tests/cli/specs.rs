@@ -74,6 +74,14 @@ fn the_option_overrides_the_case_which_overrides_the_spec() {
     let answers = engine_on(&spec, &["solve", "{}", "--ask=sample", "--samples=3", "--format=json"]).json();
     assert!(answers.iter().all(|line| line["answer"]["samples"].as_array().unwrap().len() == 3));
     assert_eq!(answers[1]["name"], "b");
+
+    let sampled = |ask: &str, options: &[&str]| {
+        engine_on(&spec.replace("Count", ask), &[&["solve", "{}"], options].concat())
+    };
+    assert_eq!(
+        sampled("Sample(n: 1, seed: 1)", &["--samples=4", "--seed=9"]),
+        sampled("Sample(n: 4, seed: 9)", &[])
+    );
 }
 
 #[test]

@@ -195,3 +195,11 @@ fn the_classic_instances_are_solved_and_verified() {
     assert_eq!(output.json().iter().filter(|answer| answer["status"] == "solved").count(), 20);
     assert_eq!(on_lines(&lines, &["verify", "--answers", &scratch("answers.jsonl", output.stdout)]).code, 0);
 }
+
+#[test]
+fn a_demand_above_the_staff_is_the_reason_given() {
+    let case = r#"(employees: 2, shifts: [(name: "D", demand: [3, 1, 1, 1, 1, 0, 0], block: (2, 3))], work_block: (2, 3), off_block: (2, 2))"#;
+    let spec = format!(r#"(problem: "roster", cases: [{case}])"#);
+    let why = &common::engine_on(&spec, &["why", "{}", "--format=json"]).json()[0];
+    assert_eq!(why["because"], serde_json::json!(["demand for D on Mon"]));
+}
