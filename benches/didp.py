@@ -6,7 +6,7 @@ As in the engine's models, there are no dual bounds and no resource variables.
 import argparse
 from collections.abc import Callable
 
-import didppy as dp  # type: ignore[import-untyped]
+import didppy as dp
 
 SOLVERS = [
     "BreadthFirstSearch",
