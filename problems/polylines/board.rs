@@ -26,12 +26,12 @@ impl Board {
         }
     }
 
-    /// `None` if the board did not fit in memory.
+    /// Every command builds the model first, which refuses a board that is ragged or did not fit in memory.
     #[inline]
-    pub fn cell(&self, row: usize, column: usize) -> Option<i64> {
+    pub fn cell(&self, row: usize, column: usize) -> i64 {
         match self {
-            Self::Written(rows) => rows.get(row)?.get(column).copied(),
-            Self::Read(grid) => grid.cell(row, column),
+            Self::Written(rows) => rows[row][column],
+            Self::Read(grid) => grid.cell(row, column).expect("the model has accepted the board"),
         }
     }
 }

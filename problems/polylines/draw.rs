@@ -40,7 +40,7 @@ fn sample(side: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
 pub fn terminal(board: &Board, lines: &Lines, color: bool) -> String {
     let side = board.side();
     let numbered = side <= MOST_NUMBERED;
-    let number = |row, column| board.cell(row, column).unwrap_or_default().to_string();
+    let number = |row, column| board.cell(row, column).to_string();
     let (rows, columns) = (sample(side, MOST_NUMBERED), sample(side, 2 * MOST_NUMBERED));
     let widths = rows.clone().flat_map(|row| columns.clone().map(move |column| number(row, column).len()));
     let width = widths.max().unwrap_or(1) + 1;
@@ -63,7 +63,7 @@ pub fn terminal(board: &Board, lines: &Lines, color: bool) -> String {
 pub fn figure(case: &Case, lines: Option<&Lines>) -> Figure {
     let side = case.board.side();
     let (shown, picks) = (side.min(MOST_PAINTED), sample(side, MOST_PAINTED));
-    let cell = |row, column| case.board.cell(row, column).unwrap_or_default();
+    let cell = |row, column| case.board.cell(row, column);
     let cells = picks.clone().flat_map(|row| picks.clone().map(move |column| (row, column)));
 
     let mut figure = Figure::new(caption(case, lines.is_some()), shown, shown);

@@ -49,11 +49,10 @@ impl Lines {
 
     pub fn sums(&self, board: &Board, budget: &Budget) -> Result<[i64; 4]> {
         let (side, mut sums) = (board.side(), [0; 4]);
-        let dropped = || Error::new("the board is above the memory limit").help("raise --max-memory");
         for row in 0..side {
             budget.tick(side)?;
             for column in 0..side {
-                sums[self.region(row, column)] += board.cell(row, column).ok_or_else(dropped)?;
+                sums[self.region(row, column)] += board.cell(row, column);
             }
         }
         Ok(sums)

@@ -123,8 +123,7 @@ impl Problem for Polylines {
         }
         let mut total = 0;
         for (row, column) in (0..side).flat_map(|row| (0..side).map(move |column| (row, column))) {
-            // A board that outgrew the memory limit has no cells to add up.
-            let Some(cell) = case.board.cell(row, column) else { return Ok(()) };
+            let cell = case.board.cell(row, column);
             bounds
                 .each("a cell", cell, -1..=1)
                 .map_err(|error| error.within(column).within(row).within("board"))?;

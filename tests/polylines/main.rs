@@ -62,7 +62,7 @@ fn the_plugin_passes_the_conformance_harness() {
         let (side, mut sums) = (case.board.side(), [0; 4]);
         for (row, column) in (0..side * side).map(|cell| (cell / side, cell % side)) {
             let passed = [values[row], values[side + row]].map(|line| usize::from(column as i64 >= line));
-            sums[[[0, 1], [3, 2]][passed[0]][passed[1]]] += case.board.cell(row, column).unwrap();
+            sums[[[0, 1], [3, 2]][passed[0]][passed[1]]] += case.board.cell(row, column);
         }
         sums == case.targets()
     };
