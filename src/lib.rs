@@ -66,7 +66,7 @@ mod cli;
 #[path = "../problems/mod.rs"]
 mod problems;
 
-pub use answer::{Ask, Model};
+pub use answer::{Ask, Model, Strategy};
 pub use base::{Budget, Error, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 pub use cli::main;
@@ -78,7 +78,7 @@ pub use plugin::{
 };
 pub use serde_json::{Value, json};
 pub use session::{Answer, Options, Spec, Status};
-pub use space::{Moment, Space, Successors, backtrack};
+pub use space::{Guides, Moment, Pattern, Promise, Resource, Space, Successors, backtrack};
 pub use special::{Cycle, Filter, Grid, Item, Jumps, Rotation, Wording};
 pub use sweep::Gap;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::names::{Names, folded};
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
+use crate::base::crew::SpareThreads;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
 
@@ -45,12 +46,13 @@ pub(crate) struct Context<'a> {
     /// So many of the best solutions are wanted, and not only one.
     pub ranks: Option<usize>,
     pub tactics: Tactics,
+    pub spare: Option<&'a SpareThreads>,
 }
 
 impl<'a> Context<'a> {
     #[inline]
     pub fn quiet(budget: &'a Budget) -> Self {
-        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default() }
+        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default(), spare: None }
     }
 
     #[inline]

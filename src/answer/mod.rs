@@ -13,3 +13,4 @@ pub use ask::Ask;
 pub use event::Event;
 pub use outcome::Run;
 pub use solver::{Model, Pin};
+pub use tactics::Strategy;

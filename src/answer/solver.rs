@@ -46,6 +46,16 @@ pub(crate) trait Solver: Names {
         Ok(())
     }
 
+    /// What is legal but probably a mistake, as far as about this much work shows it.
+    fn warnings(&mut self, _ask: Ask, _work: u64, _budget: &Budget) -> Vec<Error> {
+        Vec::new()
+    }
+
+    /// Whether a [`Strategy`](super::tactics::Strategy) has a say in its best solution.
+    fn follows_strategy(&self) -> bool {
+        false
+    }
+
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome>;
 
     /// Shows `found` each solution as it comes, for as long as that returns true: ever better ones for

@@ -8,6 +8,20 @@ pub(crate) struct Tactics {
     pub seed: u64,
     /// The model's own order is followed alone for as long as it gets somewhere.
     pub obeys_hints: bool,
+    pub strategy: Strategy,
+}
+
+/// How the best run of a state space is searched for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Both of the others take turns, and the beam goes on alone if memory runs short.
+    #[default]
+    Auto,
+    /// A* with dominance, which repeats no work but keeps every state.
+    AStar,
+    /// Complete anytime beam search, which finds runs early and holds only a few layers.
+    Beam,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -185,6 +185,29 @@ impl Budget {
         move || Self::new(limits, Some(stop), None)
     }
 
+    /// For one of so many threads that do a short piece of this case's work, to be made there. It has the
+    /// same deadline, and its part of the memory that is left.
+    pub(crate) fn portion(&self, parts: usize) -> impl Fn() -> Self + Sync + use<> {
+        let (limits, cancel, deadline) = (self.limits, self.cancel.clone(), self.deadline);
+        let left = (limits.memory() / (limits.rivals + 1)).saturating_sub(self.held());
+        let limits = Limits { memory: Some(left / parts.max(1) as u64), rivals: 0, ..limits };
+        move || Self { deadline, ..Self::new(limits, cancel.clone(), None) }
+    }
+
+    /// Whether other cases share the memory.
+    pub(crate) fn has_rivals(&self) -> bool {
+        self.limits.rivals > 0
+    }
+
+    pub(crate) fn limits_work(&self) -> bool {
+        self.limits.work.is_some()
+    }
+
+    #[inline]
+    fn held(&self) -> u64 {
+        meter::held().wrapping_sub(self.held_at_start).max(0) as u64
+    }
+
     fn sibling(&self, limits: Limits) -> Self {
         Self::new(limits, self.cancel.clone(), self.watcher.clone())
     }
@@ -206,8 +229,11 @@ impl Budget {
     /// When they would not fit in the memory limit.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<()> {
-        let held = meter::held().wrapping_sub(self.held_at_start).max(0) as u64;
-        if self.limits.allow(held.saturating_add(bytes as u64)) { Ok(()) } else { Err(self.out_of_memory()) }
+        if self.limits.allow(self.held().saturating_add(bytes as u64)) {
+            Ok(())
+        } else {
+            Err(self.out_of_memory())
+        }
     }
 
     pub(crate) fn time_left(&self) -> Option<Duration> {

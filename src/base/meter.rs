@@ -12,6 +12,11 @@ pub(crate) fn held() -> isize {
     HELD.get()
 }
 
+/// Counts as this thread's what another has allocated for it.
+pub(crate) fn adopt(bytes: isize) {
+    HELD.set(HELD.get().wrapping_add(bytes));
+}
+
 #[cfg(feature = "meter")]
 #[allow(unsafe_code)]
 mod allocator {

@@ -2,6 +2,7 @@
 
 pub(crate) mod big;
 pub(crate) mod budget;
+pub(crate) mod crew;
 pub(crate) mod error;
 pub(crate) mod excerpt;
 pub(crate) mod growth;

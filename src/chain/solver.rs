@@ -19,7 +19,7 @@ use crate::sweep::explain::explain;
 use crate::sweep::looks::Looks;
 use crate::sweep::marginals::marginals;
 use crate::sweep::pass::{Sweep, unvisited};
-use crate::sweep::reach::Reachability;
+use crate::sweep::reach::{Passage, Reachability};
 use crate::sweep::semiring::Counting;
 use crate::sweep::trellis::Trellis;
 
@@ -62,7 +62,7 @@ impl<T: Timeline> Solver for Chain<T> {
 
     fn explain(&mut self, _: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
         let pin = pin.map(|pin| pin.resolve(self)).transpose()?;
-        let mut explanation = explain(&mut Reachability::new(self), pin, budget)?;
+        let mut explanation = explain(&mut Reachability::new(self), pin.map(through), budget)?;
         let is_quick = self.steps() <= MOST_LOOKS_FOR_SHARE && self.is_countable();
         if let Some(pin) = pin.filter(|_| explanation.possible && is_quick) {
             explanation.story.extend(unless_limited(self.share(pin, budget))?);
@@ -104,7 +104,7 @@ impl<T: Timeline> Chain<T> {
     fn share(&mut self, pin: (usize, usize), budget: &Budget) -> Result<Fact> {
         let mut count =
             |pin| Reachability::new(self).prune(pin, budget).and_then(|looks| self.count(&looks, budget));
-        let (through, total) = (count(Some(pin))?, count(None)?);
+        let (through, total) = (count(Some(through(pin)))?, count(None)?);
         Ok(Fact::Share {
             share: big::ratio(&through, &total),
             through: through.to_string(),
@@ -132,4 +132,8 @@ impl<T: Timeline> Predicates for Chain<T> {
         }
         Ok(alone.is_empty().then(|| self.step_name(look)))
     }
+}
+
+fn through((look, state): (usize, usize)) -> (usize, Passage) {
+    (look, Passage::Node(state))
 }

@@ -89,12 +89,27 @@ pub struct Solve {
     /// Write what each pass removed to FILE as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
-    /// Solve this many cases at once [default: one for each core]
+    /// Solve this many cases at once, or share out the search of fewer [default: one for each core]
     #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
     pub threads: Option<NonZeroUsize>,
     /// Let N searches work together on each case that satisfies or optimises constraints [default: 1]
     #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
     pub portfolio: Option<NonZeroUsize>,
+    /// How to search for a model's best run [default: auto]
+    #[arg(long, value_enum, value_name = "METHOD", ignore_case = true)]
+    pub search: Option<SearchName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SearchName {
+    /// Both in turns
+    Auto,
+    /// A* with dominance, which repeats no work but keeps every state
+    #[value(alias = "a*")]
+    Astar,
+    /// Complete anytime beam search, which finds runs early and holds only a few layers
+    #[value(alias = "cabs")]
+    Beam,
 }
 
 #[derive(Args)]
@@ -155,7 +170,7 @@ pub struct Why {
     /// The same by its name, such as cell[0][2]
     #[arg(long, value_name = "NAME", requires = "state", group = "place")]
     pub var: Option<String>,
-    /// The state or value to ask about, as answers print it
+    /// The state or value to ask about, as answers print it; for a model, any of its variables
     #[arg(long, value_name = "S", requires = "place", allow_hyphen_values = true)]
     pub state: Option<String>,
     /// Text for people, or one JSON object

@@ -34,6 +34,7 @@ pub fn solve(args: &Flatzinc, registry: &Registry, console: &mut Console) -> Res
         workers: args.parallel.map_or(1, Into::into),
         seed: args.random_seed.unwrap_or(0) as u64,
         obeys_hints: !args.free_search,
+        ..Tactics::default()
     };
     let (started, (ready_after, optimises, solutions, held, statistics)) =
         (Instant::now(), Default::default());

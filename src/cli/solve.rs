@@ -3,15 +3,15 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::args::{Format, Solve};
+use super::args::{Format, SearchName, Solve};
 use super::console::{Console, Exit};
 use super::expect::Transcript;
 use super::trace::Tracer;
 use super::{files, setup};
-use crate::Registry;
 use crate::base::text::printable;
 use crate::base::{Error, Result};
 use crate::session::{Forms, Options, Printout, Spec, Usage};
+use crate::{Registry, Strategy};
 
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
     let paths = args.source.specs(&args.specs, registry)?;
@@ -21,6 +21,11 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         shares: args.shares,
         threads,
         portfolio: args.portfolio.map(NonZeroUsize::get),
+        search: args.search.map(|name| match name {
+            SearchName::Auto => Strategy::Auto,
+            SearchName::Astar => Strategy::AStar,
+            SearchName::Beam => Strategy::Beam,
+        }),
         ..args.question.options(&args.source)
     };
     if let Some(trace) = &args.trace {

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use super::cases::Cases;
 use super::job::{Collector, Job};
 use crate::answer::event::Listener;
+use crate::base::crew::SpareThreads;
 use crate::base::guard::{on_deep_stack, spawn_deep};
 use crate::base::{Budget, Result, machine};
 use crate::plugin::Batch;
@@ -47,6 +48,8 @@ struct Shared<'a, C> {
     /// Held for writing by a case that needs all of the memory.
     memory: RwLock<()>,
     stopped: AtomicBool,
+    /// The threads for which there are no cases left.
+    spare: SpareThreads,
 }
 
 struct Outbox<'a, C> {
@@ -83,6 +86,7 @@ pub(super) fn run<C: Collector>(
         drained: Condvar::new(),
         memory: RwLock::new(()),
         stopped: AtomicBool::new(false),
+        spare: SpareThreads::default(),
     };
     on_deep_stack(|| thread::scope(|scope| shared.work(scope, helpers, audience.as_deref_mut())));
     shared.outbox.into_inner().unwrap_or_else(PoisonError::into_inner).result
@@ -104,12 +108,17 @@ impl<C: Collector> Shared<'_, C> {
         while !self.stopped.load(Relaxed) && !self.job.options.is_cancelled() {
             let mut source = lock(&self.source);
             if source.0.is_finished() {
-                return;
+                return self.spare.give(1 + helpers);
             }
             let (filled, ticket) = (source.0.fill(&mut *batch, most), source.1);
             source.1 += 1;
-            // Each worker starts the next one, so a short spec starts few. Fewer is only slower.
-            if helpers > 0 && !source.0.is_finished() {
+            if source.0.is_exhausted() {
+                self.spare.give(std::mem::take(&mut helpers));
+                if ticket == 0 {
+                    *budget = self.job.options.budget();
+                }
+            } else if helpers > 0 {
+                // Each worker starts the next one, so a short spec starts few. Fewer is only slower.
                 let others = std::mem::take(&mut helpers) - 1;
                 let _ = spawn_deep(scope, move || self.work(scope, others, None));
             }
@@ -136,13 +145,14 @@ impl<C: Collector> Shared<'_, C> {
                 audience.start_case(self.job.spec.name(), case.label().number);
             }
             budget.restart();
-            let mut result = self.job.answer(case, budget, audience.as_deref_mut().map(|it| it as _), out);
+            let mut result =
+                self.job.answer(case, (budget, &self.spare), audience.as_deref_mut().map(|it| it as _), out);
             // Trying again alone makes the outcome independent of the number of threads.
-            if self.rivals > 0 && result.as_ref().is_err_and(|failure| failure.lacked_memory()) {
+            if budget.has_rivals() && result.as_ref().is_err_and(|failure| failure.lacked_memory()) {
                 let time_left = budget.time_left();
                 share.take();
                 let alone = self.memory.write();
-                result = self.job.answer(case, &budget.alone(time_left), None, out);
+                result = self.job.answer(case, (&budget.alone(time_left), &self.spare), None, out);
                 drop(alone);
                 share = Some(self.memory.read());
             }

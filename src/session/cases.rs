@@ -37,6 +37,8 @@ pub(super) struct Cases<'s> {
 
 struct OpenFile {
     input: Input<'static>,
+    /// Whether reading on never has to wait for a writer.
+    is_regular: bool,
     /// The cases that the header promises, and those read.
     promised: Option<u64>,
     read: u64,
@@ -77,6 +79,16 @@ impl Spec {
 impl Cases<'_> {
     pub fn is_finished(&self) -> bool {
         self.finished
+    }
+
+    /// Whether it is known, without waiting for input, that no case is left.
+    pub fn is_exhausted(&mut self) -> bool {
+        let is_read = |file: &mut OpenFile| file.is_regular && file.input.at_end() == Ok(true);
+        match self.spec.header.listed {
+            _ if self.finished => true,
+            Some(listed) => self.passed == listed as u64,
+            None => self.next_file == self.spec.inputs.len() && self.file.as_mut().is_none_or(is_read),
+        }
     }
 
     /// Replaces the batch's cases by up to `most` more. It stops early rather than wait for input,
@@ -167,14 +179,15 @@ impl Cases<'_> {
         }
         let counted = self.spec.plugin.framing() == Framing::Counted;
         let promised = counted.then(|| input.int("the number of cases", 0..=i64::MAX)).transpose()?;
-        self.file = Some(OpenFile { input, promised: promised.map(i64::unsigned_abs), read: 0 });
+        let is_regular = matches!(file, NativeFile::Given(path) | NativeFile::Named(path) if path.is_file());
+        self.file = Some(OpenFile { input, is_regular, promised: promised.map(i64::unsigned_abs), read: 0 });
         Ok(())
     }
 
     /// Reads a case into the batch, or closes the file.
     #[inline]
     fn read(&mut self, batch: &mut dyn Batch) -> Result<bool> {
-        let Some(OpenFile { input, promised, read }) = &mut self.file else { return Ok(false) };
+        let Some(OpenFile { input, promised, read, .. }) = &mut self.file else { return Ok(false) };
         if *promised != Some(*read) {
             if !input.at_end()? {
                 let Position { line, column, .. } = input.start_case();

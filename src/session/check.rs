@@ -7,6 +7,9 @@ use crate::base::guard::{guarded, on_deep_stack};
 use crate::base::{Error, Result};
 use crate::plugin::Bounds;
 
+/// The work for trying out the first case, some hundredths of a second. The nth gets an nth of it.
+const FIRST_TRIAL: u64 = 4_000_000;
+
 /// What [`Spec::check`] finds.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -55,11 +58,13 @@ fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> R
             bounds = Bounds::default();
         }
         let checked = guarded(|| {
-            let (_, ask) = job.model(case, &options.budget())?;
+            let budget = &options.budget();
+            let (mut solver, ask) = job.model(case, budget)?;
             if options.strict {
                 case.check_strict(&mut bounds)?;
             }
-            Ok(case.warnings().into_iter().chain(job.idle_best(case.label(), ask)))
+            let tried = solver.warnings(ask, FIRST_TRIAL / review.cases, budget);
+            Ok(case.warnings().into_iter().chain(job.idle_best(case.label(), ask)).chain(tried))
         });
         has_bounds |= bounds.is_consulted();
         match checked {

@@ -10,6 +10,7 @@ use crate::answer::ask::Ask;
 use crate::answer::event::{Context, Listener};
 use crate::answer::outcome::{Outcome, Scored, Shares, Unfinished};
 use crate::answer::solver::Solver;
+use crate::base::crew::SpareThreads;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
 use crate::base::{Budget, Error, Result};
@@ -30,6 +31,7 @@ impl Usage {
     const SEED: u8 = 8;
     const BEST: u8 = 16;
     const PORTFOLIO: u8 = 32;
+    const SEARCH: u8 = 64;
 
     #[inline]
     fn note(&self, options: u8) {
@@ -52,6 +54,12 @@ impl Usage {
                 options.portfolio.is_some(),
                 "--portfolio",
                 "`Satisfy`, `Minimize` and `Maximize` on variables and constraints",
+            ),
+            (
+                Self::SEARCH,
+                options.search.is_some(),
+                "--search",
+                "`Minimize` and `Maximize` on states and moves, without `best` or a huge gap",
             ),
         ];
         all.into_iter().filter(move |it| it.1 && used & it.0 == 0).map(|it| (it.2, it.3))
@@ -145,6 +153,12 @@ impl Job<'_> {
         if matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) && solver.has_variables() {
             self.usage.note(Usage::PORTFOLIO);
         }
+        if matches!(ask, Ask::Minimize | Ask::Maximize)
+            && solver.follows_strategy()
+            && self.ranks(case.label()).is_none()
+        {
+            self.usage.note(Usage::SEARCH);
+        }
         Ok((solver, ask))
     }
 
@@ -168,7 +182,7 @@ impl Job<'_> {
     pub fn answer(
         &self,
         case: &dyn AnyCase,
-        budget: &Budget,
+        (budget, spare): (&Budget, &SpareThreads),
         listener: Option<&mut dyn Listener>,
         out: &mut impl Collector,
     ) -> Result<(), Box<Failure>> {
@@ -184,6 +198,7 @@ impl Job<'_> {
                     witness,
                     ranks,
                     tactics: self.options.tactics(),
+                    spare: Some(spare),
                 },
             )?;
             if let Outcome::Stopped(unfinished) = outcome {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::answer::ask::Ask;
-use crate::answer::tactics::Tactics;
+use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::{Budget, Cancel, Limits, Watcher};
 use crate::plugin::Style;
 
@@ -38,11 +38,14 @@ pub struct Options {
     pub case: Option<u64>,
     /// `(k, n)` takes only every nth case, starting with the kth.
     pub shard: Option<(u64, u64)>,
-    /// How many cases to solve at once. The default is one. No answer depends on it.
+    /// How many cases to solve at once. Those that the cases leave idle help to search for a best run. The
+    /// default is one. No answer depends on it.
     pub threads: Option<usize>,
     /// How many differently set searches work together on one network's `Satisfy`, `Minimize` or
     /// `Maximize`. The default is one. With more, which of several right solutions is shown can vary.
     pub portfolio: Option<usize>,
+    /// How a state space's best run is searched for. Of several best runs, each may show another.
+    pub search: Option<Strategy>,
     /// Also holds the cases to a contest's bounds, when they are checked.
     pub strict: bool,
     /// Where the text of solutions is going.
@@ -68,7 +71,11 @@ impl Options {
     }
 
     pub(crate) fn tactics(&self) -> Tactics {
-        Tactics { workers: self.portfolio.unwrap_or(1), ..Tactics::default() }
+        Tactics {
+            workers: self.portfolio.unwrap_or(1),
+            strategy: self.search.unwrap_or_default(),
+            ..Tactics::default()
+        }
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {

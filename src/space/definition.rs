@@ -2,11 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use super::guides::{Guides, Promise};
+use super::pattern::Pattern;
 use super::states::{States, append};
+use crate::answer::ask::Ask;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::growth::make_room;
 use crate::sweep::gap::Gap;
+use crate::sweep::semiring::Tropical;
 
 /// Where a problem starts and which moves it has. Only the states that runs reach are ever stored.
 ///
@@ -88,6 +92,14 @@ pub trait Space {
         Err(Error::new("this problem cannot read the name of a state"))
     }
 
+    /// Reads the name of a state, or of part of one. By default it must be a whole state.
+    ///
+    /// # Errors
+    /// If it names neither.
+    fn parse_part(&self, name: &str) -> Result<Pattern> {
+        Ok(Pattern::new(self.parse(name)?, vec![u64::MAX; self.words()]))
+    }
+
     /// Whether a run may end in this state.
     ///
     /// # Errors
@@ -100,6 +112,52 @@ pub trait Space {
     /// no cost can be negative, and is fastest if all are equal.
     fn costs(&self) -> RangeInclusive<i64> {
         i64::MIN..=i64::MAX
+    }
+
+    /// What it costs to end a run in this goal. It must lie within [`end_costs`](Self::end_costs).
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn end_cost(&mut self, _state: &[u64], _budget: &Budget) -> Result<i64> {
+        Ok(0)
+    }
+
+    /// Bounds on any [`end_cost`](Self::end_cost).
+    fn end_costs(&self) -> RangeInclusive<i64> {
+        0..=0
+    }
+
+    /// What a search for the best run may rely on.
+    fn guides(&self) -> Guides {
+        Guides::default()
+    }
+
+    /// A cost that no run from this state can beat, with its end cost: a lower bound for `Minimize`, and an
+    /// upper one for `Maximize`. The index is below [`Guides::bounds`].
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached. A fault in a goal only means that there is no bound.
+    fn bound(&mut self, _index: usize, _state: &[u64], _budget: &Budget) -> Result<i64> {
+        Err(Error::new("this problem promises a bound, but has none"))
+    }
+
+    /// Lists some of the [`moves`](Self::moves), with one of which a best run from this state begins.
+    /// It is used if [`Guides::has_forced_moves`].
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.moves(state, found, budget)
+    }
+
+    /// Points a warning of `engine check` at the place where a promise is made.
+    fn blame(&self, _promise: Promise, warning: Error) -> Error {
+        warning
+    }
+
+    /// The same space for another thread. With it, a search for the best run can use the spare cores.
+    fn fork(&self) -> Option<Box<dyn Space + Send>> {
+        None
     }
 
     /// What happens from the start state on. With `None`, a run may have any length.
@@ -134,6 +192,11 @@ pub trait Space {
         None
     }
 
+    /// `Minimize` or `Maximize`, if `Count` is to count only the runs that are best for that question.
+    fn counts_best(&self) -> Option<Ask> {
+        None
+    }
+
     /// Makes the moves of each reachable state once, nearest first, until the space has seen `enough`.
     /// Tells whether that was all of them. A plugin can use this to find moves that are never made.
     ///
@@ -153,6 +216,20 @@ pub trait Space {
             self.moves(states.get(node as u32), found.cleared(), budget)?;
         }
         Ok(false)
+    }
+}
+
+/// The value of ending a run in this goal.
+#[inline]
+pub(super) fn end_value(
+    space: &mut dyn Space,
+    order: Tropical,
+    state: &[u64],
+    budget: &Budget,
+) -> Result<i128> {
+    match space.end_cost(state, budget)? {
+        cost if space.end_costs().contains(&cost) => Ok(order.value(cost)),
+        cost => Err(Error::new(format_args!("the end cost {cost} is outside the problem's `end_costs`"))),
     }
 }
 
@@ -201,11 +278,41 @@ impl Successors {
         found.add_observed_starts(space, budget).map(|()| found)
     }
 
-    pub(super) fn add_observed_starts(&mut self, space: &mut dyn Space, budget: &Budget) -> Result<()> {
+    pub(super) fn add_observed_starts(
+        &mut self,
+        space: &mut (impl Space + ?Sized),
+        budget: &Budget,
+    ) -> Result<()> {
         match space.timeline() {
             Some([Moment::Look, ..]) => space.observed_starts(self, budget),
             _ => space.starts(self, budget),
         }
+    }
+
+    #[inline]
+    pub(super) fn add_moves(
+        &mut self,
+        space: &mut (impl Space + ?Sized),
+        state: &[u64],
+        is_guided: bool,
+        budget: &Budget,
+    ) -> Result<()> {
+        if is_guided { space.worthwhile_moves(state, self, budget) } else { space.moves(state, self, budget) }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.costs.len()
+    }
+
+    #[inline]
+    pub(super) fn state(&self, index: usize) -> &[u64] {
+        &self.words[index * self.width..][..self.width]
+    }
+
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.words.truncate(len * self.width);
+        self.costs.truncate(len);
     }
 
     #[inline]
@@ -217,6 +324,6 @@ impl Successors {
 
     #[inline]
     pub(super) fn iter(&self) -> impl Iterator<Item = (&[u64], i64)> {
-        self.costs.iter().enumerate().map(|(at, &cost)| (&self.words[at * self.width..][..self.width], cost))
+        self.costs.iter().enumerate().map(|(at, &cost)| (self.state(at), cost))
     }
 }

@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, Edge, Node};
 use petgraph::visit::EdgeRef;
 
 use super::definition::{Space, Successors};
+use super::path::describe;
 use super::states::{MOST_INDEXES, States, too_many};
 use crate::answer::outcome::Run;
 use crate::base::budget::Budget;
@@ -169,41 +170,8 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
-    /// The path through these nodes that takes, from each to the next, the move with the least `sign * cost`.
-    pub fn connect(&mut self, nodes: Vec<u32>, sign: i128, budget: &Budget) -> Result<Trajectory> {
-        let mut moves = Vec::with_capacity(nodes.len());
-        for pair in nodes.windows(2) {
-            self.space.moves(self.states.get(pair[0]), self.found.cleared(), budget)?;
-            let leading =
-                self.found.iter().enumerate().filter(|(_, (to, _))| *to == self.states.get(pair[1]));
-            moves.extend(
-                leading.min_by_key(|&(_, (_, cost))| sign * i128::from(cost)).map(|(index, _)| index as u32),
-            );
-        }
-        Ok(Trajectory { nodes, labels: moves, lengths: Vec::new() })
-    }
-
     pub fn describe(&mut self, path: Trajectory, budget: &Budget) -> Result<Run> {
         let states = &self.states;
         describe(&mut *self.space, path, |node| states.get(node), budget)
     }
-}
-
-/// Puts a path into the problem's words.
-pub(super) fn describe<'s>(
-    space: &mut dyn Space,
-    path: Trajectory,
-    state: impl Fn(u32) -> &'s [u64],
-    budget: &Budget,
-) -> Result<Run> {
-    let mut run = Run { moves: Vec::new(), states: Vec::new(), gaps: path.lengths };
-    for (at, &node) in path.nodes.iter().enumerate() {
-        let name = space.name(state(node));
-        budget.tick(100 + name.len())?;
-        run.states.push(name);
-        if let Some(&index) = path.labels.get(at) {
-            run.moves.push(space.move_name(state(node), index as usize, budget)?);
-        }
-    }
-    Ok(run)
 }

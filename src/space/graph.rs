@@ -4,6 +4,7 @@ use petgraph::Direction::{Incoming, Outgoing};
 
 use super::definition::Space;
 use super::explorer::Explorer;
+use super::pattern::Pattern;
 use super::schedule::Schedule;
 use super::states::States;
 use crate::answer::names::{Names, Order};
@@ -29,8 +30,10 @@ const SENTINELS: usize = 8;
 pub(super) struct RunGraph<'a> {
     pub explorer: Explorer<'a>,
     pub schedule: Schedule,
-    /// A step, and the state that every run must be in there.
-    pub held: Option<(usize, Vec<u64>)>,
+    /// A step, and the states that every run must be in there.
+    pub held: Option<(usize, Pattern)>,
+    /// The states that `why` asks about, and their name.
+    pub marked: Option<(Pattern, String)>,
     forgetting: Forgetting,
 }
 
@@ -63,7 +66,7 @@ impl Forgetting {
 impl<'a> RunGraph<'a> {
     pub fn new(space: Box<dyn Space + 'a>) -> Self {
         let (schedule, forgetting) = (Schedule::new(space.timeline()), Forgetting::new(space.words()));
-        Self { schedule, forgetting, explorer: Explorer::new(space), held: None }
+        Self { schedule, forgetting, explorer: Explorer::new(space), held: None, marked: None }
     }
 
     /// Forgets every state. Searches and sweeps number the states for themselves.
@@ -133,8 +136,12 @@ impl Layered for RunGraph<'_> {
     #[inline]
     fn admits(&mut self, step: usize, node: u32, budget: &Budget) -> Result<bool> {
         let state = self.explorer.states.get(node);
-        let is_allowed = self.held.as_ref().is_none_or(|(held, only)| *held != step || only == state);
+        let is_allowed = self.held.as_ref().is_none_or(|(held, only)| *held != step || only.matches(state));
         Ok(is_allowed && self.schedule.admits(&mut *self.explorer.space, step, state, budget)?)
+    }
+
+    fn is_marked(&self, node: u32) -> bool {
+        self.marked.as_ref().is_some_and(|marked| marked.0.matches(self.explorer.states.get(node)))
     }
 }
 
@@ -194,6 +201,10 @@ impl Looks for RunGraph<'_> {
 
     fn objection(&self, look: usize, state: usize) -> Option<String> {
         self.explorer.space.objection(look, self.explorer.states.get(state as u32))
+    }
+
+    fn marked_name(&self) -> String {
+        self.marked.as_ref().map(|marked| format!("any state with {}", marked.1)).unwrap_or_default()
     }
 }
 

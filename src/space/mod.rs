@@ -1,20 +1,27 @@
 //! States that are found by making moves.
 //!
-//! With a timeline, a space is a layered graph and every question is a sweep. Without one, the best
-//! runs are found by a search.
+//! With a timeline, a space is a layered graph and every question is a sweep. Without one, or with
+//! [`Guides`], the best run is found by a search.
 
 mod backtrack;
 mod definition;
-mod dive;
 mod explorer;
 mod graph;
+mod guides;
 mod optimise;
+mod path;
+mod pattern;
+mod promises;
 mod ranked;
 mod schedule;
 mod search;
 mod sketch;
 mod solver;
 mod states;
+mod tally;
+mod timed;
 
 pub use backtrack::backtrack;
 pub use definition::{Moment, Space, Successors};
+pub use guides::{Guides, Promise, Resource};
+pub use pattern::Pattern;

@@ -1,18 +1,23 @@
 //! The best run, the k best, and what is known when a limit comes first.
 
-use super::dive::dive;
+use super::definition::{Space, end_value};
+use super::explorer::Explorer;
 use super::graph::RunGraph;
+use super::guides::Guides;
+use super::path::{connect, describe};
 use super::ranked::best_runs;
-use super::search::ShortestPath;
+use super::search::{Aim, NO_RUN, Planner};
+use super::timed::{Timed, least_value, untimed};
 use crate::answer::event::Context;
 use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome, Scored, Unfinished};
+use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::set::StateSet;
 use crate::sweep::layer::Layer;
 use crate::sweep::pass::{Sweep, unvisited};
-use crate::sweep::semiring::{KBest, Semiring, Tropical};
+use crate::sweep::semiring::{KBest, Tropical};
 use crate::sweep::trellis::{MOST_MOVES, Rank, Trajectory, Trellis, too_long};
 
 /// The work, some milliseconds' worth, for each part of keeping what a stopped case has found.
@@ -32,14 +37,12 @@ pub(super) struct Optimiser<'s, 'a> {
 
 impl<'s, 'a> Optimiser<'s, 'a> {
     pub fn new(graph: &'s mut RunGraph<'a>, order: Tropical) -> Self {
-        let bound = least_value(best_move(graph, order), graph.schedule.length());
+        let space = &graph.explorer.space;
+        let bound = least_value([space.costs(), space.end_costs()], order, graph.schedule.length());
         Self { graph, order, incumbent: None, bound, potentials: Vec::new() }
     }
 
     pub fn answer(mut self, cx: &mut Context) -> Result<Outcome> {
-        if cx.budget.is_watched() {
-            self.dive(GLIMPSE, cx.budget);
-        }
         let solved = self.optimum(cx).and_then(|optimum| match (optimum, cx.ranks) {
             (Some(_), Some(k)) => {
                 let ranked = self.ranked(k, cx.budget)?;
@@ -53,11 +56,34 @@ impl<'s, 'a> Optimiser<'s, 'a> {
     /// The best cost, with a run that has it if one is wanted and is not too long to list.
     pub fn optimum(&mut self, cx: &mut Context) -> Result<Option<Scored>> {
         cx.budget.improved(self.known_cost(), Some(self.order.bound(self.bound)));
-        let found = if self.graph.schedule.has_timeline { self.sweep(cx)? } else { self.search(cx)? };
-        let Some((value, path)) = found else { return Ok(None) };
-        let optimum = self.scored(value, path, cx.budget)?;
-        self.incumbent = Some(optimum.clone());
-        Ok(Some(optimum))
+        // Promises are made for the best of all runs.
+        let is_plain = cx.ranks.is_none() && self.graph.held.is_none();
+        let guides = if is_plain { self.graph.explorer.space.guides() } else { Guides::default() };
+        let strategy = if is_plain { cx.tactics.strategy } else { Strategy::Auto };
+        let (fewest, most) = self.graph.schedule.length();
+        // Only a sweep leaps over a huge gap.
+        let is_searchable = is_plain && fewest <= MOST_MOVES.into();
+        let is_guided = !guides.is_empty() && most <= MOST_MOVES.into();
+        let optimum = if !self.graph.schedule.has_timeline
+            || is_searchable && (is_guided || strategy != Strategy::Auto)
+        {
+            self.search(guides, strategy, cx)?
+        } else {
+            match self.sweep(cx) {
+                Err(error)
+                    if error.kind() == Kind::Memory
+                        && is_searchable
+                        && !cx.budget.has_rivals()
+                        && most <= MOST_MOVES.into() =>
+                {
+                    self.graph.restart();
+                    self.search(guides, Strategy::Beam, cx)?
+                }
+                swept => swept?,
+            }
+        };
+        self.incumbent.clone_from(&optimum);
+        Ok(optimum)
     }
 
     fn known_cost(&self) -> Option<i64> {
@@ -76,12 +102,16 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         self.incumbent = self.incumbent.take().into_iter().chain(offered).min_by_key(rank);
     }
 
-    fn sweep(&mut self, cx: &Context) -> Result<Option<(i128, Option<Trajectory>)>> {
+    fn sweep(&mut self, cx: &Context) -> Result<Option<Scored>> {
+        if cx.budget.is_watched() {
+            self.glimpse(GLIMPSE, cx.budget);
+        }
         let (order, length, known_cost) = (self.order, self.graph.schedule.length(), self.known_cost());
-        let (best_move, bound) = (best_move(self.graph, order), &mut self.bound);
+        let (space, bound) = (&self.graph.explorer.space, &mut self.bound);
+        let costs = [space.costs(), space.end_costs()];
         let on_cut = &mut |cut: &Layer<i128>, passed: (u128, u128)| {
             let Some(best) = cut.iter().map(|entry| entry.1).min() else { return };
-            let rest = least_value(best_move, (length.0 - passed.0, length.1 - passed.1));
+            let rest = least_value(costs.clone(), order, (length.0 - passed.0, length.1 - passed.1));
             *bound = best.saturating_add(rest).max(*bound);
             cx.budget.improved(known_cost, Some(order.bound(*bound)));
         };
@@ -90,49 +120,103 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             .recording(trellis)
             .watching(on_cut)
             .forward(unvisited)?;
-        let Some(value) = swept.ends.iter().map(|entry| entry.1).min() else { return Ok(None) };
-        self.bound = value;
-        self.offer(value, None);
+        let totals = swept
+            .ends
+            .iter()
+            .map(|&(node, value)| Ok((value + self.end_value(node, cx.budget)?, value, node)));
+        let totals = totals.collect::<Result<Vec<_>>>()?;
+        let Some((total, value, end)) = totals.into_iter().min_by_key(|end| end.0) else { return Ok(None) };
+        self.bound = total;
+        self.offer(total, None);
         let trace = |trellis: Trellis<_>| {
-            trellis.trace((self.graph, order), &swept.ends, &mut Rank { value, ties: 0 }, cx.budget)
+            trellis.trace_from((self.graph, order), end, &mut Rank { value, ties: 0 }, cx.budget)
         };
-        Ok(Some((value, swept.trellis.map(trace).transpose()?)))
+        let path = swept.trellis.map(trace).transpose()?;
+        self.scored(total, path, cx.budget).map(Some)
     }
 
-    fn search(&mut self, cx: &mut Context) -> Result<Option<(i128, Option<Trajectory>)>> {
-        let (known_cost, sign) = (self.known_cost(), self.order.value(1));
-        let end = self.graph.held.as_ref().map(|(_, state)| &state[..]);
-        let mut search = ShortestPath::new(&mut self.graph.explorer, self.order, end, known_cost, cx.budget);
-        let (finished, found) = (search.run(), search.incumbent());
-        self.bound = self.bound.max(search.bound);
-        self.potentials = std::mem::take(&mut search.potentials);
-        drop(search);
+    fn end_value(&mut self, node: u32, budget: &Budget) -> Result<i128> {
+        let Explorer { space, states, .. } = &mut self.graph.explorer;
+        end_value(&mut **space, self.order, states.get(node), budget)
+    }
+
+    /// Leaves what it has found and proved, also when it is stopped.
+    fn search(&mut self, guides: Guides, strategy: Strategy, cx: &mut Context) -> Result<Option<Scored>> {
+        let RunGraph { explorer, schedule, held, .. } = &mut *self.graph;
+        let (order, is_timed, is_traced) =
+            (self.order, schedule.has_timeline, cx.listening() && !schedule.has_timeline);
+        let quiet = &Context { listener: None, tactics: Tactics { strategy, ..cx.tactics }, ..*cx };
+        let mut plan = |explorer: &mut Explorer, guides| {
+            let mut aim = Aim::new(&*explorer.space, order, guides);
+            (aim.end, aim.keeps_paths) = (held.clone().map(|held| held.1), cx.witness);
+            let mut planner = Planner::new(explorer, aim, is_timed, quiet);
+            let finished =
+                planner.run().and_then(|()| if is_traced { planner.tell_states(cx.budget) } else { Ok(()) });
+            self.bound = self.bound.max(planner.bound());
+            self.potentials = std::mem::take(&mut planner.potentials);
+            (finished, planner.board().best, std::mem::take(&mut planner.board().path))
+        };
+        let (finished, value, path) = if is_timed {
+            let timed = Timed::new(&mut *explorer.space, order, guides);
+            let guides = timed.guides();
+            plan(&mut Explorer::new(Box::new(timed)), guides)
+        } else {
+            plan(explorer, guides)
+        };
+        if value != NO_RUN {
+            self.offer(value, None);
+        }
         if let Err(error) = finished {
-            if let Some((nodes, value)) = found.filter(|_| error.is_limit()) {
-                let budget = &cx.budget.for_salvage(SALVAGE);
-                let path = self.graph.explorer.connect(nodes, sign, budget);
-                let witness = path.and_then(|path| self.graph.witness(path, budget));
-                self.offer(value, witness.ok());
+            let budget = &cx.budget.for_salvage(SALVAGE + 1000 * path.len().min(1 << 16) as u64);
+            if error.is_limit()
+                && cx.witness
+                && value != NO_RUN
+                && let Ok((value, run)) = self.spell_out(&path, budget)
+            {
+                self.offer(value, Some(run));
             }
             return Err(error);
         }
-        if let Some((_, value)) = found {
-            self.bound = value;
-            self.offer(value, None);
+        if is_traced {
+            self.narrate(&path, cx)?;
         }
-        if cx.listening() {
-            let (end, states) = (found.as_ref().and_then(|(nodes, _)| nodes.last()), self.graph.states(0));
-            let sets = (&StateSet::full(states), &StateSet::of(states, end.map(|&end| end as usize)));
-            cx.narrowed(self.graph, (0, "search"), sets, || match end {
-                Some(&end) => {
-                    format!("of the states met, a best run ends in {}", self.graph.explorer.name(end))
-                }
-                None => "no state that can be reached meets the goal".into(),
-            })?;
+        if value == NO_RUN {
+            return Ok(None);
         }
-        let Some((nodes, value)) = found else { return Ok(None) };
-        let path = cx.witness.then(|| self.graph.explorer.connect(nodes, sign, cx.budget));
-        Ok(Some((value, path.transpose()?)))
+        let (value, witness) = match cx.witness {
+            true => self.spell_out(&path, cx.budget).map(|(value, run)| (value, Some(run)))?,
+            false => (value, None),
+        };
+        Ok(Some(Scored { cost: order.cost(value)?, witness }))
+    }
+
+    /// The run through the states that a search has left, and its value.
+    fn spell_out(&mut self, path: &[u64], budget: &Budget) -> Result<(i128, Assignment)> {
+        let (space, schedule) = (&mut *self.graph.explorer.space, &self.graph.schedule);
+        let words = space.words();
+        let (path, lengths) =
+            if schedule.has_timeline { untimed(path, words, schedule) } else { (path.into(), Vec::new()) };
+        let (labels, value) = connect(space, self.order, &path, budget)?;
+        let value = value + end_value(space, self.order, &path[path.len() - words..], budget)?;
+        let moves = Trajectory {
+            nodes: (0..=labels.len() as u32).collect(),
+            labels,
+            lengths: schedule.written(lengths),
+        };
+        let run = describe(space, moves, |node| &path[node as usize * words..][..words], budget)?;
+        Ok((value, Assignment::of_run(run)))
+    }
+
+    fn narrate(&mut self, path: &[u64], cx: &mut Context) -> Result<()> {
+        let explorer = &mut self.graph.explorer;
+        let end =
+            path.rchunks(explorer.space.words()).next().map(|end| explorer.states.intern(end, cx.budget));
+        let (end, states) = (end.transpose()?, self.graph.states(0));
+        let sets = (&StateSet::full(states), &StateSet::of(states, end.map(|end| end as usize)));
+        cx.narrowed(self.graph, (0, "search"), sets, || match end {
+            Some(end) => format!("of the states met, a best run ends in {}", self.graph.explorer.name(end)),
+            None => "no state that can be reached meets the goal".into(),
+        })
     }
 
     /// For after the optimum has been found, which is then the bound.
@@ -151,46 +235,55 @@ impl<'s, 'a> Optimiser<'s, 'a> {
                 .recording(Some(Trellis::optional()))
                 .forward(unvisited)?;
             let trellis = swept.trellis.ok_or_else(|| advise(too_long()))?;
-            let values =
-                semiring.sum(swept.ends.iter().map(|(_, values)| values.clone())).unwrap_or_default();
-            let trace = |(rank, &value): (usize, &i128)| {
+            // Each of the best runs to an end, with the number of its equals before it.
+            let mut ends = Vec::new();
+            for (node, values) in &swept.ends {
+                let end = self.end_value(*node, budget)?;
+                let ties = |rank: usize| rank - values.partition_point(|&other| other < values[rank]);
+                ends.extend(
+                    (0..values.len()).map(|rank| (values[rank] + end, *node, values[rank], ties(rank))),
+                );
+                if ends.len() > 2 * k {
+                    ends.sort_by_key(|end| end.0);
+                    ends.truncate(k);
+                }
+            }
+            ends.sort_by_key(|end| end.0);
+            let trace = |(rank, (total, node, value, ties))| {
                 budget.reached(rank, "runs ranked");
-                let picker = &mut Rank { value, ties: rank - values.partition_point(|&other| other < value) };
-                Ok((value, trellis.trace((&mut *self.graph, semiring), &swept.ends, picker, budget)?))
+                let picker = &mut Rank { value, ties };
+                Ok((total, trellis.trace_from((&mut *self.graph, semiring), node, picker, budget)?))
             };
-            values.iter().enumerate().map(trace).collect::<Result<_>>()?
+            ends.into_iter().take(k).enumerate().map(trace).collect::<Result<_>>()?
         };
         runs.into_iter().map(|(value, path)| self.scored(value, Some(path), budget)).collect()
     }
 
-    fn dive(&mut self, work: u64, budget: &Budget) {
-        let RunGraph { explorer, schedule, .. } = &mut *self.graph;
-        let budgets = [&budget.for_salvage(work), &budget.for_salvage(4 * work)];
-        if let Some((value, run)) = dive(&mut *explorer.space, schedule, self.order, budgets) {
-            self.offer(value, Some(Assignment::of_run(run)));
+    /// Looks for some run with a narrow beam. A fault ends that as its limit does, and what it has found stands.
+    fn glimpse(&mut self, work: u64, budget: &Budget) {
+        let (budget, bound) = (&budget.for_salvage(work), self.bound);
+        let found = self.search(
+            Guides::default(),
+            Strategy::Beam,
+            &mut Context { witness: true, ..Context::quiet(budget) },
+        );
+        if let Ok(Some(Scored { cost, witness })) = found {
+            self.offer(self.order.value(cost), witness);
         }
+        self.bound = bound;
     }
 
     fn stopped(mut self, limit: Error, cx: &Context) -> Outcome {
         // Who asks for a witness is better served by a worse run than by a bare cost.
         let bare = self.incumbent.take_if(|incumbent| cx.witness && incumbent.witness.is_none());
         self.graph.restart();
-        self.dive(SALVAGE, cx.budget);
+        if self.incumbent.is_none() || self.graph.schedule.has_timeline {
+            self.glimpse(SALVAGE, cx.budget);
+        }
         Outcome::Stopped(Box::new(Unfinished {
             limit,
             incumbent: self.incumbent.or(bare),
             bound: self.order.bound(self.bound),
         }))
     }
-}
-
-/// The least value that a move can have.
-fn best_move(graph: &RunGraph, order: Tropical) -> i128 {
-    let costs = graph.explorer.space.costs();
-    order.value(*costs.start()).min(order.value(*costs.end()))
-}
-
-/// The least value that from `fewest` to `most` moves can have.
-fn least_value(best_move: i128, (fewest, most): (u128, u128)) -> i128 {
-    best_move.saturating_mul((if best_move >= 0 { fewest } else { most }).try_into().unwrap_or(i128::MAX))
 }

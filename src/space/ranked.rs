@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::definition::end_value;
 use super::explorer::Explorer;
 use super::states::{MOST_INDEXES, too_many};
 use crate::base::budget::Budget;
@@ -33,7 +34,7 @@ pub(super) fn best_runs(
     budget: &Budget,
 ) -> Result<Vec<(i128, Trajectory)>> {
     let potential = |node: u32| potentials.get(node as usize).copied().unwrap_or(0);
-    let optimum = if potentials.is_empty() { 0 } else { optimum };
+    let optimum = if potentials.is_empty() { order.least(explorer.space.end_costs()) } else { optimum };
     let starts = explorer.starts(budget)?.into_iter();
     let starts = starts.map(|node| Reverse((-potential(node), Turn::Extend, RunEnd { came_by: None, node })));
     let mut queue: BinaryHeap<_> = starts.collect();
@@ -58,8 +59,10 @@ pub(super) fn best_runs(
         make_room(&mut settled, 1, budget)?;
         settled.push(end);
         let value = shortfall + potential(end.node);
-        if explorer.space.is_goal(explorer.states.get(end.node), budget)? {
-            queue.push(Reverse((value - optimum, Turn::Finish, end)));
+        let state = explorer.states.get(end.node);
+        if explorer.space.is_goal(state, budget)? {
+            let total = value + end_value(&mut *explorer.space, order, state, budget)?;
+            queue.push(Reverse((total - optimum, Turn::Finish, end)));
         }
         budget.reached(runs.len(), "runs ranked");
         let (run, mut labels) = (settled.len() as u32 - 1, 0..);

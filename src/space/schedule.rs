@@ -50,7 +50,13 @@ impl Schedule {
 
     /// Whether a run can be in this state at a step, or after the last one can end in it.
     #[inline]
-    pub fn admits(&self, space: &mut dyn Space, step: usize, state: &[u64], budget: &Budget) -> Result<bool> {
+    pub fn admits(
+        &self,
+        space: &mut (impl Space + ?Sized),
+        step: usize,
+        state: &[u64],
+        budget: &Budget,
+    ) -> Result<bool> {
         match step {
             _ if step == self.steps() => space.is_goal(state, budget),
             _ if self.has_looks => space.fits(step, state, budget),

@@ -3,9 +3,14 @@
 use num_bigint::BigUint;
 
 use super::definition::Space;
+use super::explorer::Explorer;
 use super::graph::RunGraph;
 use super::optimise::Optimiser;
+use super::pattern::Pattern;
+use super::promises::broken_promises;
 use super::sketch::sketch;
+use super::tally::count_best;
+use super::timed::Timed;
 use crate::answer::ask::Ask;
 use crate::answer::event::Context;
 use crate::answer::explanation::{Explanation, Fact, Summary};
@@ -21,9 +26,9 @@ use crate::sweep::leap::Leap;
 use crate::sweep::looks::Looks;
 use crate::sweep::marginals::marginals;
 use crate::sweep::pass::{Sweep, unvisited};
-use crate::sweep::reach::Reachability;
+use crate::sweep::reach::{Passage, Reachability};
 use crate::sweep::real::Real;
-use crate::sweep::semiring::{Counting, Modular, Tropical};
+use crate::sweep::semiring::{Counting, Modular, Optimal, Tropical};
 use crate::sweep::trellis::{MOST_MOVES, Trellis, too_long};
 
 /// Over longer runs rounding errors could add up to something visible, so shares come from exact counts.
@@ -51,10 +56,15 @@ impl RunGraph<'_> {
         Ok(semiring.sum(ends.into_iter().map(|(_, value)| value)))
     }
 
-    fn count(&mut self, budget: &Budget) -> Result<Outcome> {
-        let count = match self.explorer.space.modulo() {
-            Some(modulo) => self.total(Modular(modulo), budget)?.map(BigUint::from),
-            None => self.total(Counting, budget)?,
+    fn count(&mut self, cx: &Context) -> Result<Outcome> {
+        let space = &self.explorer.space;
+        let count = match (space.counts_best().and_then(objective), space.modulo()) {
+            (None, Some(modulo)) => self.total(Modular(modulo), cx.budget)?.map(BigUint::from),
+            (None, None) => self.total(Counting, cx.budget)?,
+            (Some(order), Some(modulo)) => {
+                count_best(self, Optimal { order, counting: Modular(modulo) }, cx)?
+            }
+            (Some(order), None) => count_best(self, Optimal { order, counting: Counting }, cx)?,
         };
         Ok(Outcome::Count { possible: count.is_some(), count: count.unwrap_or_default() })
     }
@@ -125,11 +135,26 @@ impl Solver for RunGraph<'_> {
     }
 
     fn check(&self, ask: Ask) -> Result<()> {
-        if self.schedule.has_timeline || !matches!(ask, Ask::Count | Ask::Sample { .. }) {
+        let counts_all = ask == Ask::Count && self.explorer.space.counts_best().is_none();
+        if self.schedule.has_timeline || !(counts_all || matches!(ask, Ask::Sample { .. })) {
             return Ok(());
         }
         let name = if ask == Ask::Count { "Count" } else { "Sample" };
         Err(Error::new(format_args!("`{name}` needs a timeline")).help("give the case `steps` or `seen`"))
+    }
+
+    fn warnings(&mut self, ask: Ask, work: u64, budget: &Budget) -> Vec<Error> {
+        let guides = self.explorer.space.guides();
+        let Some(order) = objective(ask).filter(|_| !guides.is_empty()) else { return Vec::new() };
+        if !self.schedule.has_timeline {
+            return broken_promises(&mut self.explorer, order, work, budget);
+        }
+        let timed = Timed::new(&mut *self.explorer.space, order, guides);
+        broken_promises(&mut Explorer::new(Box::new(timed)), order, work, budget)
+    }
+
+    fn follows_strategy(&self) -> bool {
+        !self.schedule.has_timeline || self.schedule.length().0 <= MOST_MOVES.into()
     }
 
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
@@ -138,7 +163,7 @@ impl Solver for RunGraph<'_> {
         self.restart();
         let outcome = match (ask, objective(ask)) {
             (_, Some(order)) => Optimiser::new(self, order).answer(cx)?,
-            (Ask::Count, _) => self.count(cx.budget)?,
+            (Ask::Count, _) => self.count(cx)?,
             (Ask::Sample { n, seed }, _) => Outcome::Samples(self.sample(n, seed, cx.budget)?),
             _ => return Reachability::new(self).answer(cx),
         };
@@ -179,8 +204,9 @@ impl Solver for RunGraph<'_> {
 
     fn explain(&mut self, ask: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
         self.explorer.lists_all_starts = true;
+        let name = pin.map_or("", |pin| pin.state.trim());
         let parse = |pin: Pin| {
-            pin.check_step(self).and_then(|()| Ok((pin.step, self.explorer.space.parse(pin.state)?)))
+            pin.check_step(self).and_then(|()| Ok((pin.step, self.explorer.space.parse_part(pin.state)?)))
         };
         let pin = pin.map(parse).transpose()?;
         if let Some(order) = objective(ask) {
@@ -200,8 +226,12 @@ impl Solver for RunGraph<'_> {
             }
         }
         self.restart();
-        let number = |(step, state): (usize, Vec<u64>)| {
-            Ok((step, self.explorer.states.intern(&state, budget)? as usize))
+        let number = |(step, part): (usize, Pattern)| {
+            if part.is_whole() {
+                return Ok((step, Passage::Node(self.explorer.states.intern(&part.words, budget)? as usize)));
+            }
+            self.marked = Some((part, name.into()));
+            Ok((step, Passage::Marked))
         };
         let pin = pin.map(number).transpose()?;
         let mut explanation = explain(&mut Reachability::new(self), pin, budget)?;

@@ -1,7 +1,7 @@
 //! Why a state, or a whole chain of looks, is or is not possible.
 
 use super::looks::Looks;
-use super::reach::{Pinned, Reachability, hold};
+use super::reach::{Passage, Pinned, Reachability, hold};
 use crate::answer::conflict::{Feasibility, minimise};
 use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::base::budget::Budget;
@@ -54,7 +54,7 @@ pub(crate) fn dead_end<G: Looks>(
     let mut earlier = None;
     for (look, &believed) in kept.iter().enumerate() {
         let mut states = reach.arrive(look, earlier.as_ref(), budget)?;
-        hold(pin, look, &mut states);
+        hold(reach.graph, pin, look, &mut states);
         if believed {
             reach.graph.admit(look, &mut states, budget)?;
         }
@@ -77,8 +77,12 @@ fn story<G: Looks>(
     pin: Pinned,
     budget: &Budget,
 ) -> Result<Vec<Fact>> {
-    let outward =
-        pin.filter(|&(look, _)| cited.first().is_some_and(|&first| G::ALL_STATES_KNOWN || first >= look));
+    let outward = match (pin, cited.first()) {
+        (Some((look, Passage::Node(state))), Some(&first)) if G::ALL_STATES_KNOWN || first >= look => {
+            Some((look, state))
+        }
+        _ => None,
+    };
     let (mut look, mut states) = match outward {
         Some((look, state)) => (look, StateSet::of(reach.graph.states(look), [state])),
         None => (0, reach.arrive(0, None, budget)?),
@@ -89,15 +93,16 @@ fn story<G: Looks>(
     loop {
         let summary = |graph: &G, states: &StateSet| Summary::new(graph, look, states);
         let there = reach.graph.step_name(look);
-        if let Some((_, state)) = pin.filter(|&(pinned, state)| pinned == look && !states.contains(state)) {
-            facts.push(Fact::Unreachable {
-                state: reach.graph.name(look, state),
-                at: there,
-                reachable: summary(reach.graph, &states),
-            });
+        let reachable = pin.filter(|pin| pin.0 == look).map(|pin| (pin.1, summary(reach.graph, &states)));
+        hold(reach.graph, pin, look, &mut states);
+        if let Some((passage, reachable)) = reachable.filter(|_| states.is_empty()) {
+            let state = match passage {
+                Passage::Node(state) => reach.graph.name(look, state),
+                Passage::Marked => reach.graph.marked_name(),
+            };
+            facts.push(Fact::Unreachable { state, at: there, reachable });
             return Ok(facts);
         }
-        hold(pin, look, &mut states);
         if cited.binary_search(&look).is_ok() {
             let arrived = states.clone();
             reach.graph.admit(look, &mut states, budget)?;

@@ -164,6 +164,11 @@ pub(crate) trait Layered: Digraph {
 
     fn admits(&mut self, layer: usize, node: u32, budget: &Budget) -> Result<bool>;
 
+    /// Whether the node is one of those that a question is about, where not all of them may have been met yet.
+    fn is_marked(&self, _node: u32) -> bool {
+        false
+    }
+
     /// Keeps the nodes that the layer admits.
     fn admit(&mut self, layer: usize, nodes: &mut StateSet, budget: &Budget) -> Result<()> {
         budget.tick(nodes.count())?;

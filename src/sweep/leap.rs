@@ -7,7 +7,7 @@ use super::layer::Layer;
 use super::matrix::{Subgraph, by_matrix_powers};
 use super::real::Real;
 use super::recurrence;
-use super::semiring::{Counting, KBest, Modular, Semiring, Tropical};
+use super::semiring::{Counting, KBest, Modular, Optimal, Semiring, Tropical};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 
@@ -31,6 +31,7 @@ pub(crate) trait Leap: Semiring {
 impl Leap for Tropical {}
 impl Leap for KBest {}
 impl Leap for Real {}
+impl<S: Semiring> Leap for Optimal<S> {}
 
 impl Leap for Counting {
     fn leap(

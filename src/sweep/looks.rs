@@ -17,6 +17,11 @@ pub(crate) trait Looks: Layered + Names + Sized {
     fn gap_name(&self, look: usize) -> String;
 
     fn objection(&self, look: usize, state: usize) -> Option<String>;
+
+    /// Any one of the [marked](Layered::is_marked) states, in words.
+    fn marked_name(&self) -> String {
+        String::new()
+    }
 }
 
 impl<G: Looks> Reachability<'_, G> {

@@ -10,12 +10,21 @@ use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
 
-/// A layer and the node that every path must pass there.
-pub(crate) type Pinned = Option<(usize, usize)>;
+/// A layer, and what every path must pass there.
+pub(crate) type Pinned = Option<(usize, Passage)>;
 
-pub(super) fn hold(pin: Pinned, layer: usize, nodes: &mut StateSet) {
-    if let Some((_, pinned)) = pin.filter(|pin| pin.0 == layer) {
-        nodes.retain(|node| node == pinned);
+#[derive(Clone, Copy)]
+pub(crate) enum Passage {
+    Node(usize),
+    /// Any of those that the graph [marks](Layered::is_marked).
+    Marked,
+}
+
+pub(super) fn hold(graph: &impl Layered, pin: Pinned, layer: usize, nodes: &mut StateSet) {
+    match pin.filter(|pin| pin.0 == layer) {
+        Some((_, Passage::Node(pinned))) => nodes.retain(|node| node == pinned),
+        Some((_, Passage::Marked)) => nodes.retain(|node| graph.is_marked(node as u32)),
+        None => {}
     }
 }
 
@@ -36,7 +45,7 @@ impl<'g, G: Layered> Reachability<'g, G> {
         let mut layers: Vec<StateSet> = Vec::with_capacity(self.graph.layers());
         for layer in 0..self.graph.layers() {
             let mut nodes = self.arrive(layer, layers.last(), budget)?;
-            hold(pin, layer, &mut nodes);
+            hold(self.graph, pin, layer, &mut nodes);
             self.graph.admit(layer, &mut nodes, budget)?;
             layers.push(nodes);
         }

@@ -1,5 +1,8 @@
 //! What a pass carries to each node: a number of paths, exact or modular, or the best costs.
 
+use std::cmp::Ordering;
+use std::ops::RangeInclusive;
+
 use num_bigint::BigUint;
 
 use super::graph::Weight;
@@ -138,13 +141,19 @@ impl Tropical {
     pub const LEAST: Self = Self { sign: 1 };
     pub const GREATEST: Self = Self { sign: -1 };
 
+    #[inline]
     pub fn minimises(self) -> bool {
         self.sign > 0
     }
 
     #[inline]
     pub fn value(self, cost: i64) -> i128 {
-        self.sign * i128::from(cost)
+        if self.minimises() { cost.into() } else { -i128::from(cost) }
+    }
+
+    /// The least value of a cost in this range.
+    pub fn least(self, costs: RangeInclusive<i64>) -> i128 {
+        self.value(*costs.start()).min(self.value(*costs.end()))
     }
 
     /// The cost that stands for a bound on the value. It stays a bound when it is cut to 64 bits.
@@ -191,6 +200,49 @@ impl Semiring for Tropical {
     #[inline]
     fn is_outdone(self, value: &i128, total: &i128) -> bool {
         total <= value
+    }
+}
+
+/// The best total cost, and the number of paths that have it.
+#[derive(Clone, Copy)]
+pub(crate) struct Optimal<S> {
+    pub order: Tropical,
+    pub counting: S,
+}
+
+impl<S: Semiring> Semiring for Optimal<S> {
+    type Value = (i128, S::Value);
+
+    fn one(self) -> Self::Value {
+        (0, self.counting.one())
+    }
+
+    fn extended(self, (value, count): &Self::Value, weight: Weight) -> Self::Value {
+        (self.order.extended(value, weight), count.clone())
+    }
+
+    fn add(self, total: &mut Self::Value, paths: &Self::Value, weight: Weight) {
+        match self.order.extended(&paths.0, weight).cmp(&total.0) {
+            Ordering::Less => *total = self.extended(paths, weight),
+            Ordering::Equal => self.counting.add(&mut total.1, &paths.1, weight),
+            Ordering::Greater => {}
+        }
+    }
+
+    fn times(self, first: &Self::Value, then: &Self::Value, budget: &Budget) -> Result<Self::Value> {
+        Ok((self.order.times(&first.0, &then.0, budget)?, self.counting.times(&first.1, &then.1, budget)?))
+    }
+
+    fn factor(self, earlier: &Self::Value, later: &Self::Value) -> Option<Self::Value> {
+        self.order.factor(&earlier.0, &later.0).zip(self.counting.factor(&earlier.1, &later.1))
+    }
+
+    fn is_outdone(self, paths: &Self::Value, total: &Self::Value) -> bool {
+        total.0 < paths.0
+    }
+
+    fn bits(self, paths: &Self::Value) -> u64 {
+        self.counting.bits(&paths.1)
     }
 }
 

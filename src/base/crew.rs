@@ -1,0 +1,67 @@
+//! Threads that no case keeps busy, and how a case puts them to work.
+
+use std::panic;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use super::budget::Budget;
+use super::error::{Kind, Result};
+use super::guard::{guarded, spawn_deep};
+use super::meter;
+
+/// How many more threads may be started.
+#[derive(Debug, Default)]
+pub(crate) struct SpareThreads(AtomicUsize);
+
+impl SpareThreads {
+    /// Takes as many as there are, up to `most`.
+    pub fn take(&self, most: usize) -> usize {
+        let before = self.0.fetch_update(Relaxed, Relaxed, |spare| Some(spare.saturating_sub(most)));
+        before.unwrap_or(0).min(most)
+    }
+
+    pub fn give(&self, threads: usize) {
+        self.0.fetch_add(threads, Relaxed);
+    }
+}
+
+/// Does each task on a thread of its own, as far as the system grants them. Their work and their memory
+/// count as the caller's. Of several errors, the first task's is returned.
+pub(crate) fn in_parallel<T: Send>(
+    tasks: Vec<T>,
+    budget: &Budget,
+    work: impl Fn(T, &Budget) -> Result<()> + Sync,
+) -> Result<()> {
+    let (helpers, portion) = (tasks.len().saturating_sub(1), budget.portion(tasks.len()));
+    let waiting = Mutex::new(tasks.into_iter().enumerate());
+    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let labour = || {
+        let attempt = |(number, task)| {
+            let budget = portion();
+            (number, guarded(|| work(task, &budget)), budget.work())
+        };
+        Vec::from_iter(std::iter::from_fn(next).map(attempt))
+    };
+    let mut done = thread::scope(|scope| {
+        let help = || {
+            let before = meter::held();
+            (labour(), meter::held().wrapping_sub(before))
+        };
+        let helpers = Vec::from_iter((0..helpers).filter_map(|_| spawn_deep(scope, help).ok()));
+        let mut done = labour();
+        for helper in helpers {
+            let (theirs, bytes) = helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+            meter::adopt(bytes);
+            done.extend(theirs);
+        }
+        done
+    });
+    done.sort_by_key(|task| task.0);
+    budget.tick(done.iter().map(|task| task.2 as usize).sum())?;
+    // Only the caller's budget can say how far the case has got.
+    done.into_iter().try_for_each(|task| task.1).map_err(|error| match error.kind() {
+        Kind::Memory => budget.out_of_memory(),
+        _ => budget.poll().err().unwrap_or(error),
+    })
+}

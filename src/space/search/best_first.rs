@@ -1,0 +1,86 @@
+//! A* with dominance. Without bounds it is Dijkstra's method, and with equal costs breadth-first search.
+
+use std::hint::black_box;
+
+use super::aim::{Aim, NO_PARENT, NO_RUN, Scoreboard, estimate};
+use super::buckets::Buckets;
+use super::expander::Expander;
+use super::labels::LabelStore;
+use super::lineage::{path_to, refuse_cycle};
+use super::wave::{Arrival, Wave};
+use crate::base::error::Result;
+use crate::space::definition::Space;
+
+/// A wave holds this fraction of the states expanded so far, which bounds the work done out of turn.
+const WAVES: usize = 128;
+
+pub(super) struct BestFirst {
+    pub labels: LabelStore,
+    /// No run that it has not found has a lower value.
+    pub bound: i128,
+    queue: Buckets,
+    expanded: Option<usize>,
+    wave: Wave,
+    popped: Vec<u32>,
+    arrivals: Vec<Arrival>,
+}
+
+impl BestFirst {
+    pub fn new(aim: &Aim) -> Self {
+        let (queue, expanded, wave, popped, arrivals) = Default::default();
+        Self { labels: LabelStore::new(aim), bound: i128::MIN, queue, expanded, wave, popped, arrivals }
+    }
+
+    /// Expands the most promising states that could beat `ceiling`.
+    pub fn advance(&mut self, space: &mut dyn Space, expander: &mut Expander, ceiling: i128) -> Result<()> {
+        let (before, budget) = (self.expanded.unwrap_or(0), expander.budget);
+        self.arrivals.clear();
+        if self.expanded.is_none() {
+            expander.start(space, &mut self.labels, &mut self.arrivals)?;
+        } else {
+            budget.reached(self.labels.len(), "states found");
+            let size =
+                if expander.aim.is_uniform { Wave::MOST } else { (before / WAVES).clamp(1, Wave::MOST) };
+            self.take_wave(size, ceiling, expander)?;
+            expander.expand(space, (&self.wave, 0..self.wave.len()), &mut self.labels, &mut self.arrivals)?;
+        }
+        let after = *self.expanded.insert(before + self.wave.len());
+        self.queue.push(&self.arrivals, ceiling, budget)?;
+        self.bound = self.bound.max(self.queue.first().map_or(NO_RUN, |first| first.0));
+        match self.arrivals.last() {
+            Some(last) if expander.aim.may_improve() && before.leading_zeros() > after.leading_zeros() => {
+                refuse_cycle(space, &expander.aim, &self.path_to(last.node), budget)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn take_wave(&mut self, size: usize, ceiling: i128, expander: &Expander) -> Result<()> {
+        self.wave.clear();
+        while self.wave.len() < size
+            && let Some((total, rest)) = self.queue.first().filter(|first| first.0 < ceiling)
+        {
+            let value = total - estimate(0, rest);
+            self.popped.clear();
+            self.queue.pop((size - self.wave.len()).min(256), &mut self.popped);
+            black_box(self.popped.iter().fold(0, |all, &node| all ^ self.labels.state(node)[0]));
+            for &node in self.popped.iter().filter(|&&node| self.labels.stands(node, value)) {
+                let arrival = Arrival { value, rest, node, serial: 0 };
+                self.wave.push(arrival, self.labels.state(node), expander.budget)?;
+            }
+            expander.budget.tick(4 + 2 * self.popped.len())?;
+        }
+        Ok(())
+    }
+
+    fn path_to(&self, node: u32) -> Vec<u64> {
+        path_to(node, self.labels.len(), |node| (self.labels.state(node), self.labels.parent(node)))
+    }
+
+    /// Spells out the incumbent, if it has found a new one.
+    pub fn settle(&self, aim: &Aim, board: &mut Scoreboard) {
+        if let Some((parent, last)) = board.ending.take() {
+            board.path = [self.path_to(if aim.keeps_paths { parent } else { NO_PARENT }), last].concat();
+        }
+    }
+}

@@ -1,0 +1,305 @@
+//! Makes the moves of a wave of states and stores where they lead, on as many threads as are spare.
+//!
+//! Threads first share out the states, and then the shards of the store. Each shard sees its successors in
+//! the same order as on one thread, and under the same incumbent, so the result is the same.
+
+use std::hint::black_box;
+use std::ops::Range;
+
+use super::aim::{Aim, NO_PARENT, Scoreboard, estimate};
+use super::labels::{LabelFormat, LabelStore, SHARDS, Shard, node_of, shard_of};
+use super::wave::{Arrival, Wave};
+use crate::base::budget::Budget;
+use crate::base::crew::{SpareThreads, in_parallel};
+use crate::base::error::{Error, Result};
+use crate::base::growth::make_room;
+use crate::space::definition::{Space, Successors};
+
+/// So many successors are stored at a time, while their slots are in the cache.
+const BLOCK: usize = 256;
+/// Fewer successors are not worth a thread's start.
+const LEAST_FOR_A_THREAD: u64 = 1 << 13;
+
+/// The successors of some states, but for those that cannot beat the incumbent.
+struct Brood {
+    found: Successors,
+    offspring: Vec<Offspring>,
+    first_serial: u32,
+    faults: Vec<(i128, Error)>,
+}
+
+#[derive(Clone, Copy)]
+struct Offspring {
+    value: i128,
+    hash: u64,
+    parent: u32,
+    /// Its place in `found`.
+    index: u32,
+}
+
+/// What one thread has stored, and the best ending and the least fault that it met, each with its serial.
+#[derive(Default)]
+struct Harvest {
+    arrivals: Vec<Arrival>,
+    ending: Option<((i128, u32), u32, Vec<u64>)>,
+    fault: Option<((i128, u32), Error)>,
+}
+
+/// What stays the same throughout a wave.
+#[derive(Clone, Copy)]
+struct Terms<'a> {
+    aim: &'a Aim,
+    format: &'a LabelFormat,
+    best: i128,
+}
+
+pub(super) struct Expander<'s> {
+    pub aim: Aim,
+    pub board: Scoreboard,
+    pub budget: &'s Budget,
+    /// The states expanded and their successors: work that does not depend on threads or compilers.
+    pub effort: u64,
+    expanded: u64,
+    spare: Option<&'s SpareThreads>,
+    forks: Vec<Box<dyn Space + Send>>,
+    broods: Vec<Brood>,
+    harvests: Vec<Harvest>,
+}
+
+impl<'s> Expander<'s> {
+    pub fn new(aim: Aim, best: i128, spare: Option<&'s SpareThreads>, budget: &'s Budget) -> Self {
+        let (broods, harvests) = (vec![Brood::new(aim.words)], vec![Harvest::default()]);
+        let (board, forks) = (Scoreboard::new(best), Vec::new());
+        Self { aim, board, budget, effort: 0, expanded: 0, spare, forks, broods, harvests }
+    }
+
+    /// Stores the start states, and appends them to `out`.
+    pub fn start(
+        &mut self,
+        space: &mut dyn Space,
+        labels: &mut LabelStore,
+        out: &mut Vec<Arrival>,
+    ) -> Result<()> {
+        let (mut brood, budget) = (Brood::new(self.aim.words), self.budget);
+        let terms = Terms { aim: &self.aim, format: &labels.format, best: self.board.best };
+        budget.reached(0, "states found, and the start states are being listed");
+        space.starts(&mut brood.found, budget)?;
+        brood.found.costs.fill(0);
+        self.effort += brood.found.len() as u64;
+        brood.adopt(terms, 0, (0, NO_PARENT), budget)?;
+        let stored = self.harvests[0].store(terms, space, &brood, (0, &mut labels.shards), budget);
+        self.gather(1, out).and(stored)
+    }
+
+    /// Expands part of a wave, and appends to `out` the successors that are new and promising.
+    pub fn expand(
+        &mut self,
+        space: &mut dyn Space,
+        (wave, part): (&Wave, Range<usize>),
+        labels: &mut LabelStore,
+        out: &mut Vec<Arrival>,
+    ) -> Result<()> {
+        let wanted = part.len() as u64 * (self.effort / self.expanded.max(1)) / LEAST_FOR_A_THREAD;
+        let helpers = self.spare.map_or(0, |spare| spare.take((wanted as usize).clamp(1, SHARDS) - 1));
+        self.expanded += part.len() as u64;
+        self.effort += 8 + part.len() as u64;
+        let threads = if helpers == 0 { 1 } else { self.equip(space, helpers + 1) };
+        let stored = match threads {
+            1 => self.expand_alone(space, (wave, part), labels),
+            _ => self.expand_together(threads, (wave, part), labels),
+        };
+        self.spare.iter().for_each(|spare| spare.give(helpers));
+        self.gather(threads, out).and(stored)
+    }
+
+    /// How many of the threads get a space of their own.
+    fn equip(&mut self, space: &dyn Space, threads: usize) -> usize {
+        let missing = threads.saturating_sub(self.forks.len());
+        self.forks.extend(std::iter::from_fn(|| space.fork()).take(missing));
+        self.broods.resize_with(self.forks.len().max(1), || Brood::new(self.aim.words));
+        self.harvests.resize_with(self.forks.len().max(1), Harvest::default);
+        threads.min(self.forks.len()).max(1)
+    }
+
+    fn expand_alone(
+        &mut self,
+        space: &mut dyn Space,
+        (wave, mut part): (&Wave, Range<usize>),
+        labels: &mut LabelStore,
+    ) -> Result<()> {
+        let terms = Terms { aim: &self.aim, format: &labels.format, best: self.board.best };
+        let (brood, harvest) = (&mut self.broods[0], &mut self.harvests[0]);
+        brood.first_serial = 0;
+        while !part.is_empty() {
+            brood.breed(terms, space, (wave, &mut part), BLOCK, self.budget)?;
+            self.effort += brood.found.len() as u64;
+            harvest.store(terms, space, brood, (0, &mut labels.shards), self.budget)?;
+            brood.first_serial += brood.offspring.len() as u32;
+        }
+        Ok(())
+    }
+
+    fn expand_together(
+        &mut self,
+        threads: usize,
+        (wave, part): (&Wave, Range<usize>),
+        labels: &mut LabelStore,
+    ) -> Result<()> {
+        let terms = Terms { aim: &self.aim, format: &labels.format, best: self.board.best };
+        let cut = |thread: usize| part.start + part.len() * thread / threads;
+        let tasks = self.forks.iter_mut().zip(&mut self.broods).zip(0..threads).collect();
+        in_parallel(tasks, self.budget, |((space, brood), thread), budget| {
+            brood.breed(terms, &mut **space, (wave, &mut (cut(thread)..cut(thread + 1))), usize::MAX, budget)
+        })?;
+        let mut serial = 0;
+        for brood in &mut self.broods[..threads] {
+            brood.first_serial = serial;
+            serial += brood.offspring.len() as u32;
+            self.effort += brood.found.len() as u64;
+        }
+        let (broods, each) = (&self.broods[..threads], SHARDS.div_ceil(threads));
+        let shards = (0..).step_by(each).zip(labels.shards.chunks_mut(each));
+        let tasks = self.forks.iter_mut().zip(&mut self.harvests).zip(shards).collect();
+        in_parallel(tasks, self.budget, |((space, harvest), (first, shards)), budget| {
+            broods
+                .iter()
+                .try_for_each(|brood| harvest.store(terms, &mut **space, brood, (first, shards), budget))
+        })
+    }
+
+    /// Puts together what so many threads have found.
+    fn gather(&mut self, threads: usize, out: &mut Vec<Arrival>) -> Result<()> {
+        let harvests = &mut self.harvests[..threads];
+        let ending = harvests.iter_mut().filter_map(|it| it.ending.take()).min_by_key(|it| it.0);
+        ending.into_iter().for_each(|((value, _), parent, state)| self.board.end(value, parent, &state));
+        let fault = harvests.iter_mut().filter_map(|it| it.fault.take()).min_by_key(|it| it.0);
+        let faults = self.broods.iter_mut().flat_map(|brood| brood.faults.drain(..));
+        let mut faults = faults.chain(fault.map(|((estimate, _), error)| (estimate, error)));
+        faults.try_for_each(|(estimate, error)| self.board.fail(estimate, error))?;
+        let first = out.len();
+        let room = make_room(out, harvests.iter().map(|it| it.arrivals.len()).sum(), self.budget);
+        harvests.iter_mut().for_each(|it| out.extend(it.arrivals.drain(..).take_while(|_| room.is_ok())));
+        if threads > 1 {
+            out[first..].sort_by_key(|arrival| arrival.serial);
+        }
+        room
+    }
+}
+
+impl Brood {
+    fn new(words: usize) -> Self {
+        Self { found: Successors::new(words), offspring: Vec::new(), first_serial: 0, faults: Vec::new() }
+    }
+
+    /// Takes states from `part` until it has `enough` successors.
+    fn breed(
+        &mut self,
+        terms: Terms,
+        space: &mut dyn Space,
+        (wave, part): (&Wave, &mut Range<usize>),
+        enough: usize,
+        budget: &Budget,
+    ) -> Result<()> {
+        self.found.cleared();
+        self.offspring.clear();
+        while self.found.len() < enough
+            && let Some(at) = part.next()
+        {
+            let (parent, first) = (&wave.arrivals[at], self.found.len());
+            let state = &wave.states[at * terms.aim.words..][..terms.aim.words];
+            match self.found.add_moves(space, state, terms.aim.guides.has_forced_moves, budget) {
+                Ok(()) => self.adopt(terms, first, (parent.value, parent.node), budget)?,
+                Err(limit) if limit.is_limit() => return Err(limit),
+                Err(fault) => {
+                    self.found.truncate(first);
+                    self.faults.push((parent.estimate(), fault));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes on the successors from `first` on, which have this parent.
+    #[inline]
+    fn adopt(
+        &mut self,
+        terms: Terms,
+        first: usize,
+        (before, parent): (i128, u32),
+        budget: &Budget,
+    ) -> Result<()> {
+        let count = self.found.len() - first;
+        make_room(&mut self.offspring, count, budget)?;
+        let least = estimate(0, terms.aim.floor());
+        for index in first..self.found.len() {
+            let value = before + terms.aim.order.value(self.found.costs[index]);
+            if value + least < terms.best {
+                let hash = terms.format.hash(self.found.state(index));
+                self.offspring.push(Offspring { value, hash, parent, index: index as u32 });
+            }
+        }
+        budget.tick(4 + count * (3 + terms.aim.words))
+    }
+}
+
+impl Harvest {
+    /// Stores the offspring that belong to these shards, of which the first has this number.
+    fn store(
+        &mut self,
+        terms @ Terms { aim, format, best }: Terms,
+        space: &mut dyn Space,
+        brood: &Brood,
+        (first_shard, shards): (usize, &mut [Shard]),
+        budget: &Budget,
+    ) -> Result<()> {
+        let mut own = [0; BLOCK];
+        for (block, first) in brood.offspring.chunks(BLOCK).zip((brood.first_serial..).step_by(BLOCK)) {
+            let mut count = 0;
+            for (at, it) in (0..=u8::MAX).zip(block) {
+                own[count] = at;
+                count += usize::from(shard_of(it.hash).wrapping_sub(first_shard) < shards.len());
+            }
+            let hashes = || own[..count].iter().map(|&at| block[usize::from(at)].hash);
+            let shard = |hash| &shards[shard_of(hash) - first_shard];
+            black_box(hashes().fold(0, |all, hash| all ^ shard(hash).first_slot(hash)));
+            black_box(hashes().fold(0, |all, hash| all ^ shard(hash).first_word(format, hash)));
+
+            make_room(&mut self.arrivals, count, budget)?;
+            for &at in &own[..count] {
+                let Offspring { value, hash, parent, index } = block[usize::from(at)];
+                let (state, shard) =
+                    (brood.found.state(index as usize), &mut shards[shard_of(hash) - first_shard]);
+                let Some(vacancy) = shard.vacancy(format, hash, (state, value)) else { continue };
+                let serial = first + u32::from(at);
+                let prospect = match aim.appraise(space, (state, value), best, budget) {
+                    Ok(Some(prospect)) => prospect,
+                    Ok(None) => continue,
+                    Err(error) => {
+                        self.fail(terms, (value, serial), error)?;
+                        continue;
+                    }
+                };
+                if let Some(total) = prospect.ending
+                    && self.ending.as_ref().is_none_or(|known| total < known.0.0)
+                {
+                    self.ending = Some(((total, serial), parent, state.into()));
+                }
+                let node =
+                    node_of(hash, shard.fill(format, (vacancy, hash), (state, value, parent), budget)?);
+                self.arrivals.push(Arrival { value, rest: prospect.rest, node, serial });
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn fail(&mut self, terms: Terms, (value, serial): (i128, u32), error: Error) -> Result<()> {
+        let order = (estimate(value, terms.aim.floor()), serial);
+        if error.is_limit() {
+            return Err(error);
+        } else if self.fault.as_ref().is_none_or(|known| order < known.0) {
+            self.fault = Some((order, error));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,269 @@
+//! Shares the work between a method that proves and a beam that finds, by the progress that each makes.
+
+use super::aim::{Aim, NO_RUN, Scoreboard};
+use super::beam::Beam;
+use super::best_first::BestFirst;
+use super::exhaustive::Exhaustive;
+use super::expander::Expander;
+use super::labels::LabelStore;
+use crate::answer::event::Context;
+use crate::answer::tactics::Strategy;
+use crate::base::budget::Budget;
+use crate::base::error::{Kind, Result};
+use crate::space::explorer::Explorer;
+
+/// The effort of the first round, in which the prover has all the turns. Later ones grow with the total.
+const FIRST_ROUND: u64 = 1 << 12;
+const ROUNDS_TO_DOUBLE: u64 = 6;
+/// How many times the other's effort a method gets while it alone makes progress.
+const FAVOUR: u64 = 8;
+/// The same for the prover while a beam without guides has found nothing.
+const FAVOUR_OVER_THE_BLIND: u64 = 32;
+
+enum Prover {
+    BestFirst(Box<BestFirst>),
+    /// For promises without a bound on what moves can still gain.
+    Layers(Box<Beam>),
+    /// For no promises at all, where moves can gain.
+    Exhaustive(Exhaustive),
+}
+
+/// The effort that a method has had.
+#[derive(Clone, Copy, Default)]
+struct Pace {
+    allowed: u64,
+    spent: u64,
+    /// What it had spent when it last raised the bound or, if it is the beam, improved the incumbent.
+    progressed_at: Option<u64>,
+}
+
+pub(in crate::space) struct Planner<'s, 'a> {
+    explorer: &'s mut Explorer<'a>,
+    expander: Expander<'s>,
+    prover: Option<Prover>,
+    beam: Option<Beam>,
+    paces: [Pace; 2],
+    /// Whether the beam may go on alone when the prover runs out of memory.
+    may_fall_back: bool,
+    /// No run that has not been found has a lower value, unless it passes a fault.
+    open: i128,
+    /// The least value of a run to each of the explorer's states, if they all had to be found.
+    pub potentials: Vec<i128>,
+}
+
+impl<'s, 'a> Planner<'s, 'a> {
+    /// The explorer must have met nothing. A space that `is_finite` has no run longer than some number of moves.
+    pub fn new<'c: 's>(
+        explorer: &'s mut Explorer<'a>,
+        mut aim: Aim,
+        is_finite: bool,
+        cx: &Context<'c>,
+    ) -> Self {
+        aim.keeps_paths |= aim.may_improve();
+        let prover = (cx.tactics.strategy != Strategy::Beam).then(|| match aim.guides.bounds {
+            _ if aim.guides.is_empty() && (aim.may_improve() || !aim.order.minimises()) => {
+                Prover::Exhaustive(Exhaustive::default())
+            }
+            0 if aim.may_improve() => Prover::Layers(Beam::unlimited(&aim).into()),
+            _ => Prover::BestFirst(BestFirst::new(&aim).into()),
+        });
+        let beam = (cx.tactics.strategy != Strategy::AStar).then(|| Beam::narrow(&aim, is_finite));
+        // A case that shares the memory is tried again with all of it, which keeps answers apart from threads.
+        let may_fall_back = cx.ranks.is_none() && !cx.budget.has_rivals();
+        // With threads, a limit on the work would fall in a different place on each machine.
+        let spare = cx.spare.filter(|_| !cx.budget.limits_work());
+        let (expander, paces) = (Expander::new(aim, NO_RUN, spare, cx.budget), Default::default());
+        Self {
+            explorer,
+            expander,
+            prover,
+            beam,
+            paces,
+            may_fall_back,
+            open: i128::MIN,
+            potentials: Vec::new(),
+        }
+    }
+
+    pub fn board(&mut self) -> &mut Scoreboard {
+        &mut self.expander.board
+    }
+
+    /// No run has a lower value.
+    pub fn bound(&self) -> i128 {
+        let board = &self.expander.board;
+        self.open.min(board.best).min(board.fault.as_ref().map_or(NO_RUN, |fault| fault.0))
+    }
+
+    /// Searches until the incumbent is proved to be the best, or that there is no run.
+    pub fn run(&mut self) -> Result<()> {
+        self.paces[0].allowed = FIRST_ROUND;
+        while !self.is_done()? {
+            let turn = match self.paces.map(|pace| pace.spent < pace.allowed) {
+                [true, _] if self.prover.is_some() => self.take_turn(0),
+                [_, true] if self.beam.is_some() => self.take_turn(1),
+                _ => {
+                    self.open_round();
+                    continue;
+                }
+            };
+            match (turn, &mut self.beam) {
+                (Err(error), Some(beam)) if error.kind() == Kind::Memory && self.may_fall_back => {
+                    self.prover.take().ok_or(error)?;
+                    self.explorer.clear();
+                    beam.retreat(&self.expander.aim);
+                }
+                (turn, _) => turn?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether only the prover can end the search, since it also has to show that there is no cycle.
+    fn awaits_prover(&self) -> bool {
+        matches!(self.prover, Some(Prover::Exhaustive(_))) && self.open != NO_RUN
+    }
+
+    fn is_done(&self) -> Result<bool> {
+        let Scoreboard { best, fault, .. } = &self.expander.board;
+        match fault {
+            _ if self.awaits_prover() => Ok(false),
+            // No bound will ever pass an estimate that is itself unbounded.
+            Some((estimate, error)) if estimate < best && self.open.max(-(1 << 96)) > *estimate => {
+                Err(error.clone())
+            }
+            _ => Ok(self.open >= *best),
+        }
+    }
+
+    fn open_round(&mut self) {
+        let ([proving, finding], aim) = (&mut self.paces, &self.expander.aim);
+        let is_blind = aim.guides.is_empty();
+        let proves = is_blind || proving.progressed_at.is_some_and(|at| proving.spent <= at + at / 4);
+        let finds = finding.progressed_at.map_or(!is_blind, |at| finding.spent <= 4 * at);
+        let shares = match (proves, finds) {
+            _ if is_blind && finding.progressed_at.is_none() => [FAVOUR_OVER_THE_BLIND, 1],
+            (true, false) => [FAVOUR, 1],
+            (false, true) => [1, FAVOUR],
+            _ => [1, 1],
+        };
+        let round = FIRST_ROUND.max((proving.spent + finding.spent) / ROUNDS_TO_DOUBLE);
+        proving.allowed += round * shares[0] / (shares[0] + shares[1]);
+        finding.allowed += round * shares[1] / (shares[0] + shares[1]);
+    }
+
+    /// Lets the prover, which is side 0, or the beam work for as long as it is allowed to.
+    fn take_turn(&mut self, side: usize) -> Result<()> {
+        let mut result = Ok(());
+        while result.is_ok()
+            && self.paces[side].spent < self.paces[side].allowed
+            && self.is_done() == Ok(false)
+        {
+            let before = (self.expander.effort, self.open, self.expander.board.best);
+            result = if side == 0 { self.prove() } else { self.find() };
+            let (pace, best) = (&mut self.paces[side], self.expander.board.best);
+            pace.spent += 1 + self.expander.effort - before.0;
+            if [self.open > before.1, best < before.2][side] {
+                pace.progressed_at = Some(pace.spent);
+            }
+            let order = self.expander.aim.order;
+            let incumbent = (best != NO_RUN).then(|| order.bound(best));
+            self.expander.budget.improved(incumbent, Some(order.bound(self.bound())));
+        }
+        let Expander { aim, board, .. } = &mut self.expander;
+        match (&self.prover, &self.beam) {
+            (_, Some(beam)) if side == 1 => beam.settle(aim, board),
+            (Some(Prover::BestFirst(search)), _) => search.settle(aim, board),
+            (Some(Prover::Layers(layers)), _) => layers.settle(aim, board),
+            _ => {}
+        }
+        result
+    }
+
+    fn prove(&mut self) -> Result<()> {
+        let (explorer, expander) = (&mut *self.explorer, &mut self.expander);
+        let bound = match &mut self.prover {
+            Some(Prover::BestFirst(search)) => {
+                search.advance(&mut *explorer.space, expander, expander.board.best).map(|()| search.bound)?
+            }
+            Some(Prover::Layers(layers)) => {
+                layers.advance(&mut *explorer.space, expander).map(|()| layers.bound)?
+            }
+            Some(Prover::Exhaustive(search)) => {
+                if !search.advance(explorer, expander)? {
+                    return Ok(());
+                }
+                expander.board.fault = None;
+                if expander.aim.order.minimises() && explorer.all_edges().iter().all(|edge| edge.weight >= 0)
+                {
+                    // No move improves a run after all, so cycles do no harm.
+                    explorer.forget_moves();
+                    expander.aim.least_move = 0;
+                    self.prover = Some(Prover::BestFirst(BestFirst::new(&expander.aim).into()));
+                    self.beam = None;
+                    return Ok(());
+                }
+                self.potentials = search.conclude(explorer, expander)?;
+                NO_RUN
+            }
+            None => return Ok(()),
+        };
+        self.open = self.open.max(bound);
+        Ok(())
+    }
+
+    fn find(&mut self) -> Result<()> {
+        let awaits_prover = self.awaits_prover();
+        let Some(beam) = &mut self.beam else { return Ok(()) };
+        if beam.bound >= self.expander.board.best && awaits_prover {
+            self.paces[1].spent = self.paces[1].allowed;
+            return Ok(());
+        }
+        beam.advance(&mut *self.explorer.space, &mut self.expander)?;
+        if !awaits_prover {
+            self.open = self.open.max(beam.bound);
+        }
+        Ok(())
+    }
+
+    /// Has the explorer number the states that the prover has met, for a trace.
+    pub fn tell_states(&mut self, budget: &Budget) -> Result<()> {
+        let Some(Prover::BestFirst(search)) = &self.prover else { return Ok(()) };
+        search.labels.states().try_for_each(|state| self.explorer.states.intern(state, budget).map(drop))
+    }
+
+    /// After a search without guides: the least value of a run to each state that can lie on a best run.
+    pub fn distances(mut self) -> Result<Distances> {
+        let (mut labels, ceiling) = (None, self.expander.board.best.saturating_add(1));
+        if self.potentials.is_empty() {
+            // The search has passed over the runs that only equal the incumbent.
+            (self.prover, self.beam, self.expander.aim.is_uniform) = (None, None, false);
+            let mut search = BestFirst::new(&self.expander.aim);
+            while search.bound < ceiling {
+                *self.board() = Scoreboard::new(ceiling);
+                search.advance(&mut *self.explorer.space, &mut self.expander, ceiling)?;
+                self.board()
+                    .fault
+                    .take()
+                    .filter(|fault| fault.0 < ceiling)
+                    .map_or(Ok(()), |fault| Err(fault.1))?;
+            }
+            labels = Some(search.labels);
+        }
+        Ok(Distances { labels, potentials: self.potentials })
+    }
+}
+
+pub(in crate::space) struct Distances {
+    labels: Option<LabelStore>,
+    potentials: Vec<i128>,
+}
+
+impl Distances {
+    pub fn to(&self, explorer: &Explorer, node: u32) -> Option<i128> {
+        match &self.labels {
+            Some(labels) => labels.value_of(explorer.states.get(node)),
+            None => self.potentials.get(node as usize).copied(),
+        }
+    }
+}
