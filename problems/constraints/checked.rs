@@ -10,6 +10,7 @@ use engine::network::{Pick, Prefer};
 use engine::{Budget, Error, Network, Result};
 
 use super::super::model::checked::Signature;
+use super::super::model::grid;
 use super::spec::{Case, ConstraintDeclaration, Declarations};
 
 const MOST_INSTANCES: usize = 1 << 22;
@@ -67,7 +68,8 @@ impl Checked {
         let hint =
             |(vars, pick, prefer): &(Node, Pick, Prefer)| Ok((plain(&mut checker, vars)?, *pick, *prefer));
         let hints = rules.search.iter().map(hint).collect::<Result<_>>()?;
-        let grid = rules.grid.as_ref().map(|node| grid(&mut checker, node)).transpose()?;
+        let grid =
+            rules.grid.as_ref().map(|node| grid::checked(plain(&mut checker, node)?, node)).transpose()?;
         let scope = checker.into_scope();
         rules.consts.refuse_strays(constants, &scope)?;
         Ok(Self { scope, constraints, cost, clues, hints, grid })
@@ -180,15 +182,6 @@ fn plain(checker: &mut Checker, node: &Node) -> Result<Expr> {
     match expr.ty.scalar {
         Scalar::Set | Scalar::Real => Err(node.start().error("expected integers, bools or symbols")),
         _ => Ok(expr),
-    }
-}
-
-fn grid(checker: &mut Checker, node: &Node) -> Result<Expr> {
-    let expr = plain(checker, node)?;
-    if expr.ty.lengths.len() == 2 {
-        Ok(expr)
-    } else {
-        Err(node.start().error("a grid is an array of rows of scalars"))
     }
 }
 

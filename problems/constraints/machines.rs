@@ -42,7 +42,20 @@ impl Machines {
             let MachineRules { reads, consts, defs, state, start, moves, always, goal } = written;
             field.check_name(&name)?;
             field.inner(&name).inner("reads").expression(&reads)?.name()?;
-            let rules = Rules { consts, defs, state: Some(state), start, moves: Some(moves), always, goal };
+            if let Some(forced) = moves.iter().position(|it| it.forced) {
+                let place = field.inner(&name).inner("moves").inner(forced).key("forced")?;
+                return Err(place.start().error("a machine has no best run, so it has no forced moves"));
+            }
+            let rules = Rules {
+                consts,
+                defs,
+                state: Some(state),
+                start,
+                moves: Some(moves),
+                always,
+                goal,
+                ..Rules::default()
+            };
             Ok(Machine {
                 rules: rules.parse(|key| field.inner(&name).inner(key))?,
                 reads: reads.trim().into(),

@@ -9,8 +9,6 @@ mod show;
 mod spec;
 mod verify;
 
-use std::sync::Arc;
-
 use engine::{
     Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Value, Verdict,
 };
@@ -21,13 +19,6 @@ use spec::{Case, Declarations, Rules};
 /// The `constraints` problem.
 pub struct Constraints {
     rules: Declarations,
-}
-
-impl Constraints {
-    /// What [`Problem::model`] last made of the case, which every solution has been through.
-    fn checked(case: &Case) -> Option<Arc<Checked>> {
-        case.checked.lock().ok()?.clone()?.downcast().ok()
-    }
 }
 
 impl Problem for Constraints {
@@ -56,9 +47,7 @@ impl Problem for Constraints {
     }
 
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
-        let checked = Arc::new(Checked::new(&self.rules, case, budget)?);
-        case.checked.lock().into_iter().for_each(|mut last| *last = Some(checked.clone()));
-        Model::network(checked.network(budget)?)
+        Model::network(case.checked.keep(Checked::new(&self.rules, case, budget)?).network(budget)?)
     }
 
     fn warnings(&self, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
@@ -66,16 +55,17 @@ impl Problem for Constraints {
     }
 
     fn show(&self, case: &Case, solution: Solution, _: Style) -> String {
-        Self::checked(case)
+        case.checked
+            .get()
             .map_or_else(|| solution.to_string(), |checked| show::text(&checked, solution.values()))
     }
 
     fn reread(&self, case: &Case, shown: &str) -> Option<Vec<String>> {
-        Self::checked(case).map(|checked| show::names_in(&checked, shown))
+        case.checked.get().map(|checked| show::names_in(&checked, shown))
     }
 
     fn witness(&self, case: &Case, solution: Solution) -> Value {
-        Self::checked(case).map_or(Value::Null, |checked| show::json(&checked.scope, solution.values()))
+        case.checked.get().map_or(Value::Null, |checked| show::json(&checked, solution.values()))
     }
 
     fn verdict_json(&self, case: &Case, verdict: Verdict) -> Value {
@@ -87,7 +77,8 @@ impl Problem for Constraints {
     }
 
     fn draw(&self, case: &Case, solution: Option<Solution>) -> Vec<Figure> {
-        Self::checked(case)
+        case.checked
+            .get()
             .zip(solution)
             .map(|(checked, solution)| show::figures(&checked, solution.values()))
             .unwrap_or_default()

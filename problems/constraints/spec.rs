@@ -1,14 +1,13 @@
 //! The rules and cases as they are written, and with their strings parsed.
 
-use std::any::Any;
-use std::sync::{Arc, Mutex};
-
 use engine::input::Data;
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::network::{Pick, Prefer};
 use engine::{Error, Result};
 use serde::Deserialize;
 
+use super::super::model::grid::Show;
+use super::super::model::spec::LastChecked;
 use super::machines::{MachineRules, Machines};
 
 const MOST_PARAMETERS: usize = 100;
@@ -48,12 +47,6 @@ struct Hint {
     prefer: Prefer,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Show {
-    grid: Written,
-}
-
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Case {
@@ -62,9 +55,8 @@ pub struct Case {
     constraints: Vec<Constraint>,
     #[serde(skip)]
     pub data: Data,
-    /// The rules as they were last checked for it, by which its solutions are shown.
     #[serde(skip)]
-    pub checked: Mutex<Option<Arc<dyn Any + Send + Sync>>>,
+    pub checked: LastChecked,
 }
 
 pub struct Declarations {
@@ -114,7 +106,7 @@ impl Rules {
             clues: field("clues").definitions(&self.clues)?,
             automata: Machines::parse(self.automata, &field("automata"))?,
             search: self.search.iter().enumerate().map(hint).collect::<Result<_>>()?,
-            grid: self.show.map(|show| field("show").inner("grid").expression(&show.grid)).transpose()?,
+            grid: self.show.map(|show| show.parse(&field("show"))).transpose()?,
         })
     }
 }

@@ -1,9 +1,10 @@
 //! The rules under one case's constants, with their names resolved and their types checked.
 
-use engine::lang::{Checker, Datum, Definition, Expr, Node, Qualifier, Scalar, Scope, Site, Type, excerpt};
-use engine::{Budget, Error, Moment, Result};
+use engine::lang::{Checker, Datum, Definition, Expr, Node, Qualifier, Scalar, Scope, Term, Type, Variable};
+use engine::{Ask, Budget, Moment, Result};
 
-use super::spec::{Case, Declarations, MoveDeclaration, Setting};
+use super::grid;
+use super::spec::{Case, Declarations, MoveDeclaration, Preference, Setting};
 
 #[derive(Debug)]
 pub struct Checked {
@@ -17,6 +18,12 @@ pub struct Checked {
     pub looks: Vec<Expr>,
     pub timeline: Option<Vec<Moment>>,
     pub modulo: Option<u64>,
+    /// The question whose best runs `Count` counts.
+    pub optimal: Option<Ask>,
+    pub end_cost: Option<Expr>,
+    pub bounds: Vec<Expr>,
+    pub prefer: Vec<(Variable, Preference)>,
+    pub grid: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -26,6 +33,7 @@ pub struct Move {
     pub when: Expr,
     pub set: Vec<(Expr, Expr)>,
     pub cost: Expr,
+    pub is_forced: bool,
 }
 
 #[derive(Debug)]
@@ -69,10 +77,45 @@ impl Checked {
         let always = rules.always.iter().map(&mut condition).collect::<Result<_>>()?;
         let goal = setting.goal.as_ref().or(rules.goal.as_ref()).map(&mut condition).transpose()?;
         let looks = setting.looks.iter().map(condition).collect::<Result<_>>()?;
+        let mut number = |node: &Node| checker.expect(node, &Type::INT);
+        let end_cost = rules.end_cost.as_ref().map(&mut number).transpose()?;
+        let bounds = rules.bounds.iter().map(number).collect::<Result<_>>()?;
+        let prefer = preferences(&mut checker, &rules.prefer)?;
+        let grid = rules.grid.as_ref().map(|node| grid::checked(checker.check(node)?, node)).transpose()?;
 
-        let (scope, timeline) = (checker.into_scope(), setting.timeline);
-        Ok(Self { scope, first_start, free_slots, moves, always, goal, looks, timeline, modulo: None })
+        let (scope, Setting { timeline, optimal, .. }) = (checker.into_scope(), setting);
+        Ok(Self {
+            scope,
+            first_start,
+            free_slots,
+            moves,
+            always,
+            goal,
+            looks,
+            timeline,
+            modulo: None,
+            optimal,
+            end_cost,
+            bounds,
+            prefer,
+            grid,
+        })
     }
+}
+
+fn preferences(checker: &mut Checker, written: &[(Node, Preference)]) -> Result<Vec<(Variable, Preference)>> {
+    let mut preferences = Vec::<(Variable, _)>::new();
+    for (node, preference) in written {
+        let Term::Variable(index) = checker.place(node)?.term else {
+            return Err(node.start().error("expected the name of a whole variable"));
+        };
+        let variable = &checker.scope().variables()[index];
+        if preferences.iter().any(|earlier| earlier.0.name == variable.name) {
+            return Err(node.start().error(format_args!("`{}` is listed twice", variable.name)));
+        }
+        preferences.push((variable.clone(), *preference));
+    }
+    Ok(preferences)
 }
 
 fn start(checker: &mut Checker, given: &[&Definition]) -> Result<(Vec<Datum>, Vec<usize>)> {
@@ -117,10 +160,5 @@ fn check_move(
     let set = declaration.set.iter().map(assignment).collect::<Result<_>>()?;
     let cost = checker.expect(&declaration.cost, &Type::INT)?;
     let signature = Signature { name: declaration.name.clone(), parameters: checker.unbind() };
-    Ok(Move { signature, each, when, set, cost })
-}
-
-#[cold]
-pub fn assigned_twice(place: &Site, state: String) -> Error {
-    place.fault(&format!("`{}` is a place that this move assigns twice", excerpt(place.text())), Some(state))
+    Ok(Move { signature, each, when, set, cost, is_forced: declaration.is_forced })
 }

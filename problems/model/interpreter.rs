@@ -1,11 +1,12 @@
 //! What a model means, read straight from its expressions. Nothing here touches the compiled code.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use engine::lang::{Datum, Evaluator, Expr};
+use engine::lang::{Datum, Evaluator, Expr, excerpt};
 use engine::{Budget, Result, backtrack};
 
-use super::checked::{Checked, assigned_twice};
+use super::checked::Checked;
 
 pub type State = Vec<Datum>;
 
@@ -33,6 +34,10 @@ impl Interpreter<'_> {
 
     pub fn is_goal(&self, state: &[Datum]) -> Result<bool> {
         self.checked.goal.as_ref().map_or(Ok(true), |goal| self.holds(goal, state))
+    }
+
+    pub fn number(&self, expr: &Expr, state: &[Datum]) -> Result<i64> {
+        Ok(Evaluator::new(&self.checked.scope, state, self.budget).value(expr)?.int())
     }
 
     /// If the state breaks one of the conditions, how many of its leading slots are to blame.
@@ -71,10 +76,19 @@ impl Interpreter<'_> {
 
     /// `input` is what a machine reads. A model has none.
     pub fn successors(&self, state: &[Datum], input: Option<i64>) -> Result<Vec<Successor>> {
+        self.successors_by(0..self.checked.moves.len(), state, input)
+    }
+
+    pub fn successors_by(
+        &self,
+        moves: Range<usize>,
+        state: &[Datum],
+        input: Option<i64>,
+    ) -> Result<Vec<Successor>> {
         let (evaluator, mut found) = (Evaluator::new(&self.checked.scope, state, self.budget), Vec::new());
         let mut evaluator = evaluator.with_locals(input.map(Datum::Int).into_iter().collect());
-        for (index, each) in self.checked.moves.iter().enumerate() {
-            evaluator.each_choice(&each.each, &mut |evaluator| {
+        for index in moves {
+            evaluator.each_choice(&self.checked.moves[index].each, &mut |evaluator| {
                 self.attempt(index, evaluator, state).map(|made| found.extend(made))
             })?;
         }
@@ -91,7 +105,9 @@ impl Interpreter<'_> {
         for (place, value) in &attempted.set {
             for (slot, scalar) in evaluator.slots(place)?.zip(evaluator.value(value)?.scalars()) {
                 if !assigned.insert(slot) {
-                    return Err(assigned_twice(&place.site.beginning(), self.name(state)));
+                    let cause =
+                        format!("`{}` is a place that this move assigns twice", excerpt(place.site.text()));
+                    return Err(place.site.beginning().fault(&cause, Some(self.name(state))));
                 }
                 next[slot] = scalar;
             }

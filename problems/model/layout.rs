@@ -1,37 +1,28 @@
-//! A state as cells of the frame and as packed words.
+//! A state as scalars and as packed words.
 
 use std::ops::{Range, RangeInclusive};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use engine::lang::{Datum, Interval, Scalar, Universe};
+use engine::{Pattern, Resource};
 
 use super::checked::Checked;
-use super::sets::Members;
+use super::members::Members;
+use super::spec::Preference;
 
 /// The bits of one scalar, or of one cell of a set.
 pub struct Slot {
     pub universe: Universe,
     /// How many of the cell's lowest bits are always clear. The universe leaves them out.
-    skipped: u32,
-    word: usize,
-    shift: u32,
-    mask: u64,
+    pub skipped: u32,
+    pub word: usize,
+    pub shift: u32,
+    pub mask: u64,
 }
 
 impl Slot {
-    #[inline]
-    fn code(&self, state: &[u64]) -> u64 {
-        self.code_in(state[self.word])
-    }
-
-    #[inline]
-    fn code_in(&self, word: u64) -> u64 {
-        word >> self.shift & self.mask
-    }
-
-    #[inline]
-    pub fn read(&self, state: &[u64]) -> i64 {
-        self.universe.value(self.code(state)).rotate_left(self.skipped)
+    fn read(&self, state: &[u64]) -> i64 {
+        self.universe.value(state[self.word] >> self.shift & self.mask).rotate_left(self.skipped)
     }
 
     #[inline]
@@ -39,13 +30,14 @@ impl Slot {
         state[self.word] = state[self.word] & !(self.mask << self.shift) | code << self.shift;
     }
 
-    /// Writes a value, if it is of the slot's type.
-    #[inline]
-    pub fn write(&self, state: &mut [u64], value: i64) -> bool {
-        self.universe
-            .code(value.rotate_right(self.skipped))
-            .map(|code| self.write_code(state, code))
-            .is_some()
+    /// The least value of its universe.
+    pub fn low(&self) -> i64 {
+        self.universe.bounds().low
+    }
+
+    /// How far the greatest is above that.
+    pub fn span(&self) -> u64 {
+        self.universe.bounds().high.abs_diff(self.low())
     }
 
     fn is_plain(&self) -> bool {
@@ -69,19 +61,16 @@ impl Slot {
 
 /// Scalars fill the words from the highest bit down, so words compare as the values do.
 pub struct Layout {
-    pub model: Rc<Checked>,
+    pub model: Arc<Checked>,
     pub members: Members,
     pub slots: Vec<Slot>,
     /// For each scalar of the state, and for its end, the first slot.
     first_slots: Vec<usize>,
-    /// The frame's cell for the first slot. The others follow it.
-    pub first_cell: usize,
     pub words: usize,
-    has_listed_values: bool,
 }
 
 impl Layout {
-    pub fn new(model: Rc<Checked>, members: Members, first_cell: usize) -> Self {
+    pub fn new(model: Arc<Checked>, members: Members) -> Self {
         let (mut slots, mut first_slots, mut words, mut free_bits) = (Vec::new(), vec![0], 1, 64);
         for variable in model.scope.variables() {
             let parts = match variable.ty.scalar {
@@ -101,8 +90,7 @@ impl Layout {
                 first_slots.push(slots.len());
             }
         }
-        let has_listed_values = !slots.iter().all(Slot::is_plain);
-        Self { model, members, slots, first_slots, first_cell, words, has_listed_values }
+        Self { model, members, slots, first_slots, words }
     }
 
     /// The slots of these scalars.
@@ -110,49 +98,64 @@ impl Layout {
         self.first_slots[scalars.start]..self.first_slots[scalars.end]
     }
 
+    /// The slots of the variable with this index.
+    pub fn slots_in(&self, variable: usize) -> Range<usize> {
+        self.slots_of(self.model.scope.variables()[variable].slots.clone())
+    }
+
+    /// The index of the variable that has a slot.
+    pub fn owner(&self, slot: usize) -> usize {
+        self.model.scope.variables().partition_point(|variable| self.first_slots[variable.slots.end] <= slot)
+    }
+
+    /// Its scalars must be within their types.
     pub fn pack(&self, state: &[Datum]) -> Vec<u64> {
         let (mut words, mut cells) = (vec![0; self.words], Vec::new());
         state.iter().for_each(|scalar| _ = self.members.encode(scalar, &mut cells));
-        self.slots.iter().zip(cells).for_each(|(slot, cell)| _ = slot.write(&mut words, cell));
+        for (slot, cell) in self.slots.iter().zip(cells) {
+            slot.write_code(&mut words, slot.universe.code(cell.rotate_right(slot.skipped)).unwrap_or(0));
+        }
         words
     }
 
-    pub fn state(&self, words: &[u64]) -> Vec<Datum> {
-        self.state_of(&Vec::from_iter(self.slots.iter().map(|slot| slot.read(words))))
-    }
-
-    fn state_of(&self, cells: &[i64]) -> Vec<Datum> {
-        let variables = self.model.scope.variables().iter();
-        let scalars = variables.flat_map(|it| {
-            it.slots.clone().map(|scalar| (&it.ty.scalar, &cells[self.slots_of(scalar..scalar + 1)]))
-        });
-        scalars
-            .map(
-                |(ty, cells)| {
-                    if *ty == Scalar::Set { self.members.decode(cells) } else { Datum::Int(cells[0]) }
-                },
-            )
-            .collect()
-    }
-
-    #[inline]
-    pub fn unpack(&self, state: &[u64], frame: &mut [i64]) {
-        let cells = frame[self.first_cell..].iter_mut().zip(&self.slots);
-        match *state {
-            [word] if !self.has_listed_values => {
-                cells.for_each(|(cell, slot)| {
-                    *cell = slot.universe.bounds().low.wrapping_add_unsigned(slot.code_in(word))
-                });
+    /// The states that have those of the scalars that are given.
+    pub fn pattern(&self, part: &[Option<Datum>]) -> Pattern {
+        let (mut state, mut known) = (self.model.scope.first_state(), vec![u64::MAX; self.words]);
+        for (at, scalar) in part.iter().enumerate() {
+            match scalar {
+                Some(value) => state[at] = value.clone(),
+                None => self.slots[self.slots_of(at..at + 1)]
+                    .iter()
+                    .for_each(|slot| slot.write_code(&mut known, 0)),
             }
-            _ => cells.for_each(|(cell, slot)| *cell = slot.read(state)),
         }
+        Pattern::new(self.pack(&state), known)
+    }
+
+    pub fn resources(&self) -> Vec<Resource> {
+        let mut resources = Vec::new();
+        for (variable, preference) in &self.model.prefer {
+            let resource = if *preference == Preference::Less { Resource::less } else { Resource::more };
+            for slot in self.slots[self.slots_of(variable.slots.clone())].iter().filter(|slot| slot.mask != 0)
+            {
+                let resource = resource(slot.word, slot.mask << slot.shift);
+                resources.push(if variable.ty.scalar == Scalar::Set { resource.as_set() } else { resource });
+            }
+        }
+        resources
+    }
+
+    pub fn state(&self, words: &[u64]) -> Vec<Datum> {
+        let cells = Vec::from_iter(self.slots.iter().map(|slot| slot.read(words)));
+        let scalar = |ty: &Scalar, at: usize| match &cells[self.slots_of(at..at + 1)] {
+            cells if *ty == Scalar::Set => self.members.decode(cells),
+            cells => Datum::Int(cells[0]),
+        };
+        let variables = self.model.scope.variables().iter();
+        variables.flat_map(|it| it.slots.clone().map(|at| scalar(&it.ty.scalar, at))).collect()
     }
 
     pub fn name(&self, state: &[u64]) -> String {
         self.model.scope.name_state(self.state(state))
-    }
-
-    pub fn name_in(&self, frame: &[i64]) -> String {
-        self.model.scope.name_state(self.state_of(&frame[self.first_cell..]))
     }
 }

@@ -1,32 +1,30 @@
 //! A problem written in the spec itself: variables, moves and conditions, as expressions.
 //!
-//! The engine's `lang` checks the expressions ([`checked`]). [`lower`] turns them into instructions for the
-//! [`machine`], which the [`runner`] runs on the engine's packed states. To check a witness, the
-//! [`interpreter`] reads the expressions themselves.
+//! The engine's `lang` checks the expressions ([`checked`]). The [`compiler`] turns them into routines for the
+//! [`machine`], which the [`runner`] runs on the engine's packed states. The [`interpreter`] reads the
+//! expressions themselves, to check a witness and wherever a routine meets a fault or has no instructions.
 
-mod assembler;
 pub(super) mod checked;
-mod compile;
-mod conditions;
+mod compiler;
+pub(super) mod grid;
 pub(super) mod interpreter;
 mod layout;
-mod loops;
-mod lower;
 mod machine;
+mod members;
 mod program;
 mod runner;
-mod sets;
+mod show;
 pub(super) mod spec;
 mod starts;
 mod verify;
 mod warnings;
 
 use engine::lang::{Field, Origin};
-use engine::{Budget, Claim, Error, Framing, Input, Model, Problem, Result};
+use engine::{Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Value};
 
 use checked::Checked;
-use compile::compile;
 use interpreter::Interpreter;
+use runner::Runner;
 use spec::{Case, Declarations, Rules};
 
 /// The `model` problem.
@@ -60,12 +58,35 @@ impl Problem for Declarative {
     }
 
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
-        Model::space(compile(Checked::new(&self.rules, case, budget)?, budget)?)
+        Model::space(Runner::new(case.checked.keep(Checked::new(&self.rules, case, budget)?), budget)?)
             .map_err(|error| error.within("modulo"))
     }
 
     fn warnings(&self, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
         warnings::find(&self.rules, cases, budget)
+    }
+
+    fn show(&self, case: &Case, solution: Solution, _: Style) -> String {
+        case.checked
+            .get()
+            .and_then(|checked| show::text(&checked, solution))
+            .unwrap_or_else(|| solution.to_string())
+    }
+
+    fn witness(&self, case: &Case, solution: Solution) -> Value {
+        let mut witness = solution.to_json();
+        if let Some(values) = case.checked.get().and_then(|checked| show::values(&checked, solution)) {
+            witness["values"] = values;
+        }
+        witness
+    }
+
+    fn draw(&self, case: &Case, solution: Option<Solution>) -> Vec<Figure> {
+        case.checked
+            .get()
+            .zip(solution)
+            .map(|(checked, solution)| show::figures(&checked, solution))
+            .unwrap_or_default()
     }
 
     fn verify(&self, case: &Case, claim: &Claim) -> Result<()> {

@@ -1,178 +1,101 @@
 //! A compiled model, as a space for the engine to explore.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use engine::lang::{Expr, Interval, excerpt};
-use engine::{Budget, Moment, Result, Space, Successors};
+use engine::lang::{Datum, excerpt};
+use engine::{Ask, Budget, Error, Guides, Moment, Pattern, Promise, Result, Space, Successors};
 
-use super::checked::{Checked, assigned_twice};
-use super::conditions::HOLDS;
-use super::interpreter::{Interpreter, Successor};
-use super::machine::{ESCAPED, Machine, Position};
-use super::program::{Made, Program};
+use super::checked::Checked;
+use super::compiler::compile;
+use super::machine::{Emitted, Machine};
+use super::program::{HOLDS, Program};
 
+#[derive(Clone)]
 pub struct Runner {
-    pub program: Program,
+    pub program: Arc<Program>,
     pub machine: Machine,
+    emitted: Emitted,
     /// For each move, whether it has been available in some state.
     pub was_made: Vec<bool>,
-    /// The cells that the current move assigns, with their new values, for `always` to see.
-    changes: Vec<(usize, i64)>,
-    /// For each slot, the last attempt to assign it, by its serial number.
-    assigned_in: Vec<u64>,
-    serial: u64,
-    next: Vec<u64>,
 }
 
 impl Runner {
-    pub fn new(program: Program, machine: Machine) -> Self {
-        let (was_made, assigned_in) =
-            (vec![false; program.layout.model.moves.len()], vec![0; program.layout.slots.len()]);
-        Self {
-            next: program.first_start.clone(),
-            program,
-            machine,
-            was_made,
-            changes: Vec::new(),
-            assigned_in,
-            serial: 0,
-        }
-    }
-
-    #[inline]
-    fn load(&mut self, state: &[u64], budget: &Budget) -> Result<()> {
-        self.program.layout.unpack(state, &mut self.machine.frame);
-        self.machine.spend(1 + self.program.layout.slots.len(), budget)
+    pub fn new(model: Arc<Checked>, budget: &Budget) -> Result<Self> {
+        let (was_made, (program, machine)) = (vec![false; model.moves.len()], compile(model, budget)?);
+        Ok(Self { program: program.into(), machine, emitted: Emitted::default(), was_made })
     }
 
     pub fn model(&self) -> &Checked {
         &self.program.layout.model
     }
 
-    /// Runs the routine of some conditions, which `written` finds in the model.
+    /// Lists a group's available moves, in the order of the rules and of their parameters. If only the first
+    /// is wanted, tells whether there is one.
     #[inline]
-    pub fn test(
+    fn list(
         &mut self,
-        routine: Option<Position>,
-        written: impl Fn(&Checked) -> &[Expr],
+        group: usize,
+        only_first: bool,
         state: &[u64],
+        found: &mut Successors,
         budget: &Budget,
-    ) -> Result<u32> {
-        let Some(entry) = routine else { return Ok(HOLDS) };
-        self.load(state, budget)?;
-        match self.program.run(&mut self.machine, entry, budget)? {
-            ESCAPED => self.interpret_conditions(written, state, budget),
-            outcome => Ok(outcome),
-        }
-    }
-
-    #[cold]
-    fn interpret_conditions(
-        &mut self,
-        written: impl Fn(&Checked) -> &[Expr],
-        state: &[u64],
-        budget: &Budget,
-    ) -> Result<u32> {
-        let (layout, before) = (&self.program.layout, budget.work());
-        let interpreter = Interpreter { checked: &layout.model, budget };
-        let blamed = interpreter.breach(written(&layout.model), &layout.state(state))?;
-        self.machine.spend((budget.work() - before) as usize, budget)?;
-        Ok(blamed.map_or(HOLDS, |scalars| layout.slots_of(0..scalars).end as u32))
-    }
-
-    #[cold]
-    fn interpret_moves(&mut self, state: &[u64], budget: &Budget) -> Result<Vec<Successor>> {
-        let (interpreter, before) = (Interpreter { checked: self.model(), budget }, budget.work());
-        let successors = interpreter.successors(&self.program.layout.state(state), None)?;
-        successors.iter().for_each(|made| self.was_made[made.index] = true);
-        self.machine.spend((budget.work() - before) as usize, budget).map(|()| successors)
-    }
-
-    /// Reports the available moves, in the order of the rules and of their parameters. `false` if the rest
-    /// of them is left to the interpreter.
-    #[inline]
-    fn each_move(
-        &mut self,
-        state: &[u64],
-        budget: &Budget,
-        mut each: impl FnMut(Made) -> Result<()>,
     ) -> Result<bool> {
-        self.load(state, budget)?;
-        let mut entry = self.program.moves;
-        loop {
-            let index = self.program.run(&mut self.machine, entry, budget)? as usize;
-            let Some(attempt) = self.program.attempts.get(index) else {
-                return Ok(index != ESCAPED as usize);
-            };
-            entry = attempt.resume;
-            match if self.assign(index, state, budget)? { self.test_next(budget)? } else { 0 } {
-                HOLDS => {}
-                ESCAPED => return Ok(false),
-                _ => continue,
-            }
-            let (program, attempt) = (&self.program, &self.program.attempts[index]);
-            if let Some(pricing) = attempt.pricing
-                && program.run(&mut self.machine, pricing, budget)? == ESCAPED
-            {
-                return Ok(false);
-            }
-            self.was_made[attempt.signature] = true;
-            let frame = &self.machine.frame;
-            each(Made {
-                state: &self.next,
-                cost: frame[attempt.cost.cell as usize],
-                program,
-                attempt,
-                frame,
-            })?;
+        let Self { program, machine, emitted, was_made } = self;
+        let (group, layout) = (&program.groups[group], &program.layout);
+        if machine.run(&group.routine, state, emitted, budget)?.is_none() {
+            let mut moves = program.interpret_moves(group, (machine, state), budget)?;
+            moves.truncate(if only_first { 1 } else { usize::MAX });
+            moves.iter().for_each(|made| was_made[made.index] = true);
+            moves.iter().try_for_each(|made| found.push(&layout.pack(&made.state), made.cost, budget))?;
+            return Ok(!moves.is_empty());
         }
-    }
-
-    /// Packs the next state, and tells whether every variable stays within its type.
-    #[inline]
-    fn assign(&mut self, attempt: usize, state: &[u64], budget: &Budget) -> Result<bool> {
-        let (layout, frame) = (&self.program.layout, &self.machine.frame[..]);
-        let (slots, next) = (&layout.slots[..], &mut self.next[..]);
-        match (&mut *next, state) {
-            ([next], [word]) => *next = *word,
-            (next, _) => next.copy_from_slice(state),
-        }
-        self.changes.clear();
-        self.serial += 1;
-        let (mut fits, mut work) = (true, state.len());
-        for write in &self.program.attempts[attempt].writes {
-            let first = frame[write.address as usize] as usize;
-            let (source, cells) = match write.cells {
-                Some(cells) => (frame[write.value as usize] as usize, cells),
-                None => (write.value as usize, 1),
-            };
-            for offset in 0..cells {
-                let (slot, value) = (first + offset - layout.first_cell, frame[source + offset]);
-                if std::mem::replace(&mut self.assigned_in[slot], self.serial) == self.serial {
-                    return Err(assigned_twice(&write.site, layout.name(state)));
+        for (attempt, cost, next) in emitted.iter(layout.words) {
+            if program.test(&program.always, &layout.model.always, (machine, next), budget)? == HOLDS {
+                if machine.fuel.is_rationed {
+                    was_made[program.attempts[attempt].index] = true;
+                    machine.fuel.burn(layout.slots.len(), budget)?;
                 }
-                fits &= slots[slot].write(next, value);
-                if self.program.always.is_some() {
-                    self.changes.push((first + offset, value));
+                found.push(next, cost, budget)?;
+                if only_first {
+                    return Ok(true);
                 }
             }
-            work += cells;
         }
-        self.machine.spend(work, budget)?;
-        Ok(fits)
+        Ok(false)
     }
 
-    /// Tests `always` on the next state, and then puts the current one back into the frame.
-    #[inline]
-    fn test_next(&mut self, budget: &Budget) -> Result<u32> {
-        let Some(always) = self.program.always else { return Ok(HOLDS) };
-        let mut exchange = |frame: &mut [i64]| {
-            self.changes.iter_mut().for_each(|(cell, value)| std::mem::swap(&mut frame[*cell], value));
+    /// The name of a group's available move with this index, or else how many there are.
+    fn name_in(
+        &mut self,
+        group: usize,
+        state: &[u64],
+        index: usize,
+        budget: &Budget,
+    ) -> Result<Result<String, usize>> {
+        let Self { program, machine, .. } = self;
+        let (group, model, mut emitted) = (&program.groups[group], &program.layout.model, Vec::new());
+        let is_complete = machine.inspect(&group.routine, state, budget, |attempt, frame, next| {
+            let attempt = &program.attempts[attempt];
+            let arguments = attempt
+                .arguments
+                .as_ref()
+                .map(|cells| cells.iter().map(|&cell| Datum::Int(frame[cell as usize])));
+            emitted.push(arguments.map(|arguments| (attempt.index, Vec::from_iter(arguments), next)));
+        })?;
+        let Some(emitted) = Option::<Vec<_>>::from_iter(emitted).filter(|_| is_complete) else {
+            let moves = program.interpret_moves(group, (machine, state), budget)?;
+            return Ok(moves.get(index).map(|made| made.name.clone()).ok_or(moves.len()));
         };
-        exchange(&mut self.machine.frame);
-        let outcome = self.program.run(&mut self.machine, always, budget)?;
-        exchange(&mut self.machine.frame);
-        Ok(outcome)
+        let mut available = 0;
+        for (which, arguments, next) in emitted {
+            available +=
+                usize::from(program.test(&program.always, &model.always, (machine, &next), budget)? == HOLDS);
+            if available > index {
+                return Ok(Ok(model.moves[which].signature.name_with(&arguments, &model.scope)));
+            }
+        }
+        Ok(Err(available))
     }
 }
 
@@ -192,56 +115,91 @@ impl Space for Runner {
     }
 
     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
-        let mut reported = 0;
-        let report = |made: Made| {
-            reported += 1;
-            found.push(made.state, made.cost, budget)
-        };
-        if self.each_move(state, budget, report)? {
-            return Ok(());
+        (0..self.program.groups.len())
+            .try_for_each(|group| self.list(group, false, state, found, budget).map(drop))
+    }
+
+    fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        for is_forced in [true, false] {
+            for group in 0..self.program.groups.len() {
+                if self.program.groups[group].is_forced == is_forced
+                    && self.list(group, is_forced, state, found, budget)?
+                    && is_forced
+                {
+                    return Ok(());
+                }
+            }
         }
-        let rest = self.interpret_moves(state, budget)?.into_iter().skip(reported);
-        rest.into_iter()
-            .try_for_each(|made| found.push(&self.program.layout.pack(&made.state), made.cost, budget))
+        Ok(())
     }
 
     fn name(&self, state: &[u64]) -> String {
         self.program.layout.name(state)
     }
 
-    fn move_name(&mut self, state: &[u64], index: usize, budget: &Budget) -> Result<String> {
-        let (mut name, mut indexes) = (None, 0..);
-        self.each_move(state, budget, |made| {
-            if indexes.next() == Some(index) {
-                name = made.name();
+    fn move_name(&mut self, state: &[u64], mut index: usize, budget: &Budget) -> Result<String> {
+        for group in 0..self.program.groups.len() {
+            match self.name_in(group, state, index, budget)? {
+                Ok(name) => return Ok(name),
+                Err(available) => index -= available,
             }
-            Ok(())
-        })?;
-        name.map_or_else(
-            || {
-                Ok(self
-                    .interpret_moves(state, budget)?
-                    .into_iter()
-                    .nth(index)
-                    .map(|it| it.name)
-                    .unwrap_or_default())
-            },
-            Ok,
-        )
+        }
+        Ok(String::new())
     }
 
     fn parse(&self, name: &str) -> Result<Vec<u64>> {
-        let layout = &self.program.layout;
-        Ok(layout.pack(&layout.model.scope.parse_state(name)?))
+        Ok(self.program.layout.pack(&self.model().scope.parse_state(name)?))
+    }
+
+    fn parse_part(&self, name: &str) -> Result<Pattern> {
+        Ok(self.program.layout.pattern(&self.model().scope.parse_part_of_state(name)?))
     }
 
     fn is_goal(&mut self, state: &[u64], budget: &Budget) -> Result<bool> {
-        Ok(self.test(self.program.goal, |model| model.goal.as_slice(), state, budget)? == HOLDS)
+        let Self { program, machine, .. } = self;
+        Ok(program.test(&program.goal, program.layout.model.goal.as_slice(), (machine, state), budget)?
+            == HOLDS)
     }
 
     fn costs(&self) -> RangeInclusive<i64> {
-        let bounds = self.program.attempts.iter().map(|attempt| attempt.cost.bounds).reduce(Interval::hull);
-        bounds.map_or(0..=0, |bounds| bounds.low..=bounds.high)
+        self.program.costs.low..=self.program.costs.high
+    }
+
+    fn end_cost(&mut self, state: &[u64], budget: &Budget) -> Result<i64> {
+        let Self { program, machine, .. } = self;
+        let cost = program.end_cost.as_ref().zip(program.layout.model.end_cost.as_ref());
+        cost.map_or(Ok(0), |(routine, written)| program.number(routine, written, (machine, state), budget))
+    }
+
+    fn end_costs(&self) -> RangeInclusive<i64> {
+        self.program.end_costs.low..=self.program.end_costs.high
+    }
+
+    fn guides(&self) -> Guides {
+        let mut guides = Guides::default();
+        guides.bounds = self.program.bounds.len();
+        guides.resources = self.program.layout.resources();
+        guides.has_forced_moves = self.program.groups.iter().any(|group| group.is_forced);
+        guides
+    }
+
+    fn bound(&mut self, index: usize, state: &[u64], budget: &Budget) -> Result<i64> {
+        let Self { program, machine, .. } = self;
+        program.number(&program.bounds[index], &program.layout.model.bounds[index], (machine, state), budget)
+    }
+
+    fn blame(&self, promise: Promise, warning: Error) -> Error {
+        let forced = self.model().moves.iter().position(|it| it.is_forced).unwrap_or(0);
+        match promise {
+            Promise::Bound(index) => warning.within(index).within("bounds"),
+            Promise::Dominance => warning.within("prefer"),
+            _ => warning.within("forced").within(forced).within("moves"),
+        }
+        .in_rules()
+    }
+
+    fn fork(&self) -> Option<Box<dyn Space + Send>> {
+        Some(Box::new(self.clone()))
     }
 
     fn timeline(&self) -> Option<&[Moment]> {
@@ -249,7 +207,13 @@ impl Space for Runner {
     }
 
     fn fits(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<bool> {
-        Ok(self.test(self.program.looks[look], |model| &model.looks[look..=look], state, budget)? == HOLDS)
+        let Self { program, machine, .. } = self;
+        Ok(program.test(
+            &program.looks[look],
+            &program.layout.model.looks[look..=look],
+            (machine, state),
+            budget,
+        )? == HOLDS)
     }
 
     fn objection(&self, look: usize, _: &[u64]) -> Option<String> {
@@ -258,6 +222,10 @@ impl Space for Runner {
 
     fn modulo(&self) -> Option<u64> {
         self.model().modulo
+    }
+
+    fn counts_best(&self) -> Option<Ask> {
+        self.model().optimal
     }
 
     fn clashing_conditions(&mut self, budget: &Budget) -> Result<Option<Vec<String>>> {

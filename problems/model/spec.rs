@@ -1,9 +1,14 @@
 //! The rules and cases as they are written, and with their strings parsed.
 
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
 use engine::input::Data;
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
-use engine::{Error, Gap, Moment, Result};
+use engine::{Ask, Error, Gap, Moment, Result};
 use serde::Deserialize;
+
+use super::grid::Show;
 
 const MOST_PARAMETERS: usize = 100;
 
@@ -17,6 +22,16 @@ pub struct Rules {
     pub moves: Option<Vec<Move>>,
     pub always: Vec<Written>,
     pub goal: Option<Written>,
+    pub end_cost: Option<Written>,
+    pub bounds: Vec<Written>,
+    pub prefer: Entries<Preference>,
+    pub show: Option<Show>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+pub enum Preference {
+    Less,
+    More,
 }
 
 #[derive(Debug, Deserialize)]
@@ -29,6 +44,8 @@ pub struct Move {
     #[serde(default)]
     set: Entries,
     cost: Option<Written>,
+    #[serde(default)]
+    pub forced: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -40,8 +57,27 @@ pub struct Case {
     steps: Option<u64>,
     seen: Option<Vec<Seen>>,
     pub modulo: Option<u64>,
+    optimal: Option<Written>,
     #[serde(skip)]
     pub data: Data,
+    #[serde(skip)]
+    pub checked: LastChecked,
+}
+
+/// The rules as they were last checked for a case, by which its solutions are shown.
+#[derive(Debug, Default)]
+pub struct LastChecked(Mutex<Option<Arc<dyn Any + Send + Sync>>>);
+
+impl LastChecked {
+    pub fn keep<T: Any + Send + Sync>(&self, checked: T) -> Arc<T> {
+        let checked = Arc::new(checked);
+        self.0.lock().into_iter().for_each(|mut last| *last = Some(checked.clone()));
+        checked
+    }
+
+    pub fn get<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.0.lock().ok()?.clone()?.downcast().ok()
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -58,6 +94,10 @@ pub struct Declarations {
     pub moves: Vec<MoveDeclaration>,
     pub always: Vec<Node>,
     pub goal: Option<Node>,
+    pub end_cost: Option<Node>,
+    pub bounds: Vec<Node>,
+    pub prefer: Vec<(Node, Preference)>,
+    pub grid: Option<Node>,
 }
 
 pub struct MoveDeclaration {
@@ -67,6 +107,7 @@ pub struct MoveDeclaration {
     /// Places and their new values.
     pub set: Vec<(Node, Node)>,
     pub cost: Node,
+    pub is_forced: bool,
 }
 
 #[derive(Default)]
@@ -76,6 +117,7 @@ pub struct Setting {
     pub goal: Option<Node>,
     pub timeline: Option<Vec<Moment>>,
     pub looks: Vec<Node>,
+    pub optimal: Option<Ask>,
 }
 
 impl Rules {
@@ -87,16 +129,27 @@ impl Rules {
         let (state, moves) =
             (self.state.ok_or_else(|| missing("state"))?, self.moves.ok_or_else(|| missing("moves"))?);
         let moves = moves.into_iter().enumerate().map(|(index, it)| it.parse(&field("moves").inner(index)));
-        let always =
-            self.always.iter().enumerate().map(|(index, text)| field("always").inner(index).expression(text));
+        let list = |name: &str, texts: &[Written]| {
+            texts
+                .iter()
+                .enumerate()
+                .map(|(index, text)| field(name).inner(index).expression(text))
+                .collect::<Result<_>>()
+        };
+        let prefer =
+            self.prefer.into_iter().map(|(name, preference)| Ok((field("prefer").key(&name)?, preference)));
         Ok(Declarations {
             consts: Constants::new(&field("consts"), &self.consts)?,
             defs: field("defs").defs(&self.defs)?,
             state: field("state").definitions(&state)?,
             start: field("start").definitions(&self.start)?,
             moves: moves.collect::<Result<_>>()?,
-            always: always.collect::<Result<_>>()?,
+            always: list("always", &self.always)?,
             goal: self.goal.map(|text| field("goal").expression(&text)).transpose()?,
+            end_cost: self.end_cost.map(|text| field("end_cost").expression(&text)).transpose()?,
+            bounds: list("bounds", &self.bounds)?,
+            prefer: prefer.collect::<Result<_>>()?,
+            grid: self.show.map(|show| show.parse(&field("show"))).transpose()?,
         })
     }
 }
@@ -119,6 +172,7 @@ impl Move {
             when: field.inner("when").expression(self.when.as_deref().unwrap_or("true"))?,
             set: self.set.iter().map(assignment).collect::<Result<_>>()?,
             cost: field.inner("cost").expression(self.cost.as_deref().unwrap_or("1"))?,
+            is_forced: self.forced,
         })
     }
 }
@@ -161,7 +215,18 @@ impl Case {
             (None, Some(seen)) => Some(seen.iter().enumerate().map(moment).collect::<Result<_>>()?),
             (None, None) => None,
         };
+        let optimal = match self.optimal.as_deref() {
+            None | Some("false") => None,
+            Some("true" | "least") => Some(Ask::Minimize),
+            Some("greatest") => Some(Ask::Maximize),
+            Some(_) => {
+                return Err(
+                    Error::new("expected `true`, `false`, `\"least\"` or `\"greatest\"`").within("optimal")
+                );
+            }
+        };
         Ok(Setting {
+            optimal,
             consts: field("consts").definitions(&self.consts)?,
             start: field("start").definitions(&self.start)?,
             goal: self.goal.as_ref().map(|text| field("goal").expression(text)).transpose()?,

@@ -6,8 +6,7 @@ use engine::flatten::Flattener;
 use engine::lang::{Datum, Expr, Interval, excerpt};
 use engine::{Budget, Network, Result, backtrack};
 
-use super::conditions::{HOLDS, opening_bounds};
-use super::program::Program;
+use super::program::{HOLDS, Program};
 use super::runner::Runner;
 
 /// So few candidates for a start are all listed, which lets a trace show what the first look removes.
@@ -26,11 +25,8 @@ impl Runner {
 
     /// The codes that are worth trying in each free slot.
     fn places(&self, is_observed: bool) -> Vec<RangeInclusive<u64>> {
-        let Program { layout, free_slots, looks, .. } = &self.program;
-        let cells = layout.first_cell..layout.first_cell + layout.slots.len();
-        let bounds =
-            is_observed.then(|| looks[0]).flatten().map(|look| opening_bounds(&self.machine, look, &cells));
-        let within = |slot: usize| bounds.as_ref().map_or(Interval::ANY, |bounds| bounds[slot]);
+        let Program { layout, free_slots, first_look, .. } = &*self.program;
+        let within = |slot: usize| if is_observed { first_look[slot] } else { Interval::ANY };
         free_slots.iter().map(|&slot| layout.slots[slot].codes_around(within(slot))).collect()
     }
 
@@ -45,10 +41,10 @@ impl Runner {
         // The kernel burns no fuel.
         let (mut state, mut patience) = (
             self.program.first_start.clone(),
-            if self.machine.is_rationed { u64::MAX } else { FIRST_PATIENCE },
+            if self.machine.fuel.is_rationed { u64::MAX } else { FIRST_PATIENCE },
         );
         backtrack(&self.places(is_observed), budget, |codes, changed| {
-            let Program { layout, free_slots, .. } = &self.program;
+            let Program { layout, free_slots, .. } = &*self.program;
             for (&slot, &code) in free_slots[changed..].iter().zip(&codes[changed..]) {
                 layout.slots[slot].write_code(&mut state, code);
             }
@@ -70,17 +66,20 @@ impl Runner {
                     return Ok(0);
                 }
             }
-            Ok(self.program.free_slots.partition_point(|&slot| slot < outcome as usize))
+            Ok(self.program.free_slots.partition_point(|&slot| (slot as i64) < outcome))
         })
     }
 
     /// What the routines of the conditions stop with.
     #[inline]
-    fn judge(&mut self, is_observed: bool, state: &[u64], budget: &Budget) -> Result<u32> {
-        self.machine.spend(4 + state.len(), budget)?;
-        let always = self.test(self.program.always, |model| &model.always, state, budget)?;
-        let look = is_observed.then(|| self.program.looks[0]).flatten();
-        match self.test(look, |model| &model.looks[..1], state, budget) {
+    fn judge(&mut self, is_observed: bool, state: &[u64], budget: &Budget) -> Result<i64> {
+        let Self { program, machine, .. } = self;
+        machine.fuel.burn(16 + state.len(), budget)?;
+        let always = program.test(&program.always, &program.layout.model.always, (machine, state), budget)?;
+        if !is_observed {
+            return Ok(always);
+        }
+        match program.test(&program.looks[0], &program.layout.model.looks[..1], (machine, state), budget) {
             // A look need make no sense of what is no state.
             Err(error) if always != HOLDS && !error.is_limit() => Ok(always),
             seen => Ok(seen?.min(always)),
@@ -113,7 +112,7 @@ impl Runner {
             .map(|members| members.into_iter().map(|at| excerpt(conditions[at].site.text())).collect()))
     }
 
-    /// A state in which a condition faults is a solution, so that the machine gets to report the fault.
+    /// A state in which a condition faults is a solution, so that the interpreter gets to report the fault.
     fn network(&self, conditions: &[&Expr], budget: &Budget) -> Result<Option<Network>> {
         let model = self.model();
         let mut given = Vec::from_iter(model.first_start.iter().map(|scalar| Some(scalar.int())));

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use engine::lang::{Datum, excerpt};
-use engine::{Claim, Error, Gap, Moment, Result};
+use engine::{Claim, Error, Gap, Moment, Result, Value};
 
+use super::grid;
 use super::interpreter::{Interpreter, State};
 
 /// What a run goes through, with the move between two adjacent looks spelled out.
@@ -18,6 +19,9 @@ pub fn witness(model: &Interpreter, claim: &Claim) -> Result<()> {
     let states: Vec<String> = claim.field("states")?;
     let states =
         states.iter().map(|name| model.checked.scope.parse_state(name)).collect::<Result<Vec<_>>>()?;
+    if claim.has("values") {
+        compare_values(model, &states, &claim.field::<Vec<Value>>("values")?)?;
+    }
     if !claim.has("moves") && claim.cost().is_none() {
         return candidates(model, &states);
     }
@@ -30,12 +34,27 @@ pub fn witness(model: &Interpreter, claim: &Claim) -> Result<()> {
     if !model.is_goal(&states[moves.len()])? {
         return Err(blame(model, &states[moves.len()], "is the last state, and misses the goal"));
     }
+    let end = model.checked.end_cost.as_ref().filter(|_| claim.cost().is_some());
+    let end = i128::from(end.map_or(Ok(0), |cost| model.number(cost, &states[moves.len()]))?);
     match (claim.cost(), costs.first()) {
-        (Some(claimed), Some(cost)) if !costs.contains(&claimed.into()) => {
-            Err(Error::new(format_args!("the run costs {cost}, not {claimed}")))
+        (Some(claimed), Some(cost)) if !costs.contains(&(i128::from(claimed) - end)) => {
+            Err(Error::new(format_args!("the run costs {}, not {claimed}", cost + end)))
         }
         _ => Ok(()),
     }
+}
+
+fn compare_values(model: &Interpreter, states: &[State], values: &[Value]) -> Result<()> {
+    if values.len() != states.len() {
+        return Err(Error::new(format_args!(
+            "{} `values` are given for {} states",
+            values.len(),
+            states.len()
+        )));
+    }
+    let differing =
+        states.iter().zip(values).find(|(state, values)| grid::json(&model.checked.scope, state) != **values);
+    differing.map_or(Ok(()), |(state, _)| Err(blame(model, state, "does not agree with its `values`")))
 }
 
 fn blame(model: &Interpreter, state: &[Datum], fault: &str) -> Error {

@@ -6,7 +6,7 @@ use engine::lang::excerpt;
 use engine::{Budget, Error, Result, Space};
 
 use super::checked::Checked;
-use super::compile::compile;
+use super::machine::Fuel;
 use super::runner::Runner;
 use super::spec::{Case, Declarations};
 
@@ -17,16 +17,18 @@ pub fn find(rules: &Declarations, cases: &[&Case], budget: &Budget) -> Result<Ve
     let bare = [&Case::default()];
     let mut unused: BTreeSet<&String> = rules.state.iter().map(|variable| &variable.name).collect();
     let mut may_be_made = vec![false; rules.moves.len()];
-    let (mut warnings, mut startless, mut fuel) = (Vec::new(), Vec::new(), FUEL);
+    let (mut warnings, mut startless, mut fuel) =
+        (Vec::new(), Vec::new(), Fuel { left: FUEL, is_rationed: true });
     for (number, case) in (1..).zip(if cases.is_empty() { &bare } else { cases }) {
-        let mut runner = match Checked::new(rules, case, budget).and_then(|model| compile(model, budget)) {
-            Ok(runner) => runner,
-            Err(error) if cases.is_empty() => return Err(error),
-            // The case reports that for itself, and nothing can be proved of all cases.
-            Err(_) => return Ok(Vec::new()),
-        };
+        let mut runner =
+            match Checked::new(rules, case, budget).and_then(|model| Runner::new(model.into(), budget)) {
+                Ok(runner) => runner,
+                Err(error) if cases.is_empty() => return Err(error),
+                // The case reports that for itself, and nothing can be proved of all cases.
+                Err(_) => return Ok(Vec::new()),
+            };
         unused.retain(|&name| !runner.program.layout.model.scope.is_used(name));
-        (runner.machine.fuel, runner.machine.is_rationed) = (fuel, true);
+        runner.machine.fuel = fuel;
         if !may_start(&mut runner, budget) {
             startless.push(number);
         }
@@ -67,7 +69,7 @@ fn may_start(runner: &mut Runner, budget: &Budget) -> bool {
 
 /// Marks the moves that are made, or that the case is too large to rule out.
 fn find_moves(runner: &mut Runner, may_be_made: &mut [bool], budget: &Budget) {
-    let mut in_doubt: Vec<usize> = runner.program.attempts.iter().map(|attempt| attempt.signature).collect();
+    let mut in_doubt: Vec<usize> = runner.program.attempts.iter().map(|attempt| attempt.index).collect();
     in_doubt.retain(|&index| !may_be_made[index]);
     in_doubt.dedup();
     let compiled = in_doubt.clone();

@@ -136,7 +136,7 @@ impl Arithmetic {
             Min => corners(i64::min),
             Max => corners(i64::max),
             Divide if b.low > 0 => corners(i64::div_euclid),
-            Remainder => up_to(b.low.saturating_abs().max(b.high.saturating_abs())),
+            Remainder => up_to((b.low.unsigned_abs().max(b.high.unsigned_abs()).max(1) - 1) as i64),
             And if b.low >= 0 => up_to(b.high),
             And | ShiftRight if a.low >= 0 => up_to(a.high),
             Divide | Or | Xor if a.low >= 0 && b.low >= 0 => up_to(i64::MAX),

@@ -58,25 +58,44 @@ impl Scope {
     /// # Errors
     /// If a variable is unknown, missing, repeated or outside its type.
     pub fn parse_state(&self, text: &str) -> Result<Vec<Datum>> {
-        let bad = |cause: &str| {
-            let help = format!("a state is written like `{}`", excerpt(&self.name_state(self.first_state())));
-            Error::new(format_args!("`{}` is no state: {cause}", excerpt(text))).help(help)
-        };
+        let state = self.parse_part_of_state(text)?;
+        match state.iter().position(Option::is_none) {
+            Some(slot) => Err(self.no_state(text, &format!("`{}` has no value", self.owner(slot).name))),
+            None => Ok(state.into_iter().flatten().collect()),
+        }
+    }
+
+    /// Reads some of a state's variables. Their values may have `_` for an element that is left open.
+    ///
+    /// # Errors
+    /// If a variable is unknown, repeated or outside its type.
+    pub fn parse_part_of_state(&self, text: &str) -> Result<Vec<Option<Datum>>> {
+        let bad = |cause: &str| self.no_state(text, cause);
         let tokens = tokens(text).map_err(|error| bad(error.message()))?.into_iter().map(|(token, _)| token);
         let mut tokens = tokens.filter(|token| !matches!(token, Token::Sign(",") | Token::End));
-        let (mut state, mut missing) = (self.first_state(), Vec::from_iter(&self.variables));
+        let (mut state, mut missing) = (vec![None; self.slots()], Vec::from_iter(&self.variables));
         while let Some(token) = tokens.next() {
             let at = missing.iter().position(|it| matches!(&token, Token::Name(name) if *name == it.name));
             let variable =
                 missing.remove(at.ok_or_else(|| bad(&format!("{token} is no variable, or comes twice")))?);
-            let mut slots = state[variable.slots.clone()].iter_mut();
+            let slots = &mut state[variable.slots.clone()];
             if tokens.next() != Some(Token::Sign("="))
-                || self.read(variable, &variable.ty.lengths, &mut tokens, &mut slots).is_none()
+                || self.read(variable, &variable.ty.lengths, &mut tokens, slots).is_none()
             {
                 return Err(bad(&format!("`{}` needs a value of its type", variable.name)));
             }
         }
-        missing.first().map_or(Ok(state), |variable| Err(bad(&format!("`{}` has no value", variable.name))))
+        match missing.first() {
+            Some(first) if missing.len() == self.variables.len() => {
+                Err(bad(&format!("`{}` has no value", first.name)))
+            }
+            _ => Ok(state),
+        }
+    }
+
+    fn no_state(&self, text: &str, cause: &str) -> Error {
+        let help = format!("a state is written like `{}`", excerpt(&self.name_state(self.first_state())));
+        Error::new(format_args!("`{}` is no state: {cause}", excerpt(text))).help(help)
     }
 
     fn read(
@@ -84,14 +103,18 @@ impl Scope {
         variable: &Variable,
         lengths: &[usize],
         tokens: &mut dyn Iterator<Item = Token>,
-        slots: &mut std::slice::IterMut<Datum>,
+        slots: &mut [Option<Datum>],
     ) -> Option<()> {
-        if let Some((&length, inner)) = lengths.split_first() {
-            tokens.next().filter(|token| *token == Token::Sign("["))?;
-            (0..length).try_for_each(|_| self.read(variable, inner, tokens, slots))?;
+        let first = tokens.next()?;
+        if matches!(&first, Token::Name(name) if name == "_" && !self.numbers.contains_key(name)) {
+            return Some(());
+        } else if let Some((&length, inner)) = lengths.split_first() {
+            let stride = (first == Token::Sign("[")).then(|| slots.len() / length.max(1))?;
+            (0..length)
+                .try_for_each(|at| self.read(variable, inner, tokens, &mut slots[at * stride..][..stride]))?;
             return tokens.next().filter(|token| *token == Token::Sign("]")).map(drop);
         }
-        let value = match (&variable.ty.scalar, tokens.next()?) {
+        let value = match (&variable.ty.scalar, first) {
             (Scalar::Int, first) => Datum::Int(integer(first, tokens)?),
             (Scalar::Bool, Token::Sign(truth)) => truth.parse::<bool>().ok()?.into(),
             (Scalar::Symbol(_), Token::Name(name)) => Datum::Int(*self.numbers.get(&name)?),
@@ -104,7 +127,7 @@ impl Scope {
             }
             _ => return None,
         };
-        *slots.next()? = Some(value).filter(|value| variable.allows(value))?;
+        *slots.first_mut()? = Some(Some(value).filter(|value| variable.allows(value))?);
         Some(())
     }
 }

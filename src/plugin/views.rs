@@ -49,7 +49,8 @@ impl<'a> Solution<'a> {
         self.assignment.run.as_ref().map_or(&[], |run| &run.moves)
     }
 
-    pub(crate) fn to_json(self) -> Value {
+    /// The engine's own JSON for it: its `states` by name, and a run's `moves` and `gaps`.
+    pub fn to_json(self) -> Value {
         match &self.assignment.run {
             Some(run) => json!(run),
             None => json!({ "states": self.names() }),

@@ -144,6 +144,11 @@ impl Solver for RunGraph<'_> {
     }
 
     fn warnings(&mut self, ask: Ask, work: u64, budget: &Budget) -> Vec<Error> {
+        if ask != Ask::Count && self.explorer.space.counts_best().is_some() {
+            return vec![Error::new(
+                "only `Count` can be held to the best runs, so `optimal` does nothing here",
+            )];
+        }
         let guides = self.explorer.space.guides();
         let Some(order) = objective(ask).filter(|_| !guides.is_empty()) else { return Vec::new() };
         if !self.schedule.has_timeline {

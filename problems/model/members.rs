@@ -38,8 +38,7 @@ impl Members {
     }
 
     /// A member's cell and bit, if it has one.
-    #[inline]
-    pub fn place(self, member: i64) -> Option<(usize, i64)> {
+    fn place(self, member: i64) -> Option<(usize, i64)> {
         let bit = member.abs_diff(self.first);
         (member >= self.first && bit / 64 < self.cells as u64).then(|| ((bit / 64) as usize, 1 << (bit % 64)))
     }
@@ -85,8 +84,7 @@ impl Members {
 }
 
 /// The first bit that is set, from this one on.
-#[inline]
-pub fn next_bit(cells: &[i64], from: usize) -> Option<usize> {
+fn next_bit(cells: &[i64], from: usize) -> Option<usize> {
     let (mut cell, mut bits) = (from / 64, cells.get(from / 64)? & -1 << (from % 64));
     while bits == 0 {
         cell += 1;
