@@ -247,7 +247,7 @@ pub enum Moment {
 #[derive(Debug)]
 pub struct Successors {
     width: usize,
-    words: Vec<u64>,
+    pub(super) words: Vec<u64>,
     pub(super) costs: Vec<i64>,
 }
 
@@ -263,7 +263,7 @@ impl Successors {
     ///
     /// # Panics
     /// If the state does not have [`Space::words`] words.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, state: &[u64], cost: i64, budget: &Budget) -> Result<()> {
         assert_eq!(state.len(), self.width, "a state has the wrong number of words");
         make_room(&mut self.costs, 1, budget)?;

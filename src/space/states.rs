@@ -109,12 +109,14 @@ pub(super) fn too_many(what: &str) -> Error {
     Error::of_kind(Kind::Memory, format_args!("the limit on the number of stored {what} was reached"))
 }
 
-/// Appends a state's words. Most states have one, for which a call to `memcpy` would be slow.
-#[inline]
+/// Appends a state's words. Most states have few, for which a call to `memcpy` would be slow.
+#[inline(always)]
 pub(super) fn append(words: &mut Vec<u64>, state: &[u64], budget: &Budget) -> Result<()> {
     make_room(words, state.len(), budget)?;
     match *state {
         [word] => words.push(word),
+        [first, second] => words.extend([first, second]),
+        [first, second, third] => words.extend([first, second, third]),
         _ => words.extend_from_slice(state),
     }
     Ok(())

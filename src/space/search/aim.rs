@@ -64,7 +64,7 @@ impl Aim {
     }
 
     /// The value of the run that ends in this state, beyond that of its moves.
-    #[inline]
+    #[inline(always)]
     pub fn ending(&self, space: &mut dyn Space, state: &[u64], budget: &Budget) -> Result<Option<i128>> {
         let may_end =
             self.end.as_ref().is_none_or(|end| end.matches(state)) && space.is_goal(state, budget)?;
@@ -72,7 +72,7 @@ impl Aim {
     }
 
     /// `None` if no run through the state can beat `best`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn appraise(
         &self,
         space: &mut dyn Space,

@@ -122,10 +122,9 @@ impl Beam {
         if self.labels.len() > FEW_LABELS.max(pass.expanded / REMEMBERED_FRACTION).max(3 * self.layer.len()) {
             // Where every move can be undone, two layers are all that the next one can run into.
             self.labels.clear();
-            for wave in [&self.previous, &self.layer] {
-                let mut labels = wave.states.chunks_exact(aim.words).zip(&wave.arrivals);
-                labels.try_for_each(|(state, arrival)| self.labels.remember(state, arrival.value, budget))?;
-            }
+            [&self.previous, &self.layer]
+                .into_iter()
+                .try_for_each(|wave| self.labels.remember(wave, budget))?;
         }
         if aim.may_improve() && pass.depth.is_power_of_two() {
             refuse_cycle(space, aim, &self.lineage.path_to(self.layer.arrivals[0].node, aim.words), budget)?;

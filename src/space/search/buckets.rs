@@ -1,7 +1,8 @@
-//! A priority queue for many nodes with few priorities. Among equals, the first in is the first out.
+//! A priority queue for many nodes with few priorities. Among equals, the last in is the first out, so that
+//! a search dives through a plateau.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::collections::{BinaryHeap, HashMap};
 
 use foldhash::fast::FixedState;
 
@@ -15,7 +16,7 @@ type Urgency = (i128, i64);
 #[derive(Default)]
 pub(super) struct Buckets {
     order: BinaryHeap<Reverse<Urgency>>,
-    nodes: HashMap<Urgency, VecDeque<u32>, FixedState>,
+    nodes: HashMap<Urgency, Vec<u32>, FixedState>,
 }
 
 impl Buckets {
@@ -26,11 +27,11 @@ impl Buckets {
                 continue;
             }
             if self.nodes.len() == self.nodes.capacity() {
-                budget.reserve(4 * self.nodes.len() * size_of::<(Urgency, VecDeque<u32>)>())?;
+                budget.reserve(4 * self.nodes.len() * size_of::<(Urgency, Vec<u32>)>())?;
             }
             let bucket = self.nodes.entry(urgency).or_insert_with(|| {
                 self.order.push(Reverse(urgency));
-                VecDeque::new()
+                Vec::new()
             });
             if bucket.len() + equals.len() > bucket.capacity() {
                 budget.reserve(2 * (bucket.len() + equals.len()) * size_of::<u32>())?;
@@ -49,7 +50,7 @@ impl Buckets {
         let Some((first, bucket)) = self.first().and_then(|it| Some((it, self.nodes.get_mut(&it)?))) else {
             return;
         };
-        out.extend(bucket.drain(..most.min(bucket.len())));
+        out.extend(bucket.drain(bucket.len().saturating_sub(most)..).rev());
         if bucket.is_empty() {
             self.nodes.remove(&first);
             self.order.pop();

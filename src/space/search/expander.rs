@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::ops::Range;
 
 use super::aim::{Aim, NO_PARENT, Scoreboard, estimate};
-use super::labels::{LabelFormat, LabelStore, SHARDS, Shard, node_of, shard_of};
+use super::labels::{LabelFormat, LabelStore, SHARDS, Shard, node_of, shard_of, specialised};
 use super::wave::{Arrival, Wave};
 use crate::base::budget::Budget;
 use crate::base::crew::{SpareThreads, in_parallel};
@@ -23,6 +23,8 @@ const LEAST_FOR_A_THREAD: u64 = 1 << 13;
 /// The successors of some states, but for those that cannot beat the incumbent.
 struct Brood {
     found: Successors,
+    /// For each parent, where its successors end, its value and its node.
+    litters: Vec<(usize, i128, u32)>,
     offspring: Vec<Offspring>,
     first_serial: u32,
     faults: Vec<(i128, Error)>,
@@ -49,7 +51,7 @@ struct Harvest {
 #[derive(Clone, Copy)]
 struct Terms<'a> {
     aim: &'a Aim,
-    format: &'a LabelFormat,
+    format: LabelFormat<'a>,
     best: i128,
 }
 
@@ -81,13 +83,15 @@ impl<'s> Expander<'s> {
         out: &mut Vec<Arrival>,
     ) -> Result<()> {
         let (mut brood, budget) = (Brood::new(self.aim.words), self.budget);
-        let terms = Terms { aim: &self.aim, format: &labels.format, best: self.board.best };
+        let (format, shards) = labels.open();
+        let terms = Terms { aim: &self.aim, format, best: self.board.best };
         budget.reached(0, "states found, and the start states are being listed");
         space.starts(&mut brood.found, budget)?;
         brood.found.costs.fill(0);
         self.effort += brood.found.len() as u64;
-        brood.adopt(terms, 0, (0, NO_PARENT), budget)?;
-        let stored = self.harvests[0].store(terms, space, &brood, (0, &mut labels.shards), budget);
+        brood.litters.push((brood.found.len(), 0, NO_PARENT));
+        brood.adopt(terms, budget)?;
+        let stored = self.harvests[0].store(terms, space, &brood, (0, shards), budget);
         self.gather(1, out).and(stored)
     }
 
@@ -127,13 +131,14 @@ impl<'s> Expander<'s> {
         (wave, mut part): (&Wave, Range<usize>),
         labels: &mut LabelStore,
     ) -> Result<()> {
-        let terms = Terms { aim: &self.aim, format: &labels.format, best: self.board.best };
+        let (format, shards) = labels.open();
+        let terms = Terms { aim: &self.aim, format, best: self.board.best };
         let (brood, harvest) = (&mut self.broods[0], &mut self.harvests[0]);
         brood.first_serial = 0;
         while !part.is_empty() {
             brood.breed(terms, space, (wave, &mut part), BLOCK, self.budget)?;
             self.effort += brood.found.len() as u64;
-            harvest.store(terms, space, brood, (0, &mut labels.shards), self.budget)?;
+            harvest.store(terms, space, brood, (0, shards), self.budget)?;
             brood.first_serial += brood.offspring.len() as u32;
         }
         Ok(())
@@ -145,7 +150,8 @@ impl<'s> Expander<'s> {
         (wave, part): (&Wave, Range<usize>),
         labels: &mut LabelStore,
     ) -> Result<()> {
-        let terms = Terms { aim: &self.aim, format: &labels.format, best: self.board.best };
+        let (format, shards) = labels.open();
+        let terms = Terms { aim: &self.aim, format, best: self.board.best };
         let cut = |thread: usize| part.start + part.len() * thread / threads;
         let tasks = self.forks.iter_mut().zip(&mut self.broods).zip(0..threads).collect();
         in_parallel(tasks, self.budget, |((space, brood), thread), budget| {
@@ -158,7 +164,7 @@ impl<'s> Expander<'s> {
             self.effort += brood.found.len() as u64;
         }
         let (broods, each) = (&self.broods[..threads], SHARDS.div_ceil(threads));
-        let shards = (0..).step_by(each).zip(labels.shards.chunks_mut(each));
+        let shards = (0..).step_by(each).zip(shards.chunks_mut(each));
         let tasks = self.forks.iter_mut().zip(&mut self.harvests).zip(shards).collect();
         in_parallel(tasks, self.budget, |((space, harvest), (first, shards)), budget| {
             broods
@@ -188,27 +194,37 @@ impl<'s> Expander<'s> {
 
 impl Brood {
     fn new(words: usize) -> Self {
-        Self { found: Successors::new(words), offspring: Vec::new(), first_serial: 0, faults: Vec::new() }
+        Self {
+            found: Successors::new(words),
+            litters: Vec::new(),
+            offspring: Vec::new(),
+            first_serial: 0,
+            faults: Vec::new(),
+        }
     }
 
     /// Takes states from `part` until it has `enough` successors.
     fn breed(
         &mut self,
-        terms: Terms,
+        terms @ Terms { aim, format, .. }: Terms,
         space: &mut dyn Space,
         (wave, part): (&Wave, &mut Range<usize>),
         enough: usize,
         budget: &Budget,
     ) -> Result<()> {
         self.found.cleared();
-        self.offspring.clear();
+        self.litters.clear();
         while self.found.len() < enough
             && let Some(at) = part.next()
         {
             let (parent, first) = (&wave.arrivals[at], self.found.len());
-            let state = &wave.states[at * terms.aim.words..][..terms.aim.words];
-            match self.found.add_moves(space, state, terms.aim.guides.has_forced_moves, budget) {
-                Ok(()) => self.adopt(terms, first, (parent.value, parent.node), budget)?,
+            match self.found.add_moves(
+                space,
+                format.state_in(&wave.states, at),
+                aim.guides.has_forced_moves,
+                budget,
+            ) {
+                Ok(()) => self.litters.push((self.found.len(), parent.value, parent.node)),
                 Err(limit) if limit.is_limit() => return Err(limit),
                 Err(fault) => {
                     self.found.truncate(first);
@@ -216,35 +232,41 @@ impl Brood {
                 }
             }
         }
-        Ok(())
+        self.adopt(terms, budget)
     }
 
-    /// Takes on the successors from `first` on, which have this parent.
-    #[inline]
-    fn adopt(
-        &mut self,
-        terms: Terms,
-        first: usize,
-        (before, parent): (i128, u32),
-        budget: &Budget,
-    ) -> Result<()> {
-        let count = self.found.len() - first;
-        make_room(&mut self.offspring, count, budget)?;
-        let least = estimate(0, terms.aim.floor());
-        for index in first..self.found.len() {
-            let value = before + terms.aim.order.value(self.found.costs[index]);
-            if value + least < terms.best {
-                let hash = terms.format.hash(self.found.state(index));
-                self.offspring.push(Offspring { value, hash, parent, index: index as u32 });
+    fn adopt(&mut self, Terms { aim, format, best }: Terms, budget: &Budget) -> Result<()> {
+        self.offspring.clear();
+        make_room(&mut self.offspring, self.found.len(), budget)?;
+        let (ceiling, mut first) = (best.saturating_sub(estimate(0, aim.floor())), 0);
+        specialised!(format => for &(end, before, parent) in &self.litters {
+            for index in std::mem::replace(&mut first, end)..end {
+                let value = before + aim.order.value(self.found.costs[index]);
+                if value < ceiling {
+                    let hash = format.hash(format.state_in(&self.found.words, index));
+                    self.offspring.push(Offspring { value, hash, parent, index: index as u32 });
+                }
             }
-        }
-        budget.tick(4 + count * (3 + terms.aim.words))
+        });
+        budget.tick(4 * self.litters.len() + self.found.len() * (3 + aim.words))
     }
 }
 
 impl Harvest {
     /// Stores the offspring that belong to these shards, of which the first has this number.
     fn store(
+        &mut self,
+        terms @ Terms { format, .. }: Terms,
+        space: &mut dyn Space,
+        brood: &Brood,
+        shards: (usize, &mut [Shard]),
+        budget: &Budget,
+    ) -> Result<()> {
+        specialised!(format => self.store_as(Terms { format, ..terms }, space, brood, shards, budget))
+    }
+
+    #[inline(always)]
+    fn store_as(
         &mut self,
         terms @ Terms { aim, format, best }: Terms,
         space: &mut dyn Space,
@@ -259,16 +281,22 @@ impl Harvest {
                 own[count] = at;
                 count += usize::from(shard_of(it.hash).wrapping_sub(first_shard) < shards.len());
             }
-            let hashes = || own[..count].iter().map(|&at| block[usize::from(at)].hash);
-            let shard = |hash| &shards[shard_of(hash) - first_shard];
-            black_box(hashes().fold(0, |all, hash| all ^ shard(hash).first_slot(hash)));
-            black_box(hashes().fold(0, |all, hash| all ^ shard(hash).first_word(format, hash)));
+            let (own, mut touched) = (&own[..count], 0);
+            for hash in own.iter().map(|&at| block[usize::from(at)].hash) {
+                touched ^= u64::from(shards[shard_of(hash) - first_shard].first_slot(hash));
+            }
+            for hash in own.iter().map(|&at| block[usize::from(at)].hash) {
+                touched ^= shards[shard_of(hash) - first_shard].first_word(format, hash);
+            }
+            black_box(touched);
 
             make_room(&mut self.arrivals, count, budget)?;
-            for &at in &own[..count] {
+            for &at in own {
                 let Offspring { value, hash, parent, index } = block[usize::from(at)];
-                let (state, shard) =
-                    (brood.found.state(index as usize), &mut shards[shard_of(hash) - first_shard]);
+                let (state, shard) = (
+                    format.state_in(&brood.found.words, index as usize),
+                    &mut shards[shard_of(hash) - first_shard],
+                );
                 let Some(vacancy) = shard.vacancy(format, hash, (state, value)) else { continue };
                 let serial = first + u32::from(at);
                 let prospect = match aim.appraise(space, (state, value), best, budget) {

@@ -9,11 +9,12 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::quality::FixedState;
 
 use super::aim::{Aim, NO_PARENT};
+use super::wave::{Arrival, Wave};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
 use crate::space::guides::{Guides, Resource};
-use crate::space::states::{append, too_many};
+use crate::space::states::too_many;
 
 pub(super) const SHARDS: usize = 16;
 const MOST_IN_SHARD: usize = 1 << 27;
@@ -25,36 +26,63 @@ const REPLACED: u32 = 1 << 31;
 const SORTED: u32 = 1 << 30;
 
 /// A label is a state's words and, unless the search is uniform, two more: a value of 96 bits, and a link.
-pub(super) struct LabelFormat {
+#[derive(Clone, Copy)]
+pub(super) struct LabelFormat<'a> {
     pub words: usize,
     is_valued: bool,
     keeps_parents: bool,
-    key_mask: Vec<u64>,
-    guides: Guides,
+    key_mask: &'a [u64],
+    guides: &'a Guides,
 }
 
-impl LabelFormat {
-    #[inline]
-    fn stride(&self) -> usize {
+/// Evaluates the body in a copy for each common format, in which the optimiser knows the length of a label.
+macro_rules! specialised {
+    ($format:ident => $body:expr) => {
+        specialised!($format => $body; (1, false), (1, true), (2, false), (2, true), (3, true))
+    };
+    ($format:ident => $body:expr; $(($words:literal, $is_valued:literal)),*) => {
+        match $format.shape() {
+            $(($words, $is_valued) => {
+                let $format = $format.with_shape($words, $is_valued);
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+pub(super) use specialised;
+
+impl LabelFormat<'_> {
+    #[inline(always)]
+    pub fn shape(self) -> (usize, bool) {
+        (self.words, self.is_valued)
+    }
+
+    #[inline(always)]
+    pub fn with_shape(self, words: usize, is_valued: bool) -> Self {
+        Self { words, is_valued, key_mask: &self.key_mask[..words], ..self }
+    }
+
+    #[inline(always)]
+    fn stride(self) -> usize {
         self.words + 2 * usize::from(self.is_valued)
     }
 
-    #[inline]
-    pub fn hash(&self, state: &[u64]) -> u64 {
-        if let ([word], [mask]) = (state, &self.key_mask[..]) {
-            return FixedState::default().hash_one(word & mask);
-        }
+    #[inline(always)]
+    pub fn state_in(self, states: &[u64], index: usize) -> &[u64] {
+        &states[index * self.words..][..self.words]
+    }
+
+    #[inline(always)]
+    pub fn hash(self, state: &[u64]) -> u64 {
         let mut hasher = FixedState::default().build_hasher();
-        state.iter().zip(&self.key_mask).for_each(|(word, mask)| hasher.write_u64(word & mask));
+        (0..self.words).for_each(|at| hasher.write_u64(state[at] & self.key_mask[at]));
         hasher.finish()
     }
 
-    #[inline]
-    fn share_key(&self, a: &[u64], b: &[u64]) -> bool {
-        match (a, &self.key_mask[..]) {
-            ([word], [mask]) => (word ^ b[0]) & mask == 0,
-            _ => a.iter().zip(b).zip(&self.key_mask).all(|((a, b), mask)| (a ^ b) & mask == 0),
-        }
+    #[inline(always)]
+    fn share_key(self, a: &[u64], b: &[u64]) -> bool {
+        (0..self.words).all(|at| (a[at] ^ b[at]) & self.key_mask[at] == 0)
     }
 
     fn sole_number(&self) -> Option<&Resource> {
@@ -86,49 +114,49 @@ pub(super) struct Vacancy {
 }
 
 impl Shard {
-    #[inline]
-    fn label(&self, format: &LabelFormat, index: u32) -> &[u64] {
+    #[inline(always)]
+    fn label(&self, format: LabelFormat, index: u32) -> &[u64] {
         &self.labels[index as usize * format.stride()..][..format.stride()]
     }
 
-    #[inline]
-    fn tail(&self, format: &LabelFormat, index: u32) -> (i128, u32) {
+    #[inline(always)]
+    fn tail(&self, format: LabelFormat, index: u32) -> (i128, u32) {
         let tail = &self.label(format, index)[format.words..];
         (i128::from(tail[1] as i64 >> 32) << 64 | i128::from(tail[0]), tail[1] as u32)
     }
 
-    #[inline]
-    fn set_tail(&mut self, format: &LabelFormat, index: u32, (value, link): (i128, u32)) {
+    #[inline(always)]
+    fn set_tail(&mut self, format: LabelFormat, index: u32, (value, link): (i128, u32)) {
         self.labels[index as usize * format.stride() + format.words..][..2]
             .copy_from_slice(&packed(value, link));
     }
 
-    fn relink(&mut self, format: &LabelFormat, index: u32, change: impl FnOnce(u32) -> u32) {
+    fn relink(&mut self, format: LabelFormat, index: u32, change: impl FnOnce(u32) -> u32) {
         let (value, link) = self.tail(format, index);
         self.set_tail(format, index, (value, change(link)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn mask(&self) -> u32 {
         (self.slots.len() as u32).wrapping_sub(1)
     }
 
     /// The slot at which the search for this hash begins. Reading many at once overlaps their cache misses.
-    #[inline]
+    #[inline(always)]
     pub fn first_slot(&self, hash: u64) -> u32 {
         self.slots.get(((hash >> 32) as u32 & self.mask()) as usize).copied().unwrap_or(0)
     }
 
     /// The same for a word of the label in that slot, if the hash fits it.
-    #[inline]
-    pub fn first_word(&self, format: &LabelFormat, hash: u64) -> u64 {
+    #[inline(always)]
+    pub fn first_word(&self, format: LabelFormat, hash: u64) -> u64 {
         let (slot, mask) = (self.first_slot(hash), self.mask());
         let number = std::hint::select_unpredictable((slot ^ hash as u32) & !mask == 0, slot & mask, 0);
         self.labels.get((number as usize * format.stride()).saturating_sub(1)).copied().unwrap_or(0)
     }
 
-    #[inline]
-    fn locate(&self, format: &LabelFormat, hash: u64, state: &[u64]) -> Vacancy {
+    #[inline(always)]
+    fn locate(&self, format: LabelFormat, hash: u64, state: &[u64]) -> Vacancy {
         let (mask, mut slot) = (self.mask(), (hash >> 32) as u32);
         loop {
             slot &= mask;
@@ -146,12 +174,7 @@ impl Shard {
 
     /// `None` if some label dominates this one.
     #[inline(always)]
-    pub fn vacancy(
-        &self,
-        format: &LabelFormat,
-        hash: u64,
-        (state, value): (&[u64], i128),
-    ) -> Option<Vacancy> {
+    pub fn vacancy(&self, format: LabelFormat, hash: u64, (state, value): (&[u64], i128)) -> Option<Vacancy> {
         let vacancy = self.locate(format, hash, state);
         let mut next = vacancy.latest;
         while let Some(index) = next {
@@ -176,7 +199,7 @@ impl Shard {
     #[inline(always)]
     pub fn fill(
         &mut self,
-        format: &LabelFormat,
+        format: LabelFormat,
         (mut vacancy, hash): (Vacancy, u64),
         (state, value, parent): (&[u64], i128, u32),
         budget: &Budget,
@@ -195,9 +218,10 @@ impl Shard {
             make_room(&mut self.parents, 1, budget)?;
             self.parents.push(parent);
         }
-        append(&mut self.labels, state, budget)?;
+        make_room(&mut self.labels, format.stride(), budget)?;
+        self.labels.extend_from_slice(state);
         if format.is_valued {
-            append(&mut self.labels, &packed(value, 0), budget)?;
+            self.labels.extend(packed(value, 0));
         }
         self.len += 1;
         if vacancy.latest.is_none_or(|latest| self.supersede(format, index, latest)) {
@@ -208,7 +232,7 @@ impl Shard {
 
     /// Puts a new label among those of its key, and marks the ones that it dominates. Tells whether it takes
     /// the key's slot.
-    fn supersede(&mut self, format: &LabelFormat, new: u32, latest: u32) -> bool {
+    fn supersede(&mut self, format: LabelFormat, new: u32, latest: u32) -> bool {
         let value = self.tail(format, new).0;
         let rank = |shard: &Self, index| format.guides.resources[0].rank(shard.label(format, index));
         if self.tail(format, latest).1 & SORTED != 0 {
@@ -247,7 +271,7 @@ impl Shard {
 
     /// Rebuilds the slots from the labels, which it reads in order.
     #[cold]
-    fn grow(&mut self, format: &LabelFormat, budget: &Budget) -> Result<()> {
+    fn grow(&mut self, format: LabelFormat, budget: &Budget) -> Result<()> {
         if self.len >= MOST_IN_SHARD {
             return Err(too_many("states"));
         }
@@ -274,7 +298,7 @@ impl Shard {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn packed(value: i128, link: u32) -> [u64; 2] {
     [value as u64, ((value >> 64) as u64) << 32 | u64::from(link)]
 }
@@ -286,20 +310,36 @@ pub(super) fn node_of(hash: u64, index: u32) -> u32 {
 }
 
 pub(super) struct LabelStore {
-    pub format: LabelFormat,
-    pub shards: [Shard; SHARDS],
+    words: usize,
+    is_valued: bool,
+    keeps_parents: bool,
+    key_mask: Vec<u64>,
+    guides: Guides,
+    shards: [Shard; SHARDS],
 }
 
 impl LabelStore {
     pub fn new(aim: &Aim) -> Self {
-        let format = LabelFormat {
+        Self {
             words: aim.words,
             is_valued: !aim.is_uniform,
             keeps_parents: aim.keeps_paths,
             key_mask: aim.guides.key_mask(aim.words),
             guides: aim.guides.clone(),
-        };
-        Self { format, shards: Default::default() }
+            shards: Default::default(),
+        }
+    }
+
+    #[inline]
+    pub fn format(&self) -> LabelFormat<'_> {
+        let Self { words, is_valued, keeps_parents, ref key_mask, ref guides, .. } = *self;
+        LabelFormat { words, is_valued, keeps_parents, key_mask, guides }
+    }
+
+    #[inline]
+    pub fn open(&mut self) -> (LabelFormat<'_>, &mut [Shard]) {
+        let Self { words, is_valued, keeps_parents, ref key_mask, ref guides, ref mut shards } = *self;
+        (LabelFormat { words, is_valued, keeps_parents, key_mask, guides }, shards)
     }
 
     pub fn len(&self) -> usize {
@@ -324,12 +364,12 @@ impl LabelStore {
     #[inline]
     pub fn state(&self, node: u32) -> &[u64] {
         let (shard, index) = self.place(node);
-        &shard.label(&self.format, index)[..self.format.words]
+        &shard.label(self.format(), index)[..self.words]
     }
 
     pub fn states(&self) -> impl Iterator<Item = &[u64]> {
-        let labels = self.shards.iter().flat_map(|shard| shard.labels.chunks_exact(self.format.stride()));
-        labels.map(|label| &label[..self.format.words])
+        let labels = self.shards.iter().flat_map(|shard| shard.labels.chunks_exact(self.format().stride()));
+        labels.map(|label| &label[..self.words])
     }
 
     #[inline]
@@ -342,25 +382,30 @@ impl LabelStore {
     #[inline]
     pub fn stands(&self, node: u32, value: i128) -> bool {
         let (shard, index) = self.place(node);
-        !self.format.is_valued
-            || matches!(shard.tail(&self.format, index), (now, link) if now == value && link & REPLACED == 0)
+        !self.is_valued
+            || matches!(shard.tail(self.format(), index), (now, link) if now == value && link & REPLACED == 0)
     }
 
     /// The value of a state, in a store with values and without resources.
     pub fn value_of(&self, state: &[u64]) -> Option<i128> {
-        let hash = self.format.hash(state);
+        let hash = self.format().hash(state);
         let shard = &self.shards[shard_of(hash)];
-        Some(shard.tail(&self.format, shard.locate(&self.format, hash, state).latest?).0)
+        Some(shard.tail(self.format(), shard.locate(self.format(), hash, state).latest?).0)
     }
 
-    /// Stores a label that only keeps out those that it dominates.
-    #[inline]
-    pub fn remember(&mut self, state: &[u64], value: i128, budget: &Budget) -> Result<()> {
-        let (format, hash) = (&self.format, self.format.hash(state));
-        let shard = &mut self.shards[shard_of(hash)];
-        match shard.vacancy(format, hash, (state, value)) {
-            Some(vacancy) => shard.fill(format, (vacancy, hash), (state, value, NO_PARENT), budget).map(drop),
-            None => Ok(()),
-        }
+    /// Stores labels that only keep out those that they dominate.
+    pub fn remember(&mut self, wave: &Wave, budget: &Budget) -> Result<()> {
+        let (format, shards) = self.open();
+        specialised!(format => {
+            for (at, &Arrival { value, .. }) in wave.arrivals.iter().enumerate() {
+                let state = format.state_in(&wave.states, at);
+                let hash = format.hash(state);
+                let shard = &mut shards[shard_of(hash)];
+                if let Some(vacancy) = shard.vacancy(format, hash, (state, value)) {
+                    shard.fill(format, (vacancy, hash), (state, value, NO_PARENT), budget)?;
+                }
+            }
+        });
+        Ok(())
     }
 }

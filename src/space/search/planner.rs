@@ -15,9 +15,7 @@ use crate::space::explorer::Explorer;
 /// The effort of the first round, in which the prover has all the turns. Later ones grow with the total.
 const FIRST_ROUND: u64 = 1 << 12;
 const ROUNDS_TO_DOUBLE: u64 = 6;
-/// How many times the other's effort a method gets while it alone makes progress.
-const FAVOUR: u64 = 8;
-/// The same for the prover while a beam without guides has found nothing.
+/// How many times its effort the prover gets while a beam without guides has found nothing.
 const FAVOUR_OVER_THE_BLIND: u64 = 32;
 
 enum Prover {
@@ -143,9 +141,10 @@ impl<'s, 'a> Planner<'s, 'a> {
         let finds = finding.progressed_at.map_or(!is_blind, |at| finding.spent <= 4 * at);
         let shares = match (proves, finds) {
             _ if is_blind && finding.progressed_at.is_none() => [FAVOUR_OVER_THE_BLIND, 1],
-            (true, false) => [FAVOUR, 1],
-            (false, true) => [1, FAVOUR],
-            _ => [1, 1],
+            (true, false) => [12, 1],
+            (true, true) => [4, 1],
+            (false, false) => [2, 1],
+            (false, true) => [1, 1],
         };
         let round = FIRST_ROUND.max((proving.spent + finding.spent) / ROUNDS_TO_DOUBLE);
         proving.allowed += round * shares[0] / (shares[0] + shares[1]);
