@@ -14,12 +14,18 @@ from pathlib import Path
 import declared
 import minizinc
 import peers
+import planning
 import targets
 from harness import ROOT, Bench, Failed, Missing
 from table import Rows, markdown
 
 SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "founding": peers.founding,
+    "planning": planning.planning,
+    "first-plans": planning.first_plans,
+    "search": planning.search,
+    "one-case": planning.one_case,
+    "code": planning.code,
     "models": peers.models,
     "pictures": peers.pictures,
     "tournament": peers.tournament,

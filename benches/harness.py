@@ -20,6 +20,8 @@ WORK = ROOT / "target" / "bench"
 # A command is run again, up to the number of repeats, while all its runs have taken less than this.
 REPEAT_WITHIN_SECONDS = 3.0
 LONGEST_RUN_SECONDS = 1800
+# The engine's exit code when a limit stops it.
+UNKNOWN = 3
 
 Command = Sequence[str | Path]
 
@@ -177,5 +179,6 @@ def run_once(command: Command, stdin: Path | None, cut_off: int | None) -> Run:
     code, cpu, wall, peak = map(float, report.read_text().split())
     stopped = cut_off is not None and code == -signal.SIGALRM
     complaint = errors.decode(errors="replace").strip().partition("\n")[0]
-    require(code == 0 or stopped, f"{Path(command[0]).name} ended with {code:.0f}: {complaint}")
+    is_unknown = code == UNKNOWN and "--time-limit" in command
+    require(code == 0 or stopped or is_unknown, f"{Path(command[0]).name} ended with {code:.0f}: {complaint}")
     return Run(cpu, wall, peak / 1e6, output.read_text(encoding="utf-8"), stopped)

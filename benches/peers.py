@@ -33,7 +33,7 @@ def founding(bench: Bench) -> Rows:
 
 
 def models(bench: Bench) -> Rows:
-    """Three models against DIDPPy."""
+    """Three models without guides against DIDPPy."""
     need_module("didppy")
     for name, solver in DIDP_SOLVERS.items():
         ours = bench.solve(BENCHES / "models" / f"{name}.ron", "--format", "json")

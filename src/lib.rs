@@ -34,6 +34,9 @@
 //!
 //! `meter`, on by default, installs a global allocator that counts bytes and otherwise is the
 //! system's. Turn it off to bring your own; memory limits then see only the largest allocations.
+//!
+//! `native`, on by default, compiles a long-running `model` to machine code with Cranelift. Without it,
+//! models stay on bytecode, which is slower and gives the same answers.
 
 // The built-in plugins name this crate as an outside one would.
 extern crate self as engine;

@@ -11,7 +11,9 @@ use super::compiler::compile;
 use super::machine::{Emitted, Machine};
 use super::program::{HOLDS, Program};
 
+/// Each thread has one, on cache lines of its own.
 #[derive(Clone)]
+#[repr(align(128))]
 pub struct Runner {
     pub program: Arc<Program>,
     pub machine: Machine,

@@ -19,18 +19,25 @@ pub fn witness(model: &Interpreter, claim: &Claim) -> Result<()> {
     let states: Vec<String> = claim.field("states")?;
     let states =
         states.iter().map(|name| model.checked.scope.parse_state(name)).collect::<Result<Vec<_>>>()?;
+    if claim.has("moves") || claim.cost().is_some() {
+        run(model, &states, claim)?;
+    } else {
+        candidates(model, &states)?;
+    }
     if claim.has("values") {
-        compare_values(model, &states, &claim.field::<Vec<Value>>("values")?)?;
+        compare_values(model, &states, &claim.field::<Vec<Value>>("values")?)
+    } else {
+        Ok(())
     }
-    if !claim.has("moves") && claim.cost().is_none() {
-        return candidates(model, &states);
-    }
+}
+
+fn run(model: &Interpreter, states: &[State], claim: &Claim) -> Result<()> {
     let moves: Vec<String> = claim.field("moves")?;
     if states.len() != moves.len() + 1 {
         return Err(Error::new(format_args!("{} states are given for {} moves", states.len(), moves.len())));
     }
-    let costs = replay(model, &states, &moves)?;
-    follow_timeline(model, &states, &claim.field::<Vec<u64>>("gaps")?)?;
+    let costs = replay(model, states, &moves)?;
+    follow_timeline(model, states, &claim.field::<Vec<u64>>("gaps")?)?;
     if !model.is_goal(&states[moves.len()])? {
         return Err(blame(model, &states[moves.len()], "is the last state, and misses the goal"));
     }

@@ -51,6 +51,7 @@ impl Spec {
 
 fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> Result<()> {
     let (mut bounds, mut last_file, mut has_bounds) = (Bounds::default(), None, false);
+    let mut broken_rules = Vec::new();
     spec.cases(options)?.for_each(|case| {
         review.cases += 1;
         let file = case.label().native.map(|place| place.file);
@@ -63,7 +64,10 @@ fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> R
             if options.strict {
                 case.check_strict(&mut bounds)?;
             }
-            let tried = solver.warnings(ask, FIRST_TRIAL / review.cases, budget);
+            let mut tried = solver.warnings(ask, FIRST_TRIAL / review.cases, budget);
+            // One case is enough to show what is wrong with a rule.
+            tried.retain(|warning| !broken_rules.contains(warning.route()));
+            broken_rules.extend(tried.iter().map(Error::route).filter(|route| route.from_rules).cloned());
             Ok(case.warnings().into_iter().chain(job.idle_best(case.label(), ask)).chain(tried))
         });
         has_bounds |= bounds.is_consulted();

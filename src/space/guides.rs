@@ -68,6 +68,11 @@ impl Resource {
     pub(super) fn rank(&self, state: &[u64]) -> u64 {
         (state[self.word] ^ self.inverted) & self.mask
     }
+
+    /// A number that orders sets too, by their size.
+    pub(super) fn used(&self, state: &[u64]) -> u64 {
+        if self.is_set { self.rank(state).count_ones().into() } else { self.rank(state) }
+    }
 }
 
 /// One of the [`Guides`].

@@ -277,7 +277,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         // Who asks for a witness is better served by a worse run than by a bare cost.
         let bare = self.incumbent.take_if(|incumbent| cx.witness && incumbent.witness.is_none());
         self.graph.restart();
-        if self.incumbent.is_none() || self.graph.schedule.has_timeline {
+        if self.known_cost().is_none_or(|cost| self.order.value(cost) > self.bound) {
             self.glimpse(SALVAGE, cx.budget);
         }
         Outcome::Stopped(Box::new(Unfinished {

@@ -92,7 +92,7 @@ fn why_takes_a_state_by_its_name() {
     assert_eq!(why("3", "1", "floor=9 door=open").json()[0]["possible"], true);
     assert_eq!(why("3", "1", "floor=8 door=open").json()[0]["possible"], false);
     assert!(
-        ["floor=10 door=open", "floor=1", "flor=1 door=open"]
+        ["floor=10 door=open", "floor", "flor=1 door=open"]
             .iter()
             .all(|state| why("1", "1", state).code == 2)
     );
@@ -101,7 +101,8 @@ fn why_takes_a_state_by_its_name() {
 #[test]
 fn verify_rejects_each_kind_of_false_witness() {
     let answers = engine(&["solve", LIFT, "--format", "json", "--witness"]).json();
-    let forgeries: [(usize, &str, Value, &str); 7] = [
+    let forgeries: [(usize, &str, Value, &str); 8] = [
+        (2, "/witness/values/1/floor", json!(5), "does not agree with its `values`"),
         (0, "/witness/states/0", json!("floor=2 door=shut"), "breaks look 1"),
         (0, "/witness/states/1", json!("floor=8 door=open"), "cannot be reached"),
         (2, "/answer/cost", json!(27), "costs 28"),
@@ -203,7 +204,7 @@ fn limits_stop_every_kind_of_long_loop() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_shared_models_give_the_answers_in_their_comments() {
-    for model in ["dominoes", "eight-puzzle", "hanoi", "knapsack"] {
+    for model in ["dominoes", "eight-puzzle", "hanoi", "knapsack", "salbp", "tardiness", "tsptw"] {
         let text = std::fs::read_to_string(shared_data().join(format!("../models/{model}.ron"))).unwrap();
         let comments = text.lines().filter_map(|line| line.split_once("), // "));
         assert_eq!(

@@ -5,10 +5,13 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod expression;
+mod guides;
 mod language;
 mod long_runs;
 mod optimising;
 mod plain;
+mod planning;
+mod tiers;
 
 /// A spec with these fields in its rules, and these cases.
 fn spec(rules: &str, cases: &str) -> String {

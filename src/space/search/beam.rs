@@ -21,6 +21,9 @@ pub(super) struct Beam {
     pub bound: i128,
     width: usize,
     patience: usize,
+    /// Whether the pass keeps the states with the most of a resource, in place of the most promising. Until there
+    /// is a run, every other pass does, since resources are what a run is likely to fail for.
+    is_thrifty: bool,
     pass: Option<BeamPass>,
     labels: LabelStore,
     lineage: Lineage,
@@ -43,9 +46,20 @@ struct BeamPass {
 impl Beam {
     /// One whose first pass keeps one state of each layer. In a space that `is_finite` in depth, none gets lost.
     pub fn narrow(aim: &Aim, is_finite: bool) -> Self {
-        let (pass, lineage, previous, layer, next) = Default::default();
+        let (is_thrifty, pass, lineage, previous, layer, next) = Default::default();
         let (labels, patience) = (LabelStore::new(aim), if is_finite { usize::MAX } else { FIRST_PATIENCE });
-        Self { bound: i128::MIN, width: 1, patience, pass, labels, lineage, previous, layer, next }
+        Self {
+            bound: i128::MIN,
+            width: 1,
+            patience,
+            is_thrifty,
+            pass,
+            labels,
+            lineage,
+            previous,
+            layer,
+            next,
+        }
     }
 
     /// One that leaves nothing out.
@@ -76,9 +90,11 @@ impl Beam {
         }
         if pass.done == self.layer.len() {
             (pass.depth, pass.done) = (pass.depth + 1, 0);
-            pass.lost = self.select(pass.depth, pass.lost, expander.board.best);
+            pass.lost = self.select(pass, &expander.aim, expander.board.best);
             if self.next.is_empty() {
-                self.width = self.width.saturating_mul(2);
+                let is_stuck = expander.board.best == NO_RUN && !expander.aim.guides.resources.is_empty();
+                self.is_thrifty = is_stuck && !self.is_thrifty;
+                self.width = self.width.saturating_mul(if self.is_thrifty { 1 } else { 2 });
                 return Ok(());
             }
             self.descend(pass, space, expander)?;
@@ -88,7 +104,7 @@ impl Beam {
     }
 
     /// Leaves in `next` the states that make the next layer, and gives the least estimate lost so far.
-    fn select(&mut self, depth: usize, lost: i128, best: i128) -> i128 {
+    fn select(&mut self, BeamPass { depth, lost, .. }: BeamPass, aim: &Aim, best: i128) -> i128 {
         self.next.retain(|it| it.estimate() < best && self.labels.stands(it.node, it.value));
         let open = self.next.iter().map(Arrival::estimate).fold(lost, i128::min);
         self.bound = self.bound.max(open);
@@ -99,9 +115,13 @@ impl Beam {
         if self.next.len() <= self.width {
             return lost;
         }
-        let first_lost = self.next.select_nth_unstable_by_key(self.width, Arrival::priority).1.estimate();
-        self.next.truncate(self.width);
-        lost.min(first_lost)
+        if self.is_thrifty {
+            let used = |it: &Arrival| aim.guides.resources[0].used(self.labels.state(it.node));
+            self.next.select_nth_unstable_by_key(self.width, |it| (used(it), it.priority()));
+        } else {
+            self.next.select_nth_unstable_by_key(self.width, Arrival::priority);
+        }
+        self.next.drain(self.width..).map(|it| it.estimate()).fold(lost, i128::min)
     }
 
     fn descend(&mut self, pass: BeamPass, space: &mut dyn Space, expander: &mut Expander) -> Result<()> {

@@ -1,8 +1,6 @@
 //! A* with dominance. Without bounds it is Dijkstra's method, and with equal costs breadth-first search.
 
-use std::hint::black_box;
-
-use super::aim::{Aim, NO_PARENT, NO_RUN, Scoreboard, estimate};
+use super::aim::{Aim, NO_PARENT, NO_RUN, Scoreboard};
 use super::buckets::Buckets;
 use super::expander::Expander;
 use super::labels::LabelStore;
@@ -21,7 +19,7 @@ pub(super) struct BestFirst {
     queue: Buckets,
     expanded: Option<usize>,
     wave: Wave,
-    popped: Vec<u32>,
+    popped: Vec<Arrival>,
     arrivals: Vec<Arrival>,
 }
 
@@ -57,16 +55,13 @@ impl BestFirst {
 
     fn take_wave(&mut self, size: usize, ceiling: i128, expander: &Expander) -> Result<()> {
         self.wave.clear();
-        while self.wave.len() < size
-            && let Some((total, rest)) = self.queue.first().filter(|first| first.0 < ceiling)
-        {
-            let value = total - estimate(0, rest);
+        // A batch may come from many buckets, and its labels are fetched before any of them is read.
+        while self.wave.len() < size && self.queue.first().is_some_and(|first| first.0 < ceiling) {
             self.popped.clear();
-            self.queue.pop((size - self.wave.len()).min(256), &mut self.popped);
-            black_box(self.popped.iter().fold(0, |all, &node| all ^ self.labels.state(node)[0]));
-            for &node in self.popped.iter().filter(|&&node| self.labels.stands(node, value)) {
-                let arrival = Arrival { value, rest, node, serial: 0 };
-                self.wave.push(arrival, self.labels.state(node), expander.budget)?;
+            self.queue.pop((size - self.wave.len()).min(64), ceiling, &mut self.popped);
+            self.popped.iter().for_each(|it| self.labels.fetch(it.node));
+            for &it in self.popped.iter().filter(|it| self.labels.stands(it.node, it.value)) {
+                self.wave.push(it, self.labels.state(it.node), expander.budget)?;
             }
             expander.budget.tick(4 + 2 * self.popped.len())?;
         }

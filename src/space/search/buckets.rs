@@ -6,6 +6,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use foldhash::fast::FixedState;
 
+use super::aim::estimate;
 use super::wave::Arrival;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
@@ -45,15 +46,18 @@ impl Buckets {
         self.order.peek().map(|first| first.0)
     }
 
-    /// Moves up to `most` nodes of the first bucket to `out`.
-    pub fn pop(&mut self, most: usize, out: &mut Vec<u32>) {
-        let Some((first, bucket)) = self.first().and_then(|it| Some((it, self.nodes.get_mut(&it)?))) else {
-            return;
-        };
-        out.extend(bucket.drain(bucket.len().saturating_sub(most)..).rev());
-        if bucket.is_empty() {
-            self.nodes.remove(&first);
-            self.order.pop();
+    /// Fills `out` up to `most` with the first nodes whose estimate is below `ceiling`.
+    pub fn pop(&mut self, most: usize, ceiling: i128, out: &mut Vec<Arrival>) {
+        while out.len() < most
+            && let Some(first @ (total, rest)) = self.first().filter(|first| first.0 < ceiling)
+            && let Some(bucket) = self.nodes.get_mut(&first)
+        {
+            let (value, kept) = (total - estimate(0, rest), bucket.len().saturating_sub(most - out.len()));
+            out.extend(bucket.drain(kept..).rev().map(|node| Arrival { value, rest, node, serial: 0 }));
+            if kept == 0 {
+                self.nodes.remove(&first);
+                self.order.pop();
+            }
         }
     }
 }

@@ -3,8 +3,8 @@
 //! Threads first share out the states, and then the shards of the store. Each shard sees its successors in
 //! the same order as on one thread, and under the same incumbent, so the result is the same.
 
-use std::hint::black_box;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use super::aim::{Aim, NO_PARENT, Scoreboard, estimate};
 use super::labels::{LabelFormat, LabelStore, SHARDS, Shard, node_of, shard_of, specialised};
@@ -15,12 +15,16 @@ use crate::base::error::{Error, Result};
 use crate::base::growth::make_room;
 use crate::space::definition::{Space, Successors};
 
-/// So many successors are stored at a time, while their slots are in the cache.
+/// So many successors are stored at a time, while they are in the cache.
 const BLOCK: usize = 256;
-/// Fewer successors are not worth a thread's start.
-const LEAST_FOR_A_THREAD: u64 = 1 << 13;
+/// A successor's label is fetched so many turns before it is needed, and its slot twice as many.
+const AHEAD: usize = 8;
+/// Less work is not worth a thread's start.
+const LEAST_FOR_A_THREAD: Duration = Duration::from_micros(200);
 
-/// The successors of some states, but for those that cannot beat the incumbent.
+/// The successors of some states, but for those that cannot beat the incumbent. Like all that one thread
+/// writes to, it shares no cache line with another's.
+#[repr(align(128))]
 struct Brood {
     found: Successors,
     /// For each parent, where its successors end, its value and its node.
@@ -41,6 +45,7 @@ struct Offspring {
 
 /// What one thread has stored, and the best ending and the least fault that it met, each with its serial.
 #[derive(Default)]
+#[repr(align(128))]
 struct Harvest {
     arrivals: Vec<Arrival>,
     ending: Option<((i128, u32), u32, Vec<u64>)>,
@@ -61,7 +66,8 @@ pub(super) struct Expander<'s> {
     pub budget: &'s Budget,
     /// The states expanded and their successors: work that does not depend on threads or compilers.
     pub effort: u64,
-    expanded: u64,
+    /// The time that a state of the last wave took. It only decides on the number of threads.
+    time_per_state: Duration,
     spare: Option<&'s SpareThreads>,
     forks: Vec<Box<dyn Space + Send>>,
     broods: Vec<Brood>,
@@ -72,7 +78,7 @@ impl<'s> Expander<'s> {
     pub fn new(aim: Aim, best: i128, spare: Option<&'s SpareThreads>, budget: &'s Budget) -> Self {
         let (broods, harvests) = (vec![Brood::new(aim.words)], vec![Harvest::default()]);
         let (board, forks) = (Scoreboard::new(best), Vec::new());
-        Self { aim, board, budget, effort: 0, expanded: 0, spare, forks, broods, harvests }
+        Self { aim, board, budget, effort: 0, time_per_state: Duration::ZERO, spare, forks, broods, harvests }
     }
 
     /// Stores the start states, and appends them to `out`.
@@ -103,9 +109,10 @@ impl<'s> Expander<'s> {
         labels: &mut LabelStore,
         out: &mut Vec<Arrival>,
     ) -> Result<()> {
-        let wanted = part.len() as u64 * (self.effort / self.expanded.max(1)) / LEAST_FOR_A_THREAD;
-        let helpers = self.spare.map_or(0, |spare| spare.take((wanted as usize).clamp(1, SHARDS) - 1));
-        self.expanded += part.len() as u64;
+        let states = part.len().max(1) as u32;
+        let wanted = (self.time_per_state * states).div_duration_f32(LEAST_FOR_A_THREAD) as usize;
+        let helpers = self.spare.map_or(0, |spare| spare.take(wanted.clamp(1, SHARDS) - 1));
+        let began = self.spare.filter(|_| states >= 16).map(|_| Instant::now());
         self.effort += 8 + part.len() as u64;
         let threads = if helpers == 0 { 1 } else { self.equip(space, helpers + 1) };
         let stored = match threads {
@@ -113,6 +120,7 @@ impl<'s> Expander<'s> {
             _ => self.expand_together(threads, (wave, part), labels),
         };
         self.spare.iter().for_each(|spare| spare.give(helpers));
+        self.time_per_state = began.map_or(Duration::ZERO, |it| it.elapsed() * threads as u32 / states);
         self.gather(threads, out).and(stored)
     }
 
@@ -281,17 +289,17 @@ impl Harvest {
                 own[count] = at;
                 count += usize::from(shard_of(it.hash).wrapping_sub(first_shard) < shards.len());
             }
-            let (own, mut touched) = (&own[..count], 0);
-            for hash in own.iter().map(|&at| block[usize::from(at)].hash) {
-                touched ^= u64::from(shards[shard_of(hash) - first_shard].first_slot(hash));
-            }
-            for hash in own.iter().map(|&at| block[usize::from(at)].hash) {
-                touched ^= shards[shard_of(hash) - first_shard].first_word(format, hash);
-            }
-            black_box(touched);
-
             make_room(&mut self.arrivals, count, budget)?;
-            for &at in own {
+            for turn in 0..count + 2 * AHEAD {
+                let behind = |lag| own[..count].get(turn.wrapping_sub(lag)).copied();
+                let hash_behind = |lag| behind(lag).map(|at| block[usize::from(at)].hash);
+                if let Some(hash) = hash_behind(0) {
+                    shards[shard_of(hash) - first_shard].fetch_slot(hash);
+                }
+                if let Some(hash) = hash_behind(AHEAD) {
+                    shards[shard_of(hash) - first_shard].fetch_likely_label(format, hash);
+                }
+                let Some(at) = behind(2 * AHEAD) else { continue };
                 let Offspring { value, hash, parent, index } = block[usize::from(at)];
                 let (state, shard) = (
                     format.state_in(&brood.found.words, index as usize),

@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hasher};
+use std::hint::select_unpredictable;
 
 use foldhash::quality::FixedState;
+use prefetch_index::prefetch_index;
 
 use super::aim::{Aim, NO_PARENT};
 use super::wave::{Arrival, Wave};
@@ -96,6 +98,7 @@ pub(super) fn shard_of(hash: u64) -> usize {
 }
 
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Shard {
     /// 0, or one more than the index of a key's latest label, under some bits of its hash. At most half are in use.
     slots: Vec<u32>,
@@ -141,18 +144,27 @@ impl Shard {
         (self.slots.len() as u32).wrapping_sub(1)
     }
 
-    /// The slot at which the search for this hash begins. Reading many at once overlaps their cache misses.
+    /// Starts to bring into the cache the slot at which the search for this hash begins.
     #[inline(always)]
-    pub fn first_slot(&self, hash: u64) -> u32 {
-        self.slots.get(((hash >> 32) as u32 & self.mask()) as usize).copied().unwrap_or(0)
+    pub fn fetch_slot(&self, hash: u64) {
+        prefetch_index(&self.slots, ((hash >> 32) as u32 & self.mask()) as usize);
     }
 
-    /// The same for a word of the label in that slot, if the hash fits it.
+    /// The same for the label in that slot or, if the hash does not fit it, in the next.
     #[inline(always)]
-    pub fn first_word(&self, format: LabelFormat, hash: u64) -> u64 {
-        let (slot, mask) = (self.first_slot(hash), self.mask());
-        let number = std::hint::select_unpredictable((slot ^ hash as u32) & !mask == 0, slot & mask, 0);
-        self.labels.get((number as usize * format.stride()).saturating_sub(1)).copied().unwrap_or(0)
+    pub fn fetch_likely_label(&self, format: LabelFormat, hash: u64) {
+        let (mask, slot) = (self.mask(), ((hash >> 32) as u32 & self.mask()) as usize);
+        let Some(&[first, second]) = self.slots.get(slot..slot + 2) else { return };
+        let fitting = |held: u32, other| select_unpredictable((held ^ hash as u32) & !mask == 0, held, other);
+        self.fetch_label(format, (fitting(first, fitting(second, 1)) & mask).saturating_sub(1));
+    }
+
+    #[inline(always)]
+    fn fetch_label(&self, format: LabelFormat, index: u32) {
+        prefetch_index(&self.labels, index as usize * format.stride());
+        if format.stride() > 1 {
+            prefetch_index(&self.labels, (index as usize + 1) * format.stride() - 1);
+        }
     }
 
     #[inline(always)]
@@ -283,17 +295,21 @@ impl Shard {
         }
         self.slots.clear();
         self.slots.resize(size, 0);
-        let mask = self.mask();
-        for (label, number) in self.labels.chunks_exact(format.stride()).zip(1..) {
-            if has_slot[number as usize] {
-                let hash = format.hash(&label[..format.words]);
+        let (mask, mut hashes) = (self.mask(), [0; 32]);
+        let batches = self.labels.chunks(hashes.len() * format.stride()).zip((1..).step_by(hashes.len()));
+        specialised!(format => for (batch, first) in batches {
+            for (label, hash) in batch.chunks_exact(format.stride()).zip(&mut hashes) {
+                *hash = format.hash(&label[..format.words]);
+                prefetch_index(&self.slots, ((*hash >> 32) as u32 & mask) as usize);
+            }
+            for (number, hash) in (first..=self.len as u32).zip(hashes).filter(|it| has_slot[it.0 as usize]) {
                 let mut slot = (hash >> 32) as u32 & mask;
                 while self.slots[slot as usize] != 0 {
                     slot = (slot + 1) & mask;
                 }
                 self.slots[slot as usize] = hash as u32 & !mask | number;
             }
-        }
+        });
         budget.tick(2 * self.len)
     }
 }
@@ -365,6 +381,13 @@ impl LabelStore {
     pub fn state(&self, node: u32) -> &[u64] {
         let (shard, index) = self.place(node);
         &shard.label(self.format(), index)[..self.words]
+    }
+
+    /// Starts to bring a label into the cache.
+    #[inline]
+    pub fn fetch(&self, node: u32) {
+        let (shard, index) = self.place(node);
+        shard.fetch_label(self.format(), index);
     }
 
     pub fn states(&self) -> impl Iterator<Item = &[u64]> {

@@ -141,6 +141,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         let finds = finding.progressed_at.map_or(!is_blind, |at| finding.spent <= 4 * at);
         let shares = match (proves, finds) {
             _ if is_blind && finding.progressed_at.is_none() => [FAVOUR_OVER_THE_BLIND, 1],
+            _ if self.expander.board.best == NO_RUN => [1, 1],
             (true, false) => [12, 1],
             (true, true) => [4, 1],
             (false, false) => [2, 1],

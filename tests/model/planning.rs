@@ -1,0 +1,115 @@
+//! Large searches: their threads, their memory, and how their runs are shown.
+
+use engine::Random;
+use serde_json::json;
+
+use crate::common::{engine, engine_on, scratch, shared_data, solve};
+use crate::spec;
+
+const FIFTEEN: &str = "specs/model-fifteen.ron";
+const HARD_EIGHT: [&str; 2] = ["--const=n=3", "--const=board=[8, 7, 6, 0, 4, 1, 2, 5, 3]"];
+
+/// Jobs without precedences, for `specs/model-tardiness.ron`.
+fn jobs(count: usize) -> String {
+    let random = &mut Random::new(1);
+    let mut draw = |most| Vec::from_iter((0..count).map(|_| random.range(1..=most)));
+    let data = json!({ "length": draw(9), "weight": draw(4), "due": draw(30), "after": vec![[0; 0]; count] });
+    scratch("jobs.json", data.to_string())
+}
+
+#[test]
+fn the_best_run_does_not_depend_on_the_threads() {
+    let jobs = jobs(17);
+    for search in ["auto", "astar", "beam"] {
+        let run = |threads| {
+            let options = ["--input", &jobs, "--witness", "--search", search, "--threads", threads];
+            engine(&[&["solve", "specs/model-tardiness.ron"], &options[..]].concat())
+        };
+        let alone = run("1");
+        assert_eq!((alone.code, alone.stdout.lines().count()), (0, 19), "{alone:?}");
+        assert_eq!([run("2"), run("5")], [run("1"), alone]);
+    }
+}
+
+#[test]
+fn the_beam_goes_on_where_all_states_do_not_fit() {
+    let rules = r#"state: { "x": "0..=700", "y": "0..=700" }, start: { "x": 0, "y": 0 }, goal: "x + y == 1400",
+        moves: [(name: "across", set: { "x": "x + 1" }, cost: "1 + y % 2"), (name: "down", set: { "y": "y + 1" })]"#;
+    let text = spec(rules, "(ask: Minimize)");
+    let run = |search| engine_on(&text, &["solve", "{}", "--max-memory=4M", "--search", search]);
+    assert_eq!((run("astar").stdout, run("auto").stdout), ("unknown\n".into(), "1400\n".into()));
+}
+
+#[test]
+fn a_plan_comes_early_and_the_bound_closes_in() {
+    let (jobs, mut last) = (jobs(22), (i64::MAX, i64::MIN));
+    for work in ["100000", "3000000", "30000000"] {
+        let options = ["--input", &jobs, "--format=json", "--work-limit", work];
+        let line = engine(&[&["solve", "specs/model-tardiness.ron"], &options[..]].concat()).json().remove(0);
+        let now = (line["best"]["cost"].as_i64().unwrap(), line["bound"].as_i64().unwrap());
+        assert!(now.0 <= last.0 && now.1 > last.1 && now.1 < now.0, "{last:?} {now:?}");
+        last = now;
+    }
+}
+
+#[test]
+fn a_sliding_puzzle_takes_its_fewest_moves_by_every_search() {
+    for search in ["auto", "astar", "beam"] {
+        let output = engine(&[&["solve", FIFTEEN, "--case=2", "--search", search], &HARD_EIGHT[..]].concat());
+        assert_eq!(output.stdout, "31\n", "{output:?}");
+    }
+}
+
+#[test]
+fn a_witness_draws_its_states_and_gives_their_values() {
+    let rules = r#"state: { "lit": "set(0..2)", "mode": "{a, b}" }, start: { "lit": "set([])", "mode": "b" },
+        moves: [(name: "light", set: { "lit": "insert(lit, 1)" })], goal: "1 in lit", show: (grid: "[[0 in lit, 1 in lit]]")"#;
+    let text = spec(rules, "(ask: Minimize)");
+    let expected = json!({
+        "moves": ["light"], "states": ["lit={} mode=b", "lit={1} mode=b"], "gaps": [],
+        "values": [{ "lit": [], "mode": "b" }, { "lit": [1], "mode": "b" }],
+    });
+    assert_eq!(solve(&text)[0]["witness"], expected);
+    let shown = "1\nstart  lit={} mode=b\n  . .\nlight  lit={1} mode=b\n  . #\n";
+    assert_eq!(engine_on(&text, &["solve", "{}", "--witness"]).stdout, shown);
+}
+
+#[test]
+fn why_takes_part_of_a_state() {
+    let why = |state| {
+        engine(&["why", "specs/model.ron", "--step=2", "--format=json", "--state", state]).json().remove(0)
+    };
+    for (part, is_possible) in
+        [("floor=3", true), ("door=open", true), ("floor=5", false), ("door=shut", false)]
+    {
+        assert_eq!(why(part)["possible"], is_possible, "{part}");
+    }
+    assert_eq!(why("door=shut")["because"], json!([2]));
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn public_optima_lie_between_the_best_and_the_bound() {
+    let (folder, mut proved) = (shared_data().join("planning"), 0);
+    for line in std::fs::read_to_string(folder.join("optima.tsv")).unwrap().lines() {
+        let (file, optimum) = line.split_once('\t').unwrap();
+        let (Ok(optimum), data) = (optimum.parse::<i64>(), folder.join(file)) else { continue };
+        let spec = match file.split_once('/').unwrap().0 {
+            "tsptw" => "specs/model-windows.ron",
+            "salbp" => "specs/model-assembly.ron",
+            _ => "specs/model-tardiness.ron",
+        };
+        let case = [spec, "--input", data.to_str().unwrap()];
+        let output = engine(
+            &[&["solve"], &case[..], &["--format=json", "--witness", "--work-limit=50000000"]].concat(),
+        );
+        let answer = output.json().remove(0);
+        let cost = answer["answer"]["cost"].as_i64();
+        let (bound, best) = (cost.or(answer["bound"].as_i64()), cost.or(answer["best"]["cost"].as_i64()));
+        assert!((bound.unwrap()..=best.unwrap()).contains(&optimum), "{answer}");
+        let answers = scratch("answers.jsonl", output.stdout);
+        assert_eq!(engine(&[&["verify"], &case[..], &["--answers", &answers]].concat()).code, 0, "{file}");
+        proved += usize::from(cost.is_some());
+    }
+    assert!(proved > 15, "{proved}");
+}
