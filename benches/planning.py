@@ -96,7 +96,7 @@ def search(bench: Bench) -> Rows:
 
 def one_case(bench: Bench) -> Rows:
     """Two threads against one on one large case, in wall time."""
-    for name in ("salbp/P58_54_WARNECKE", "tardiness/wt40_016", "tsptw/n100w60"):
+    for name in ("salbp/P75_28_WEE-MAG", "tardiness/wt40_041", "tsptw/n100w60"):
         one, two = (plan(bench, bench.data(f"planning/{name}.json"), 60, threads) for threads in (1, 2))
         require(one.output == two.output, f"{name}: the answers depend on the threads")
         yield Row(name, two, ("one thread", one), wall=True, most_ratio=1 / 1.5)

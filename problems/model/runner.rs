@@ -179,8 +179,7 @@ impl Space for Runner {
 
     fn guides(&self) -> Guides {
         let mut guides = Guides::default();
-        guides.bounds = self.program.bounds.len();
-        guides.resources = self.program.layout.resources();
+        (guides.bounds, guides.resources) = (self.program.bounds.len(), self.program.layout.resources());
         guides.has_forced_moves = self.program.groups.iter().any(|group| group.is_forced);
         guides
     }

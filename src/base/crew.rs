@@ -16,13 +16,22 @@ pub(crate) struct SpareThreads(AtomicUsize);
 
 impl SpareThreads {
     /// Takes as many as there are, up to `most`.
-    pub fn take(&self, most: usize) -> usize {
+    fn take(&self, most: usize) -> usize {
         let before = self.0.fetch_update(Relaxed, Relaxed, |spare| Some(spare.saturating_sub(most)));
         before.unwrap_or(0).min(most)
     }
 
     pub fn give(&self, threads: usize) {
         self.0.fetch_add(threads, Relaxed);
+    }
+
+    /// Tells the work how many threads it may use, this one included.
+    pub fn lend<T>(spare: Option<&Self>, wanted: usize, work: impl FnOnce(usize) -> T) -> T {
+        let Some(spare) = spare.filter(|_| wanted > 1) else { return work(1) };
+        let helpers = spare.take(wanted - 1);
+        let done = work(helpers + 1);
+        spare.give(helpers);
+        done
     }
 }
 

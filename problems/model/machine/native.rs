@@ -124,7 +124,7 @@ impl MachineCode {
 
 impl Drop for MachineCode {
     fn drop(&mut self) {
-        if let Some(Ok(module)) = self.module.take().map(|module| module.into_inner()) {
+        if let Some(module) = self.module.take().and_then(|module| module.into_inner().ok()) {
             // SAFETY: `entry` is the only pointer into it, and a call borrows `self`.
             unsafe { module.free_memory() }
         }

@@ -2,7 +2,7 @@
 //! them, until none that was left out could have beaten the incumbent.
 
 use super::aim::{Aim, NO_PARENT, NO_RUN, Scoreboard};
-use super::expander::Expander;
+use super::expander::{Expander, Parents};
 use super::labels::LabelStore;
 use super::lineage::{Lineage, refuse_cycle};
 use super::wave::{Arrival, Wave};
@@ -86,7 +86,7 @@ impl Beam {
             expander.budget.reached(self.width.min(self.layer.len()), "states in the beam");
             let part = pass.done..self.layer.len().min(pass.done + Wave::MOST);
             (pass.done, pass.expanded) = (part.end, pass.expanded + part.len());
-            expander.expand(space, (&self.layer, part), &mut self.labels, &mut self.next)?;
+            expander.expand(space, Parents::Layer(&self.layer, part), &mut self.labels, &mut self.next)?;
         }
         if pass.done == self.layer.len() {
             (pass.depth, pass.done) = (pass.depth + 1, 0);

@@ -2,7 +2,7 @@
 
 use super::aim::{Aim, NO_PARENT, NO_RUN, Scoreboard};
 use super::buckets::Buckets;
-use super::expander::Expander;
+use super::expander::{Expander, Parents};
 use super::labels::LabelStore;
 use super::lineage::{path_to, refuse_cycle};
 use super::wave::{Arrival, Wave};
@@ -18,32 +18,33 @@ pub(super) struct BestFirst {
     pub bound: i128,
     queue: Buckets,
     expanded: Option<usize>,
-    wave: Wave,
     popped: Vec<Arrival>,
     arrivals: Vec<Arrival>,
 }
 
 impl BestFirst {
     pub fn new(aim: &Aim) -> Self {
-        let (queue, expanded, wave, popped, arrivals) = Default::default();
-        Self { labels: LabelStore::new(aim), bound: i128::MIN, queue, expanded, wave, popped, arrivals }
+        let (queue, expanded, popped, arrivals) = Default::default();
+        Self { labels: LabelStore::new(aim), bound: i128::MIN, queue, expanded, popped, arrivals }
     }
 
     /// Expands the most promising states that could beat `ceiling`.
     pub fn advance(&mut self, space: &mut dyn Space, expander: &mut Expander, ceiling: i128) -> Result<()> {
         let (before, budget) = (self.expanded.unwrap_or(0), expander.budget);
         self.arrivals.clear();
+        self.popped.clear();
         if self.expanded.is_none() {
             expander.start(space, &mut self.labels, &mut self.arrivals)?;
         } else {
             budget.reached(self.labels.len(), "states found");
             let size =
                 if expander.aim.is_uniform { Wave::MOST } else { (before / WAVES).clamp(1, Wave::MOST) };
-            self.take_wave(size, ceiling, expander)?;
-            expander.expand(space, (&self.wave, 0..self.wave.len()), &mut self.labels, &mut self.arrivals)?;
+            self.queue.pop(size, ceiling, &mut self.popped);
+            budget.tick(4 + 2 * self.popped.len())?;
+            expander.expand(space, Parents::Stored(&self.popped), &mut self.labels, &mut self.arrivals)?;
         }
-        let after = *self.expanded.insert(before + self.wave.len());
-        self.queue.push(&self.arrivals, ceiling, budget)?;
+        let after = *self.expanded.insert(before + self.popped.len());
+        self.queue.push((&self.arrivals, ceiling), expander.spare, budget)?;
         self.bound = self.bound.max(self.queue.first().map_or(NO_RUN, |first| first.0));
         match self.arrivals.last() {
             Some(last) if expander.aim.may_improve() && before.leading_zeros() > after.leading_zeros() => {
@@ -51,21 +52,6 @@ impl BestFirst {
             }
             _ => Ok(()),
         }
-    }
-
-    fn take_wave(&mut self, size: usize, ceiling: i128, expander: &Expander) -> Result<()> {
-        self.wave.clear();
-        // A batch may come from many buckets, and its labels are fetched before any of them is read.
-        while self.wave.len() < size && self.queue.first().is_some_and(|first| first.0 < ceiling) {
-            self.popped.clear();
-            self.queue.pop((size - self.wave.len()).min(64), ceiling, &mut self.popped);
-            self.popped.iter().for_each(|it| self.labels.fetch(it.node));
-            for &it in self.popped.iter().filter(|it| self.labels.stands(it.node, it.value)) {
-                self.wave.push(it, self.labels.state(it.node), expander.budget)?;
-            }
-            expander.budget.tick(4 + 2 * self.popped.len())?;
-        }
-        Ok(())
     }
 
     fn path_to(&self, node: u32) -> Vec<u64> {

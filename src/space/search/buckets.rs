@@ -9,36 +9,75 @@ use foldhash::fast::FixedState;
 use super::aim::estimate;
 use super::wave::Arrival;
 use crate::base::budget::Budget;
+use crate::base::crew::{SpareThreads, in_parallel};
 use crate::base::error::Result;
 
 /// An estimate, and the part of it that is a bound on the rest.
 type Urgency = (i128, i64);
 
+const PARTS: usize = 4;
+/// Fewer nodes are not worth a thread's start.
+const LEAST_FOR_A_THREAD: usize = 1 << 12;
+
 #[derive(Default)]
 pub(super) struct Buckets {
     order: BinaryHeap<Reverse<Urgency>>,
+    parts: [QueuePart; PARTS],
+}
+
+/// The buckets that one thread fills.
+#[derive(Default)]
+#[repr(align(128))]
+struct QueuePart {
     nodes: HashMap<Urgency, Vec<u32>, FixedState>,
+    /// Those that are not yet in the order.
+    opened: Vec<Urgency>,
+}
+
+fn part_of((total, rest): Urgency) -> usize {
+    (total as usize).wrapping_add(rest as usize >> 1) % PARTS
+}
+
+impl QueuePart {
+    fn add(&mut self, urgency: Urgency, equals: &[Arrival], budget: &Budget) -> Result<()> {
+        if self.nodes.len() == self.nodes.capacity() {
+            budget.reserve(4 * self.nodes.len() * size_of::<(Urgency, Vec<u32>)>())?;
+        }
+        let bucket = self.nodes.entry(urgency).or_insert_with(|| {
+            self.opened.push(urgency);
+            Vec::new()
+        });
+        if bucket.len() + equals.len() > bucket.capacity() {
+            budget.reserve(2 * (bucket.len() + equals.len()) * size_of::<u32>())?;
+        }
+        bucket.extend(equals.iter().map(|arrival| arrival.node));
+        Ok(())
+    }
 }
 
 impl Buckets {
-    pub fn push(&mut self, arrivals: &[Arrival], best: i128, budget: &Budget) -> Result<()> {
-        for equals in arrivals.chunk_by(|a, b| (a.value, a.rest) == (b.value, b.rest)) {
-            let urgency = equals[0].priority();
-            if urgency.0 >= best {
-                continue;
-            }
-            if self.nodes.len() == self.nodes.capacity() {
-                budget.reserve(4 * self.nodes.len() * size_of::<(Urgency, Vec<u32>)>())?;
-            }
-            let bucket = self.nodes.entry(urgency).or_insert_with(|| {
-                self.order.push(Reverse(urgency));
-                Vec::new()
-            });
-            if bucket.len() + equals.len() > bucket.capacity() {
-                budget.reserve(2 * (bucket.len() + equals.len()) * size_of::<u32>())?;
-            }
-            bucket.extend(equals.iter().map(|arrival| arrival.node));
-        }
+    /// Adds the nodes whose estimate is below `ceiling`.
+    pub fn push(
+        &mut self,
+        (arrivals, ceiling): (&[Arrival], i128),
+        spare: Option<&SpareThreads>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let fill = |(first, parts): (usize, &mut [QueuePart]), budget: &Budget| {
+            arrivals.chunk_by(|a, b| (a.value, a.rest) == (b.value, b.rest)).try_for_each(|equals| {
+                let urgency = equals[0].priority();
+                let part =
+                    parts.get_mut(part_of(urgency).wrapping_sub(first)).filter(|_| urgency.0 < ceiling);
+                part.map_or(Ok(()), |part| part.add(urgency, equals, budget))
+            })
+        };
+        // A few buckets are quick to fill.
+        let wanted = if self.order.len() < 256 { 1 } else { PARTS.min(arrivals.len() / LEAST_FOR_A_THREAD) };
+        SpareThreads::lend(spare, wanted, |threads| match PARTS.div_ceil(threads) {
+            PARTS => fill((0, &mut self.parts), budget),
+            each => in_parallel((0..).step_by(each).zip(self.parts.chunks_mut(each)).collect(), budget, fill),
+        })?;
+        self.parts.iter_mut().for_each(|part| self.order.extend(part.opened.drain(..).map(Reverse)));
         Ok(())
     }
 
@@ -50,12 +89,12 @@ impl Buckets {
     pub fn pop(&mut self, most: usize, ceiling: i128, out: &mut Vec<Arrival>) {
         while out.len() < most
             && let Some(first @ (total, rest)) = self.first().filter(|first| first.0 < ceiling)
-            && let Some(bucket) = self.nodes.get_mut(&first)
+            && let Some(bucket) = self.parts[part_of(first)].nodes.get_mut(&first)
         {
             let (value, kept) = (total - estimate(0, rest), bucket.len().saturating_sub(most - out.len()));
             out.extend(bucket.drain(kept..).rev().map(|node| Arrival { value, rest, node, serial: 0 }));
             if kept == 0 {
-                self.nodes.remove(&first);
+                self.parts[part_of(first)].nodes.remove(&first);
                 self.order.pop();
             }
         }

@@ -22,6 +22,39 @@ const AHEAD: usize = 8;
 /// Less work is not worth a thread's start.
 const LEAST_FOR_A_THREAD: Duration = Duration::from_micros(200);
 
+/// The states to expand.
+pub(super) enum Parents<'w> {
+    Layer(&'w Wave, Range<usize>),
+    /// Labels in the store, of which some may have been replaced.
+    Stored(&'w [Arrival]),
+}
+
+impl<'w> Parents<'w> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Layer(_, part) => part.len(),
+            Self::Stored(arrivals) => arrivals.len(),
+        }
+    }
+
+    /// One of so many equal shares, as a part of a wave. `scratch` may become that wave.
+    fn share(
+        &self,
+        (share, shares): (usize, usize),
+        (labels, scratch): (&LabelStore, &'w mut Wave),
+        budget: &Budget,
+    ) -> Result<(&'w Wave, Range<usize>)> {
+        let [from, to] = [share, share + 1].map(|cut| self.len() * cut / shares);
+        match self {
+            Self::Layer(wave, part) => Ok((wave, part.start + from..part.start + to)),
+            Self::Stored(arrivals) => {
+                labels.load(&arrivals[from..to], scratch, budget)?;
+                Ok((scratch, 0..scratch.len()))
+            }
+        }
+    }
+}
+
 /// The successors of some states, but for those that cannot beat the incumbent. Like all that one thread
 /// writes to, it shares no cache line with another's.
 #[repr(align(128))]
@@ -68,8 +101,9 @@ pub(super) struct Expander<'s> {
     pub effort: u64,
     /// The time that a state of the last wave took. It only decides on the number of threads.
     time_per_state: Duration,
-    spare: Option<&'s SpareThreads>,
+    pub spare: Option<&'s SpareThreads>,
     forks: Vec<Box<dyn Space + Send>>,
+    waves: Vec<Wave>,
     broods: Vec<Brood>,
     harvests: Vec<Harvest>,
 }
@@ -77,8 +111,19 @@ pub(super) struct Expander<'s> {
 impl<'s> Expander<'s> {
     pub fn new(aim: Aim, best: i128, spare: Option<&'s SpareThreads>, budget: &'s Budget) -> Self {
         let (broods, harvests) = (vec![Brood::new(aim.words)], vec![Harvest::default()]);
-        let (board, forks) = (Scoreboard::new(best), Vec::new());
-        Self { aim, board, budget, effort: 0, time_per_state: Duration::ZERO, spare, forks, broods, harvests }
+        let (board, forks, waves) = (Scoreboard::new(best), Vec::new(), vec![Wave::default()]);
+        Self {
+            aim,
+            board,
+            budget,
+            effort: 0,
+            time_per_state: Duration::ZERO,
+            spare,
+            forks,
+            waves,
+            broods,
+            harvests,
+        }
     }
 
     /// Stores the start states, and appends them to `out`.
@@ -101,26 +146,25 @@ impl<'s> Expander<'s> {
         self.gather(1, out).and(stored)
     }
 
-    /// Expands part of a wave, and appends to `out` the successors that are new and promising.
+    /// Appends to `out` the successors that are new and promising.
     pub fn expand(
         &mut self,
         space: &mut dyn Space,
-        (wave, part): (&Wave, Range<usize>),
+        parents: Parents,
         labels: &mut LabelStore,
         out: &mut Vec<Arrival>,
     ) -> Result<()> {
-        let states = part.len().max(1) as u32;
-        let wanted = (self.time_per_state * states).div_duration_f32(LEAST_FOR_A_THREAD) as usize;
-        let helpers = self.spare.map_or(0, |spare| spare.take(wanted.clamp(1, SHARDS) - 1));
+        let states = parents.len() as u32;
+        let wanted = (self.time_per_state * states).as_micros() / LEAST_FOR_A_THREAD.as_micros();
         let began = self.spare.filter(|_| states >= 16).map(|_| Instant::now());
-        self.effort += 8 + part.len() as u64;
-        let threads = if helpers == 0 { 1 } else { self.equip(space, helpers + 1) };
-        let stored = match threads {
-            1 => self.expand_alone(space, (wave, part), labels),
-            _ => self.expand_together(threads, (wave, part), labels),
-        };
-        self.spare.iter().for_each(|spare| spare.give(helpers));
-        self.time_per_state = began.map_or(Duration::ZERO, |it| it.elapsed() * threads as u32 / states);
+        self.effort += 8 + u64::from(states);
+        let (threads, stored) = SpareThreads::lend(self.spare, SHARDS.min(wanted as usize), |granted| {
+            match if granted == 1 { 1 } else { self.equip(space, granted) } {
+                1 => (1, self.expand_alone(space, parents, labels)),
+                threads => (threads, self.expand_together(threads, parents, labels)),
+            }
+        });
+        self.time_per_state = began.map_or(self.time_per_state, |it| it.elapsed() * threads as u32 / states);
         self.gather(threads, out).and(stored)
     }
 
@@ -129,6 +173,7 @@ impl<'s> Expander<'s> {
         let missing = threads.saturating_sub(self.forks.len());
         self.forks.extend(std::iter::from_fn(|| space.fork()).take(missing));
         self.broods.resize_with(self.forks.len().max(1), || Brood::new(self.aim.words));
+        self.waves.resize_with(self.forks.len().max(1), Wave::default);
         self.harvests.resize_with(self.forks.len().max(1), Harvest::default);
         threads.min(self.forks.len()).max(1)
     }
@@ -136,9 +181,10 @@ impl<'s> Expander<'s> {
     fn expand_alone(
         &mut self,
         space: &mut dyn Space,
-        (wave, mut part): (&Wave, Range<usize>),
+        parents: Parents,
         labels: &mut LabelStore,
     ) -> Result<()> {
+        let (wave, mut part) = parents.share((0, 1), (labels, &mut self.waves[0]), self.budget)?;
         let (format, shards) = labels.open();
         let terms = Terms { aim: &self.aim, format, best: self.board.best };
         let (brood, harvest) = (&mut self.broods[0], &mut self.harvests[0]);
@@ -152,19 +198,15 @@ impl<'s> Expander<'s> {
         Ok(())
     }
 
-    fn expand_together(
-        &mut self,
-        threads: usize,
-        (wave, part): (&Wave, Range<usize>),
-        labels: &mut LabelStore,
-    ) -> Result<()> {
+    fn expand_together(&mut self, threads: usize, parents: Parents, labels: &mut LabelStore) -> Result<()> {
+        let terms = Terms { aim: &self.aim, format: labels.format(), best: self.board.best };
+        let tasks = self.forks.iter_mut().zip(&mut self.broods).zip(self.waves.iter_mut().zip(0..threads));
+        in_parallel(tasks.collect(), self.budget, |((space, brood), (scratch, thread)), budget| {
+            let (wave, mut part) = parents.share((thread, threads), (labels, scratch), budget)?;
+            brood.breed(terms, &mut **space, (wave, &mut part), usize::MAX, budget)
+        })?;
         let (format, shards) = labels.open();
         let terms = Terms { aim: &self.aim, format, best: self.board.best };
-        let cut = |thread: usize| part.start + part.len() * thread / threads;
-        let tasks = self.forks.iter_mut().zip(&mut self.broods).zip(0..threads).collect();
-        in_parallel(tasks, self.budget, |((space, brood), thread), budget| {
-            brood.breed(terms, &mut **space, (wave, &mut (cut(thread)..cut(thread + 1))), usize::MAX, budget)
-        })?;
         let mut serial = 0;
         for brood in &mut self.broods[..threads] {
             brood.first_serial = serial;

@@ -383,11 +383,18 @@ impl LabelStore {
         &shard.label(self.format(), index)[..self.words]
     }
 
-    /// Starts to bring a label into the cache.
-    #[inline]
-    pub fn fetch(&self, node: u32) {
-        let (shard, index) = self.place(node);
-        shard.fetch_label(self.format(), index);
+    /// Makes a wave of the arrivals that still stand.
+    pub fn load(&self, arrivals: &[Arrival], wave: &mut Wave, budget: &Budget) -> Result<()> {
+        wave.clear();
+        for (at, &arrival) in arrivals.iter().enumerate() {
+            if let Some((shard, index)) = arrivals.get(at + 16).map(|later| self.place(later.node)) {
+                shard.fetch_label(self.format(), index);
+            }
+            if self.stands(arrival.node, arrival.value) {
+                wave.push(arrival, self.state(arrival.node), budget)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn states(&self) -> impl Iterator<Item = &[u64]> {

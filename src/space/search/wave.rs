@@ -30,6 +30,7 @@ impl Arrival {
 }
 
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Wave {
     pub arrivals: Vec<Arrival>,
     pub states: Vec<u64>,
