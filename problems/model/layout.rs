@@ -135,11 +135,21 @@ impl Layout {
     pub fn resources(&self) -> Vec<Resource> {
         let mut resources = Vec::new();
         for (variable, preference) in &self.model.prefer {
-            let resource = if *preference == Preference::Less { Resource::less } else { Resource::more };
+            let resource = |is_less, slot: &Slot, mask: u64| match is_less {
+                true => Resource::less(slot.word, mask << slot.shift),
+                false => Resource::more(slot.word, mask << slot.shift),
+            };
+            let is_less = *preference == Preference::Less;
             for slot in self.slots[self.slots_of(variable.slots.clone())].iter().filter(|slot| slot.mask != 0)
             {
-                let resource = resource(slot.word, slot.mask << slot.shift);
-                resources.push(if variable.ty.scalar == Scalar::Set { resource.as_set() } else { resource });
+                if variable.ty.scalar != Scalar::Set {
+                    resources.push(resource(is_less, slot, slot.mask));
+                    continue;
+                }
+                // Codes count from the least value, so that of a full cell has its sign bit inverted.
+                let inverted = slot.low() as u64;
+                let parts = [(is_less, slot.mask & !inverted), (!is_less, inverted)].into_iter();
+                resources.extend(parts.filter(|it| it.1 != 0).map(|it| resource(it.0, slot, it.1).as_set()));
             }
         }
         resources

@@ -215,7 +215,7 @@ impl Case {
             (None, Some(seen)) => Some(seen.iter().enumerate().map(moment).collect::<Result<_>>()?),
             (None, None) => None,
         };
-        let optimal = match self.optimal.as_deref() {
+        let optimal = match self.optimal.as_deref().map(str::to_lowercase).as_deref() {
             None | Some("false") => None,
             Some("true" | "least") => Some(Ask::Minimize),
             Some("greatest") => Some(Ask::Maximize),

@@ -79,7 +79,11 @@ impl Scope {
             let variable =
                 missing.remove(at.ok_or_else(|| bad(&format!("{token} is no variable, or comes twice")))?);
             let slots = &mut state[variable.slots.clone()];
-            if tokens.next() != Some(Token::Sign("="))
+            let sign = tokens.next();
+            if sign == Some(Token::Sign("[")) {
+                return Err(bad("an array is given whole, with `_` for each element that is left open"));
+            }
+            if sign != Some(Token::Sign("="))
                 || self.read(variable, &variable.ty.lengths, &mut tokens, slots).is_none()
             {
                 return Err(bad(&format!("`{}` needs a value of its type", variable.name)));

@@ -84,6 +84,7 @@ pub(crate) trait AnyCase {
     fn model<'a>(&'a self, budget: &'a Budget) -> Result<Model<'a>>;
     fn check_strict(&self, bounds: &mut Bounds) -> Result<()>;
     fn warnings(&self) -> Vec<Error>;
+    fn has_constants(&self) -> bool;
     fn lacks_constant(&self, name: &str) -> bool;
     fn show(&self, solution: Solution, style: Style) -> String;
     fn reread(&self, shown: &str) -> Option<Vec<String>>;
@@ -234,6 +235,10 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
 
     fn check_strict(&self, bounds: &mut Bounds) -> Result<()> {
         self.problem.check_strict(self.case(), bounds)
+    }
+
+    fn has_constants(&self) -> bool {
+        self.problem.constants(self.case()).is_some()
     }
 
     fn lacks_constant(&self, name: &str) -> bool {

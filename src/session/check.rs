@@ -31,13 +31,11 @@ impl Spec {
     pub(crate) fn review(&self, options: &Options, usage: &Usage) -> Review {
         on_deep_stack(|| {
             let mut review = Review { warnings: self.source.warnings().collect(), ..Review::default() };
-            let read = if self.has_cases() {
-                check_cases(&Job { spec: self, options, usage }, &mut review)
-            } else {
-                Ok(())
-            };
-            review.errors.extend(read.err());
-            if review.errors.is_empty() {
+            let job = Job { spec: self, options, usage };
+            let read = if self.has_cases() { check_cases(&job, &mut review) } else { Ok(false) };
+            review.errors.extend(read.clone().err());
+            // What holds for the rules as they are written need not hold under a data file's constants.
+            if review.errors.is_empty() && read == Ok(false) {
                 let in_rules = |error| self.source.in_field("rules", error);
                 match guarded(|| self.loaded.warnings(&options.budget())) {
                     Ok(warnings) => review.warnings.extend(warnings.into_iter().map(in_rules)),
@@ -49,12 +47,14 @@ impl Spec {
     }
 }
 
-fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> Result<()> {
+/// Tells whether some case takes constants from a data file.
+fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> Result<bool> {
     let (mut bounds, mut last_file, mut has_bounds) = (Bounds::default(), None, false);
-    let mut broken_rules = Vec::new();
+    let (mut broken_rules, mut has_data) = (Vec::new(), false);
     spec.cases(options)?.for_each(|case| {
         review.cases += 1;
         let file = case.label().native.map(|place| place.file);
+        has_data |= file.is_some() && case.has_constants();
         if std::mem::replace(&mut last_file, file) != file {
             bounds = Bounds::default();
         }
@@ -81,5 +81,5 @@ fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> R
         let warning = Error::new("--strict has no effect, as no contest has bounds for these cases");
         review.warnings.push(spec.source.in_field("problem", warning));
     }
-    Ok(())
+    Ok(has_data)
 }

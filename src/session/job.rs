@@ -10,6 +10,7 @@ use crate::answer::ask::Ask;
 use crate::answer::event::{Context, Listener};
 use crate::answer::outcome::{Outcome, Scored, Shares, Unfinished};
 use crate::answer::solver::Solver;
+use crate::answer::tactics::Tactics;
 use crate::base::crew::SpareThreads;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
@@ -162,6 +163,15 @@ impl Job<'_> {
         Ok((solver, ask))
     }
 
+    #[inline]
+    pub fn tactics(&self, label: &Label) -> Tactics {
+        let doubts_promises = matches!(
+            (self.options.ask, self.spec.question(None, label)),
+            (Some(Ask::Minimize), Ask::Maximize) | (Some(Ask::Maximize), Ask::Minimize)
+        );
+        Tactics { doubts_promises, ..self.options.tactics() }
+    }
+
     pub fn ranks(&self, label: &Label) -> Option<usize> {
         self.options.best.or(label.best()).map(|k| k as usize)
     }
@@ -197,7 +207,7 @@ impl Job<'_> {
                     listener: listener.map(|it| it as _),
                     witness,
                     ranks,
-                    tactics: self.options.tactics(),
+                    tactics: self.tactics(case.label()),
                     spare: Some(spare),
                 },
             )?;

@@ -38,6 +38,7 @@ fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
         listener: Some(&mut recorder),
         witness: true,
         ranks: job.ranks(label),
+        tactics: job.tactics(label),
         ..Context::quiet(budget)
     };
     let outcome = solver.solve(ask, cx)?.finished()?;

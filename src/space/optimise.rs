@@ -58,7 +58,8 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         cx.budget.improved(self.known_cost(), Some(self.order.bound(self.bound)));
         // Promises are made for the best of all runs.
         let is_plain = cx.ranks.is_none() && self.graph.held.is_none();
-        let guides = if is_plain { self.graph.explorer.space.guides() } else { Guides::default() };
+        let is_promised = is_plain && !cx.tactics.doubts_promises;
+        let guides = if is_promised { self.graph.explorer.space.guides() } else { Guides::default() };
         let strategy = if is_plain { cx.tactics.strategy } else { Strategy::Auto };
         let (fewest, most) = self.graph.schedule.length();
         // Only a sweep leaps over a huge gap.
@@ -145,6 +146,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         let RunGraph { explorer, schedule, held, .. } = &mut *self.graph;
         let (order, is_timed, is_traced) =
             (self.order, schedule.has_timeline, cx.listening() && !schedule.has_timeline);
+        let is_guided = !guides.is_empty();
         let quiet = &Context { listener: None, tactics: Tactics { strategy, ..cx.tactics }, ..*cx };
         let mut plan = |explorer: &mut Explorer, guides| {
             let mut aim = Aim::new(&*explorer.space, order, guides);
@@ -178,7 +180,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             return Err(error);
         }
         if is_traced {
-            self.narrate(&path, cx)?;
+            self.narrate(&path, is_guided, cx)?;
         }
         if value == NO_RUN {
             return Ok(None);
@@ -207,7 +209,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         Ok((value, Assignment::of_run(run)))
     }
 
-    fn narrate(&mut self, path: &[u64], cx: &mut Context) -> Result<()> {
+    fn narrate(&mut self, path: &[u64], is_guided: bool, cx: &mut Context) -> Result<()> {
         let explorer = &mut self.graph.explorer;
         let end =
             path.rchunks(explorer.space.words()).next().map(|end| explorer.states.intern(end, cx.budget));
@@ -215,6 +217,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         let sets = (&StateSet::full(states), &StateSet::of(states, end.map(|end| end as usize)));
         cx.narrowed(self.graph, (0, "search"), sets, || match end {
             Some(end) => format!("of the states met, a best run ends in {}", self.graph.explorer.name(end)),
+            None if is_guided => "no state that the promises leave meets the goal".into(),
             None => "no state that can be reached meets the goal".into(),
         })
     }

@@ -174,6 +174,9 @@ impl Survey<'_, '_> {
                     )));
                 }
                 Err(limit) if limit.is_limit() => return Err(limit),
+                Err(fault) if self.endings[node] == NO_RUN => {
+                    return Ok(Some(format!("this bound has no value: {}", fault.message())));
+                }
                 _ => {}
             }
         }

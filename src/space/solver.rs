@@ -217,8 +217,8 @@ impl Solver for RunGraph<'_> {
         if let Some(order) = objective(ask) {
             self.restart();
             self.held.clone_from(&pin);
-            let optimum =
-                Optimiser::new(self, order).optimum(&mut Context { witness: true, ..Context::quiet(budget) });
+            let cx = &mut Context { witness: true, ..Context::quiet(budget) };
+            let optimum = Optimiser::new(self, order).optimum(cx);
             self.held = None;
             // Even where no run is the best, the passes can tell what is possible.
             if let Some(Scored { cost, witness: Some(witness) }) = unless_faulty(optimum)?.flatten() {

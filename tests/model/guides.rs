@@ -3,7 +3,7 @@
 use engine::{Options, Random, Registry, Strategy};
 use serde_json::{Value, json};
 
-use crate::common::{engine_on, solve};
+use crate::common::{engine_on, scratch, solve};
 use crate::spec;
 
 const TANK: usize = 4;
@@ -233,4 +233,36 @@ fn a_front_of_many_trades_between_cost_and_a_resource_is_kept_whole() {
     let cases = deadlines.map(|it| format!(r#"(ask: Minimize, goal: "at == 9 && time <= {it}")"#));
     let costs = Value::from_iter(solve(&spec(rules, &cases.join(","))).iter().map(|it| it["answer"].clone()));
     assert_eq!(costs, json!(deadlines.map(|deadline| json!({ "cost": 511 - deadline }))));
+}
+
+#[test]
+fn a_preferred_set_is_a_subset_whatever_its_members() {
+    for (member, preference, price) in
+        [0, 62, 63, 64, 127, 129].into_iter().flat_map(|it| [(it, "Less", 10), (it, "More", -10)])
+    {
+        let [with, without] = if price > 0 { [1, 2] } else { [2, 1] };
+        let rules = format!(
+            r#"state: {{ "i": "0..=1", "s": "set(0..130)" }}, start: {{ "i": 0, "s": "set([])" }}, goal: "i == 1",
+            moves: [(name: "a", set: {{ "i": "i + 1", "s": "set([{member}])" }}, cost: {with}), (name: "b", set: {{ "i": "i + 1" }}, cost: {without})],
+            end_cost: "{price} * len(s)", prefer: {{ "s": {preference} }}"#
+        );
+        assert_eq!(
+            solve(&spec(&rules, "(ask: Minimize)"))[0]["answer"]["cost"],
+            without.min(with + price),
+            "{rules}"
+        );
+    }
+}
+
+#[test]
+fn promises_do_not_outlast_their_question_and_warnings_their_constants() {
+    let rules = r#"consts: { "far": 0 }, state: { "x": "0..=2" }, start: { "x": 0 }, goal: "x == 2", bounds: [0],
+        moves: [(name: "step", each: { "d": "[1, 2]" }, set: { "x": "x + d" }), (name: "fly", when: "far == 1")]"#;
+    let text = spec(rules, "(ask: Minimize)");
+    assert_eq!(engine_on(&text, &["solve", "{}", "--ask=maximize"]).stdout, "2\n");
+    assert!(engine_on(&text, &["check", "{}"]).stderr.contains("never available"));
+    assert_eq!(
+        engine_on(&text, &["check", "{}", "--input", &scratch("far.json", r#"{"far": 1}"#)]).stderr,
+        ""
+    );
 }
