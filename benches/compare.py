@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import declared
+import logs
 import minizinc
 import peers
 import planning
@@ -27,6 +28,8 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "one-case": planning.one_case,
     "code": planning.code,
     "models": peers.models,
+    "logs": logs.logs,
+    "long-logs": logs.long_logs,
     "pictures": peers.pictures,
     "tournament": peers.tournament,
     "rosters": peers.rosters,

@@ -126,7 +126,9 @@ def witnesses(bench: Bench) -> Rows:
             f"polylines n = {side}, cells ±{most}, TAK and NIE", run, most_seconds=seconds, most_memory=128
         )
 
-    run = bench.solve(BENCHES / "models" / "hanoi.ron", "--const", "discs=15", "--witness", "--format", "json")
+    run = bench.solve(
+        BENCHES / "models" / "hanoi.ron", "--const", "discs=15", "--witness", "--format", "json"
+    )
     require(run.lines()[0]["answer"] == {"cost": 2**15 - 1}, "hanoi-15: wrong cost")
     yield Row("Hanoi with 15 discs", run, most_memory=1000)
 

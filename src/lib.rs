@@ -49,6 +49,8 @@ pub mod lang;
 
 pub mod sweep;
 
+mod hidden;
+
 pub mod chain;
 pub mod network;
 pub mod space;
@@ -69,7 +71,7 @@ mod cli;
 #[path = "../problems/mod.rs"]
 mod problems;
 
-pub use answer::{Ask, Model, Strategy};
+pub use answer::{Ask, Contrast, Model, Strategy};
 pub use base::{Budget, Error, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 pub use cli::main;
@@ -81,7 +83,7 @@ pub use plugin::{
 };
 pub use serde_json::{Value, json};
 pub use session::{Answer, Options, Spec, Status};
-pub use space::{Guides, Moment, Pattern, Promise, Resource, Space, Successors, backtrack};
+pub use space::{Guides, Met, Moment, Pattern, Promise, Resource, Space, Successors, backtrack};
 pub use special::{Cycle, Filter, Grid, Item, Jumps, Rotation, Wording};
 pub use sweep::Gap;
 

@@ -7,13 +7,14 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 
 /// Each folder, and the others that it may use.
-const FOLDERS: [(&str, &str); 15] = [
+const FOLDERS: [(&str, &str); 16] = [
     ("base", ""),
     ("answer", "base"),
     ("lang", "base"),
     ("sweep", "base answer"),
-    ("chain", "base answer sweep"),
-    ("space", "base answer sweep"),
+    ("hidden", "base answer sweep"),
+    ("chain", "base answer sweep hidden"),
+    ("space", "base answer sweep hidden"),
     ("network", "base answer sweep"),
     ("flatten", "base lang network"),
     ("special", "base answer sweep network"),

@@ -306,3 +306,57 @@ fn the_official_sample() {
     let output = engine(&["solve", "specs/clock.ron", "--input", folder.join("clock.in").to_str().unwrap()]);
     assert_eq!(output.stdout, std::fs::read_to_string(folder.join("clock.out")).unwrap());
 }
+
+#[test]
+fn misread_segments_give_the_probabilities_and_the_likeliest_times_of_every_timeline() {
+    let mut random = Random::new(9);
+    for _ in 0..12 {
+        let ride = Ride::random(&mut random, 3, &[30, 70], 3);
+        let fit = |look: usize, time: usize| {
+            let marks = ride.looks[look].iter().zip(&FACES[time]).filter(|it| *it.0 != '?');
+            marks.map(|(seen, shown)| if seen == shown { 0.95 } else { 0.05 }).product::<f64>()
+        };
+        let mut timelines = Vec::from_iter((0..1440).map(|time| (vec![time], fit(0, time) / 1440.0)));
+        for (look, &(min, max)) in (1..).zip(&ride.gaps) {
+            let longer = timelines.iter().flat_map(|(times, chance)| {
+                let later = (min..=max).map(move |gap| (times[look - 1] + gap) % 1440);
+                later.map(move |time| {
+                    ([times, &[time][..]].concat(), chance * fit(look, time) / (max - min + 1) as f64)
+                })
+            });
+            timelines = longer.collect();
+        }
+        let text = |ask| {
+            format!("(problem: \"clock\", rules: (misread: 0.05), ask: {ask}, cases: [{}])", ride.case())
+        };
+        let [beliefs, likeliest] =
+            ["Probabilities", "Likeliest"].map(|ask| solve(&text(ask))[0]["answer"].take());
+        let is_near = |found: &Value, expected: f64| (found.as_f64().unwrap() - expected).abs() < 1e-9;
+        let (total, most) =
+            timelines.iter().fold((0.0, 0.0), |(total, most), it| (total + it.1, it.1.max(most)));
+        assert!(
+            is_near(&beliefs["log_likelihood"], total.ln())
+                && is_near(&likeliest["log_probability"], most.ln()),
+            "{ride:?}"
+        );
+        let mut best = timelines.iter().filter(|it| it.1 > most * 0.999_999);
+        assert!(
+            best.any(|it| likeliest["states"] == Value::from_iter(it.0.iter().copied().map(name))),
+            "{ride:?}"
+        );
+        for look in 0..ride.looks.len() {
+            let mut shares = [0.0; 1440];
+            timelines.iter().for_each(|(times, chance)| shares[times[look]] += chance / total);
+            let found = &beliefs["looks"][look]["probabilities"];
+            assert!(shares.iter().enumerate().all(|(time, &share)| is_near(&found[time], share)), "{ride:?}");
+        }
+    }
+    let aeons = format!(
+        "(problem: \"clock\", cases: [(ask: Probabilities, seen: [{}, Gap(1, 1_440_000_000_000), {}])])",
+        look(7),
+        look(5)
+    );
+    assert!(
+        (solve(&aeons)[0]["answer"]["log_likelihood"].as_f64().unwrap() + 2.0 * 1440f64.ln()).abs() < 1e-9
+    );
+}

@@ -11,8 +11,8 @@ pub use bus::Bus;
 use std::borrow::Cow;
 
 use engine::{
-    Bounds, Budget, Claim, Draft, Error, Figure, Framing, Gap, Generator, Input, Look, Model, Problem,
-    Result, Solution, StateSet, Style, Timeline, Transition,
+    Bounds, Budget, Claim, Contrast, Draft, Error, Figure, Framing, Gap, Generator, Input, Look, Model,
+    Problem, Result, Solution, StateSet, Style, Timeline, Transition,
 };
 use serde::Deserialize;
 
@@ -29,12 +29,15 @@ pub struct Rules {
     glyphs: std::collections::BTreeMap<u8, String>,
     leading_zero: bool,
     jumps: Vec<(String, String)>,
+    misread: f64,
 }
 
 pub struct Clock {
     glyphs: Vec<String>,
     leading_zero: bool,
     jumps: Vec<(usize, usize)>,
+    /// The logarithms of the chances that a segment is read rightly and wrongly, unless none is ever misread.
+    misread: Option<[f64; 2]>,
     display: Display,
     transition: Transition,
 }
@@ -47,6 +50,7 @@ Rules:
   glyphs        digits drawn otherwise than in the contest, by segment: {7: "abcf", 9: "abcfg"}
   leading_zero  whether 9:05 shows as 09:05; false by default
   jumps         times that may also follow each other in one minute: [("1:59", "3:00")]
+  misread       the chance that a segment which is seen is seen wrongly, such as 0.01; 0 by default
 Case:
   seen          Look("28 marks") and Gap(min, max), in minutes, in turn. The marks go row by row
                 across the four digits: `-` and `|` are lit, `.` is dark, `?` is hidden"#;
@@ -86,8 +90,13 @@ Case:
             [] => Transition::ring(MINUTES),
             _ => Transition::graph(MINUTES, ticks.chain(jumps.iter().copied())),
         };
+        if !(0.0..1.0).contains(&rules.misread) {
+            let error = Error::new(format_args!("the chance {} is not from 0 up to 1", rules.misread));
+            return Err(error.help("write 1% as 0.01").within("misread"));
+        }
+        let misread = (rules.misread > 0.0).then(|| [(-rules.misread).ln_1p(), rules.misread.ln()]);
         let display = Display::new(&glyphs, rules.leading_zero);
-        Ok(Self { glyphs, leading_zero: rules.leading_zero, jumps, display, transition })
+        Ok(Self { glyphs, leading_zero: rules.leading_zero, jumps, misread, display, transition })
     }
 
     fn model<'a>(&'a self, bus: &'a Bus, budget: &Budget) -> Result<Model<'a>> {
@@ -155,8 +164,10 @@ impl Timeline for Ride<'_> {
 
     #[inline]
     fn observe(&self, look: usize, times: &mut StateSet) {
-        let fit = self.clock.display.fit(self.sightings[look].face);
-        times.retain_product(fit.hours, fit.minutes, 60);
+        if self.clock.misread.is_none() {
+            let fit = self.clock.display.fit(self.sightings[look].face);
+            times.retain_product(fit.hours, fit.minutes, 60);
+        }
     }
 
     fn gap(&self, look: usize) -> Gap {
@@ -176,12 +187,49 @@ impl Timeline for Ride<'_> {
     }
 
     fn objection(&self, look: usize, time: usize) -> Option<String> {
+        // The leftmost digit changes slowest, so one objection to it covers many times.
+        let (segment, is_lit) = self.clashes(look, time).into_iter().next()?;
+        Some(format!("{segment} is {}", shade(is_lit)))
+    }
+
+    fn has_chances(&self) -> bool {
+        self.clock.misread.is_some()
+    }
+
+    #[inline]
+    fn ln_likelihood(&self, look: usize, time: usize) -> f64 {
+        let (face, [right, wrong]) = (self.sightings[look].face, self.clock.misread.unwrap_or_default());
+        let (seen, clashes) =
+            ((face.lit | face.dark).count_ones(), face.clashes(self.clock.display.shows(time)).count_ones());
+        f64::from(seen - clashes) * right + f64::from(clashes) * wrong
+    }
+
+    fn contrast(&self, look: usize, time: usize) -> Contrast {
+        let (clashes, mut contrast) = (self.clashes(look, time), Contrast::default());
+        let told = |is_seen: bool| {
+            let parts =
+                clashes.iter().map(|(segment, is_lit)| format!("{segment} {}", shade(*is_lit == is_seen)));
+            Some(Vec::from_iter(parts).join(", ")).filter(|told| !told.is_empty())
+        };
+        (contrast.read, contrast.expected) = (told(true), told(false));
+        contrast
+    }
+}
+
+impl Ride<'_> {
+    /// The segments in which a look differs from a time, from the left, and whether it saw each lit.
+    fn clashes(&self, look: usize, time: usize) -> Vec<(String, bool)> {
         let face = self.sightings[look].face;
         let clashes = face.clashes(self.clock.display.shows(time));
-        // The leftmost digit changes slowest, so one objection to it covers many times.
-        let clashing = segments().enumerate().filter(|(index, _)| clashes >> index & 1 == 1);
-        let (index, (digit, letter)) = clashing.min_by_key(|&(_, segment)| segment)?;
-        let seen = if face.lit >> index & 1 == 1 { "lit" } else { "dark" };
-        Some(format!("segment {letter} of the {} digit is {seen}", PLACES[digit]))
+        let mut clashing = Vec::from_iter(segments().zip(0..).filter(|(_, index)| clashes >> index & 1 == 1));
+        clashing.sort_unstable();
+        let told = |((digit, letter), index): ((usize, char), u32)| {
+            (format!("segment {letter} of the {} digit", PLACES[digit]), face.lit >> index & 1 == 1)
+        };
+        clashing.into_iter().map(told).collect()
     }
+}
+
+fn shade(is_lit: bool) -> &'static str {
+    if is_lit { "lit" } else { "dark" }
 }

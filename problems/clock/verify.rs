@@ -22,7 +22,7 @@ pub fn timeline(clock: &Clock, sightings: &[Sighting], claim: &Claim) -> Result<
         let time = parse_time(name)
             .ok_or_else(|| Error::new(format_args!("`{name}` at look {look} is not a time")))?;
         let digits = [time / 600, time / 60 % 10, time % 60 / 10, time % 10];
-        for (index, (place, letter)) in segments().enumerate() {
+        for (index, (place, letter)) in segments().enumerate().filter(|_| clock.misread.is_none()) {
             let blank = place == 0 && digits[0] == 0 && !clock.leading_zero;
             let seen =
                 match (sighting.face.mark(index), !blank && clock.glyphs[digits[place]].contains(letter)) {

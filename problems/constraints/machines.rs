@@ -46,6 +46,12 @@ impl Machines {
                 let place = field.inner(&name).inner("moves").inner(forced).key("forced")?;
                 return Err(place.start().error("a machine has no best run, so it has no forced moves"));
             }
+            if let Some(chancy) = moves.iter().position(|it| it.chance.is_some()) {
+                let place = field.inner(&name).inner("moves").inner(chancy).key("chance")?;
+                return Err(place
+                    .start()
+                    .error("a machine accepts or does not, so its moves have no chances"));
+            }
             let rules = Rules {
                 consts,
                 defs,

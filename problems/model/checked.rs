@@ -1,8 +1,12 @@
 //! The rules under one case's constants, with their names resolved and their types checked.
 
-use engine::lang::{Checker, Datum, Definition, Expr, Node, Qualifier, Scalar, Scope, Term, Type, Variable};
+use engine::input::Logs;
+use engine::lang::{
+    Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Term, Type, Variable,
+};
 use engine::{Ask, Budget, Moment, Result};
 
+use super::evidence::{Evidence, Reading};
 use super::grid;
 use super::spec::{Case, Declarations, MoveDeclaration, Preference, Setting};
 
@@ -15,7 +19,11 @@ pub struct Checked {
     pub moves: Vec<Move>,
     pub always: Vec<Expr>,
     pub goal: Option<Expr>,
+    /// The looks of a log have no conditions.
     pub looks: Vec<Expr>,
+    pub readings: Vec<Reading>,
+    pub evidence: Evidence,
+    pub start_chance: Option<Expr>,
     pub timeline: Option<Vec<Moment>>,
     pub modulo: Option<u64>,
     /// The question whose best runs `Count` counts.
@@ -34,6 +42,14 @@ pub struct Move {
     pub set: Vec<(Expr, Expr)>,
     pub cost: Expr,
     pub is_forced: bool,
+    pub chance: Option<Chance>,
+}
+
+#[derive(Debug)]
+pub enum Chance {
+    /// Its logarithm.
+    Fixed(f64),
+    Varying(Expr),
 }
 
 #[derive(Debug)]
@@ -57,9 +73,39 @@ impl Checked {
         let mut setting = case.parse()?;
         let written = std::mem::take(&mut setting.consts);
         let constants = if case.data.constants.is_empty() { &written } else { &case.data.constants };
-        let checker = Checker::new(&rules.consts.with(constants), &rules.state, &rules.defs, budget)?;
+        let inputs = Vec::from_iter(rules.readings.iter().map(|reading| &reading.ty));
+        let checker = Checker::with_inputs(
+            &rules.consts.with(constants),
+            (&rules.state, &inputs),
+            &rules.defs,
+            budget,
+        )?;
         let checked = Self { modulo: case.modulo, ..Self::within(checker, rules, setting, None)? };
         rules.consts.refuse_strays(constants, &checked.scope).map(|()| checked)
+    }
+
+    /// The same, with the rows of the case's log.
+    pub fn with_log(rules: &Declarations, (case, logs): (&Case, &Logs), budget: &Budget) -> Result<Self> {
+        let checked = Self::new(rules, case, budget)?;
+        let columns = (&checked.readings[..], rules.clock.as_ref());
+        Ok(match Evidence::logged((logs, case.log.as_deref()), columns, &checked.scope, budget)? {
+            Some((evidence, timeline)) => {
+                Self { evidence, timeline: Some(timeline), looks: Vec::new(), ..checked }
+            }
+            None => checked,
+        })
+    }
+
+    pub fn has_chances(&self) -> bool {
+        self.start_chance.is_some()
+            || !self.readings.is_empty()
+            || self.moves.iter().any(|it| it.chance.is_some())
+    }
+
+    /// The readings that a look has, and their values.
+    #[inline]
+    pub fn read_at(&self, look: usize) -> impl Iterator<Item = (&Reading, i64)> {
+        (0..).zip(&self.readings).filter_map(move |(index, it)| Some((it, self.evidence.value(look, index)?)))
     }
 
     /// With `input`, that name is each move's first parameter.
@@ -82,6 +128,10 @@ impl Checked {
         let bounds = rules.bounds.iter().map(number).collect::<Result<_>>()?;
         let prefer = preferences(&mut checker, &rules.prefer)?;
         let grid = rules.grid.as_ref().map(|node| grid::checked(checker.check(node)?, node)).transpose()?;
+        let start_chance = rules.start_chance.as_ref().map(|node| checker.chance(node)).transpose()?;
+        let readings =
+            rules.readings.iter().map(|it| Reading::check(&mut checker, it)).collect::<Result<Vec<_>>>()?;
+        let evidence = Evidence::seen(&mut checker, &readings, &setting.read)?;
 
         let (scope, Setting { timeline, optimal, .. }) = (checker.into_scope(), setting);
         Ok(Self {
@@ -92,6 +142,9 @@ impl Checked {
             always,
             goal,
             looks,
+            readings,
+            evidence,
+            start_chance,
             timeline,
             modulo: None,
             optimal,
@@ -159,6 +212,12 @@ fn check_move(
     };
     let set = declaration.set.iter().map(assignment).collect::<Result<_>>()?;
     let cost = checker.expect(&declaration.cost, &Type::INT)?;
+    let chance = match declaration.chance.as_ref().map(|node| checker.chance(node)).transpose()? {
+        Some(fixed) if fixed.is_constant() => {
+            Some(Chance::Fixed(Evaluator::new(checker.scope(), &[], checker.budget()).ln_chance(&fixed)?))
+        }
+        chance => chance.map(Chance::Varying),
+    };
     let signature = Signature { name: declaration.name.clone(), parameters: checker.unbind() };
-    Ok(Move { signature, each, when, set, cost, is_forced: declaration.is_forced })
+    Ok(Move { signature, each, when, set, cost, is_forced: declaration.is_forced, chance })
 }

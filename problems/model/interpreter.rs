@@ -6,7 +6,8 @@ use std::ops::Range;
 use engine::lang::{Datum, Evaluator, Expr, excerpt};
 use engine::{Budget, Result, backtrack};
 
-use super::checked::Checked;
+use super::checked::{Chance, Checked};
+use super::evidence::Reading;
 
 pub type State = Vec<Datum>;
 
@@ -21,7 +22,10 @@ pub struct Successor {
     pub name: String,
     pub state: State,
     pub cost: i64,
+    pub ln_chance: f64,
 }
+
+pub const NEVER: f64 = f64::NEG_INFINITY;
 
 impl Interpreter<'_> {
     pub fn name(&self, state: &[Datum]) -> String {
@@ -40,6 +44,28 @@ impl Interpreter<'_> {
         Ok(Evaluator::new(&self.checked.scope, state, self.budget).value(expr)?.int())
     }
 
+    pub fn ln_start_chance(&self, state: &[Datum]) -> Result<f64> {
+        let chance = self.checked.start_chance.as_ref();
+        chance.map_or(Ok(0.0), |chance| {
+            Evaluator::new(&self.checked.scope, state, self.budget).ln_chance(chance)
+        })
+    }
+
+    pub fn ln_likelihood(&self, reading: &Reading, value: i64, state: &[Datum]) -> Result<f64> {
+        let evaluator = Evaluator::new(&self.checked.scope, state, self.budget);
+        evaluator.with_locals(vec![reading.datum(value)]).ln_chance(&reading.chance)
+    }
+
+    /// The first of a look's readings that has no chance in the state, and its value.
+    pub fn misreading(&self, look: usize, state: &[Datum]) -> Result<Option<(&Reading, i64)>> {
+        for (reading, value) in self.checked.read_at(look).filter(|it| !it.0.is_never_zero) {
+            if self.ln_likelihood(reading, value, state)? == NEVER {
+                return Ok(Some((reading, value)));
+            }
+        }
+        Ok(None)
+    }
+
     /// If the state breaks one of the conditions, how many of its leading slots are to blame.
     pub fn breach(&self, conditions: &[Expr], state: &[Datum]) -> Result<Option<usize>> {
         for condition in conditions {
@@ -55,7 +81,9 @@ impl Interpreter<'_> {
         let Checked { first_start, free_slots, .. } = self.checked;
         let agrees =
             |slot: usize| state[slot] == first_start[slot] || free_slots.binary_search(&slot).is_ok();
-        Ok((0..state.len()).all(agrees) && self.breach(&self.checked.always, state)?.is_none())
+        Ok((0..state.len()).all(agrees)
+            && self.breach(&self.checked.always, state)?.is_none()
+            && self.ln_start_chance(state)? > NEVER)
     }
 
     pub fn starts(&self) -> Result<BTreeSet<State>> {
@@ -68,7 +96,7 @@ impl Interpreter<'_> {
                 state[slot] = self.checked.scope.owner(slot).value(code);
             }
             let blamed = self.breach(&self.checked.always, &state)?;
-            starts.extend(blamed.is_none().then(|| state.clone()));
+            starts.extend((blamed.is_none() && self.ln_start_chance(&state)? > NEVER).then(|| state.clone()));
             Ok(free_slots.partition_point(|&slot| slot < blamed.unwrap_or(usize::MAX)))
         })?;
         Ok(starts)
@@ -117,6 +145,17 @@ impl Interpreter<'_> {
             return Ok(None);
         }
         let name = attempted.signature.name_with(evaluator.locals(), &self.checked.scope);
-        Ok(Some(Successor { index, name, state: next, cost: evaluator.value(&attempted.cost)?.int() }))
+        let (cost, ln_chance) =
+            (evaluator.value(&attempted.cost)?.int(), ln_chance(&attempted.chance, evaluator)?);
+        Ok((ln_chance > NEVER).then_some(Successor { index, name, state: next, cost, ln_chance }))
+    }
+}
+
+/// The evaluator has the move's parameters.
+pub fn ln_chance(chance: &Option<Chance>, evaluator: &mut Evaluator) -> Result<f64> {
+    match chance {
+        None => Ok(0.0),
+        Some(Chance::Fixed(ln)) => Ok(*ln),
+        Some(Chance::Varying(chance)) => evaluator.ln_chance(chance),
     }
 }

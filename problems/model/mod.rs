@@ -6,9 +6,11 @@
 
 pub(super) mod checked;
 mod compiler;
+mod evidence;
 pub(super) mod grid;
 pub(super) mod interpreter;
 mod layout;
+mod likelihood;
 mod machine;
 mod members;
 mod program;
@@ -19,6 +21,7 @@ mod starts;
 mod verify;
 mod warnings;
 
+use engine::input::Logs;
 use engine::lang::{Field, Origin};
 use engine::{Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Value};
 
@@ -30,6 +33,7 @@ use spec::{Case, Declarations, Rules};
 /// The `model` problem.
 pub struct Declarative {
     rules: Declarations,
+    logs: Logs,
 }
 
 impl Problem for Declarative {
@@ -42,7 +46,7 @@ impl Problem for Declarative {
     type Case = Case;
 
     fn new(rules: Rules) -> Result<Self> {
-        Ok(Self { rules: rules.parse(|name| Field::top(Origin::Rules, name))? })
+        Ok(Self { rules: rules.parse(|name| Field::top(Origin::Rules, name))?, logs: Logs::default() })
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {
@@ -57,9 +61,17 @@ impl Problem for Declarative {
         Some(self.rules.consts.names().chain(case.constants()).collect())
     }
 
+    fn logs(&mut self) -> Option<&mut Logs> {
+        Some(&mut self.logs)
+    }
+
+    fn log_of<'a>(&'a self, case: &'a Case) -> Option<&'a str> {
+        case.log.as_deref()
+    }
+
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
-        Model::space(Runner::new(case.checked.keep(Checked::new(&self.rules, case, budget)?), budget)?)
-            .map_err(|error| error.within("modulo"))
+        let checked = Checked::with_log(&self.rules, (case, &self.logs), budget)?;
+        Model::space(Runner::new(case.checked.keep(checked), budget)?).map_err(|error| error.within("modulo"))
     }
 
     fn warnings(&self, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
@@ -90,7 +102,7 @@ impl Problem for Declarative {
     }
 
     fn verify(&self, case: &Case, claim: &Claim) -> Result<()> {
-        let checked = &Checked::new(&self.rules, case, claim.budget())?;
+        let checked = &Checked::with_log(&self.rules, (case, &self.logs), claim.budget())?;
         verify::witness(&Interpreter { checked, budget: claim.budget() }, claim)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use engine::lang::{Datum, Expr, Interval};
+use engine::lang::{Datum, Evaluator, Expr, Interval};
 use engine::{Budget, Result};
 
-use super::interpreter::{Interpreter, Successor};
+use super::interpreter::{Interpreter, NEVER, Successor, ln_chance};
 use super::layout::Layout;
 use super::machine::op::Cell;
 use super::machine::{Emitted, Machine, Routine};
@@ -25,6 +25,7 @@ pub struct Attempt {
 pub struct MoveGroup {
     pub moves: Range<usize>,
     pub is_forced: bool,
+    pub has_chances: bool,
     pub routine: Routine,
 }
 
@@ -44,6 +45,16 @@ pub struct Program {
     pub bounds: Vec<Routine>,
     pub end_cost: Option<Routine>,
     pub end_costs: Interval,
+}
+
+/// An available move, in full.
+pub struct Available {
+    pub index: usize,
+    /// Empty unless it was asked for.
+    pub name: String,
+    pub next: Vec<u64>,
+    pub cost: i64,
+    pub ln_chance: f64,
 }
 
 /// A machine, and the state to run it on.
@@ -86,10 +97,52 @@ impl Program {
         }
     }
 
-    pub fn interpret_moves(&self, group: &MoveGroup, call: Call, budget: &Budget) -> Result<Vec<Successor>> {
-        self.interpret(call, budget, |interpreter, state| {
-            interpreter.successors_by(group.moves.clone(), state, None)
-        })
+    /// A group's available moves, in order. This is slower than its routine alone, since it sees their parameters.
+    #[inline(never)]
+    pub fn available(
+        &self,
+        group: &MoveGroup,
+        (machine, state): Call,
+        is_named: bool,
+        budget: &Budget,
+    ) -> Result<Vec<Available>> {
+        let (model, mut emitted) = (&self.layout.model, Vec::new());
+        let is_complete = machine.inspect(&group.routine, state, budget, |attempt, cost, frame, next| {
+            let Attempt { index, arguments } = &self.attempts[attempt];
+            let values = |cells: &Vec<Cell>| {
+                Vec::from_iter(cells.iter().map(|&cell| Datum::Int(frame[cell as usize])))
+            };
+            emitted.push(arguments.as_ref().map(|cells| (*index, values(cells), next, cost)));
+        })?;
+        let Some(emitted) = Option::<Vec<_>>::from_iter(emitted).filter(|_| is_complete) else {
+            let interpreted =
+                |it: &Interpreter, state: &[Datum]| it.successors_by(group.moves.clone(), state, None);
+            let packed = |Successor { index, name, state, cost, ln_chance }| Available {
+                index,
+                name,
+                next: self.layout.pack(&state),
+                cost,
+                ln_chance,
+            };
+            return Ok(self
+                .interpret((machine, state), budget, interpreted)?
+                .into_iter()
+                .map(packed)
+                .collect());
+        };
+        let (unpacked, mut moves) =
+            (if group.has_chances { self.layout.state(state) } else { Vec::new() }, Vec::new());
+        for (index, arguments, next, cost) in emitted {
+            if self.test(&self.always, &model.always, (machine, &next), budget)? == HOLDS {
+                let made = &model.moves[index];
+                let name =
+                    if is_named { made.signature.name_with(&arguments, &model.scope) } else { String::new() };
+                let evaluator = &mut Evaluator::new(&model.scope, &unpacked, budget).with_locals(arguments);
+                let ln_chance = ln_chance(&made.chance, evaluator)?;
+                moves.extend((ln_chance > NEVER).then_some(Available { index, name, next, cost, ln_chance }));
+            }
+        }
+        machine.fuel.burn(20 * moves.len(), budget).map(|()| moves)
     }
 
     #[cold]

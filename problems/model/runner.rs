@@ -3,11 +3,15 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use engine::lang::{Datum, excerpt};
-use engine::{Ask, Budget, Error, Guides, Moment, Pattern, Promise, Result, Space, Successors};
+use engine::lang::excerpt;
+use engine::{
+    Ask, Budget, Contrast, Error, Guides, Met, Moment, Pattern, Promise, Result, Space, Successors,
+};
 
 use super::checked::Checked;
 use super::compiler::compile;
+use super::interpreter::{Interpreter, NEVER};
+use super::likelihood::{self, Likelihoods};
 use super::machine::{Emitted, Machine};
 use super::program::{HOLDS, Program};
 
@@ -18,6 +22,8 @@ pub struct Runner {
     pub program: Arc<Program>,
     pub machine: Machine,
     emitted: Emitted,
+    /// For each reading.
+    likelihoods: Vec<Likelihoods>,
     /// For each move, whether it has been available in some state.
     pub was_made: Vec<bool>,
 }
@@ -25,7 +31,13 @@ pub struct Runner {
 impl Runner {
     pub fn new(model: Arc<Checked>, budget: &Budget) -> Result<Self> {
         let (was_made, (program, machine)) = (vec![false; model.moves.len()], compile(model, budget)?);
-        Ok(Self { program: program.into(), machine, emitted: Emitted::default(), was_made })
+        Ok(Self {
+            program: program.into(),
+            machine,
+            emitted: Emitted::default(),
+            likelihoods: Vec::new(),
+            was_made,
+        })
     }
 
     pub fn model(&self) -> &Checked {
@@ -43,13 +55,16 @@ impl Runner {
         found: &mut Successors,
         budget: &Budget,
     ) -> Result<bool> {
-        let Self { program, machine, emitted, was_made } = self;
+        let Self { program, machine, emitted, was_made, .. } = self;
         let (group, layout) = (&program.groups[group], &program.layout);
-        if machine.run(&group.routine, state, emitted, budget)?.is_none() {
-            let mut moves = program.interpret_moves(group, (machine, state), budget)?;
+        if group.has_chances || machine.run(&group.routine, state, emitted, budget)?.is_none() {
+            let mut moves = program.available(group, (machine, state), false, budget)?;
             moves.truncate(if only_first { 1 } else { usize::MAX });
-            moves.iter().for_each(|made| was_made[made.index] = true);
-            moves.iter().try_for_each(|made| found.push(&layout.pack(&made.state), made.cost, budget))?;
+            for made in &moves {
+                was_made[made.index] = true;
+                found.push(&made.next, made.cost, budget)?;
+                found.weigh(made.ln_chance);
+            }
             return Ok(!moves.is_empty());
         }
         for (attempt, cost, next) in emitted.iter(layout.words) {
@@ -67,37 +82,29 @@ impl Runner {
         Ok(false)
     }
 
-    /// The name of a group's available move with this index, or else how many there are.
-    fn name_in(
-        &mut self,
-        group: usize,
-        state: &[u64],
-        index: usize,
-        budget: &Budget,
-    ) -> Result<Result<String, usize>> {
-        let Self { program, machine, .. } = self;
-        let (group, model, mut emitted) = (&program.groups[group], &program.layout.model, Vec::new());
-        let is_complete = machine.inspect(&group.routine, state, budget, |attempt, frame, next| {
-            let attempt = &program.attempts[attempt];
-            let arguments = attempt
-                .arguments
-                .as_ref()
-                .map(|cells| cells.iter().map(|&cell| Datum::Int(frame[cell as usize])));
-            emitted.push(arguments.map(|arguments| (attempt.index, Vec::from_iter(arguments), next)));
-        })?;
-        let Some(emitted) = Option::<Vec<_>>::from_iter(emitted).filter(|_| is_complete) else {
-            let moves = program.interpret_moves(group, (machine, state), budget)?;
-            return Ok(moves.get(index).map(|made| made.name.clone()).ok_or(moves.len()));
-        };
-        let mut available = 0;
-        for (which, arguments, next) in emitted {
-            available +=
-                usize::from(program.test(&program.always, &model.always, (machine, &next), budget)? == HOLDS);
-            if available > index {
-                return Ok(Ok(model.moves[which].signature.name_with(&arguments, &model.scope)));
+    /// Lists the start states that have a chance.
+    fn list_starts(&mut self, is_observed: bool, found: &mut Successors, budget: &Budget) -> Result<()> {
+        let program = self.program.clone();
+        let (layout, interpreter) = (&program.layout, Interpreter { checked: &program.layout.model, budget });
+        self.likelihoods = vec![Likelihoods::default(); layout.model.readings.len()];
+        self.each_start(is_observed, budget, |state| {
+            if layout.model.start_chance.is_none() {
+                found.push(state, 0, budget)?;
+            } else if let Some(ln) =
+                Some(interpreter.ln_start_chance(&layout.state(state))?).filter(|&ln| ln > NEVER)
+            {
+                found.push(state, 0, budget)?;
+                found.weigh(ln);
             }
-        }
-        Ok(Err(available))
+            Ok(true)
+        })
+    }
+
+    fn meets_condition(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<bool> {
+        let Self { program, machine, .. } = self;
+        let Some(routine) = program.looks.get(look) else { return Ok(true) };
+        Ok(program.test(routine, &program.layout.model.looks[look..=look], (machine, state), budget)?
+            == HOLDS)
     }
 }
 
@@ -107,13 +114,11 @@ impl Space for Runner {
     }
 
     fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.each_start(false, budget, |state| found.push(state, 0, budget).map(|()| true))
+        self.list_starts(false, found, budget)
     }
 
     fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.each_start(self.is_worth_observing(), budget, |state| {
-            found.push(state, 0, budget).map(|()| true)
-        })
+        self.list_starts(self.is_worth_observing(), found, budget)
     }
 
     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
@@ -140,10 +145,12 @@ impl Space for Runner {
     }
 
     fn move_name(&mut self, state: &[u64], mut index: usize, budget: &Budget) -> Result<String> {
-        for group in 0..self.program.groups.len() {
-            match self.name_in(group, state, index, budget)? {
-                Ok(name) => return Ok(name),
-                Err(available) => index -= available,
+        let Self { program, machine, .. } = self;
+        for group in &program.groups {
+            let mut moves = program.available(group, (machine, state), true, budget)?;
+            match index.checked_sub(moves.len()) {
+                Some(later) => index = later,
+                None => return Ok(moves.swap_remove(index).name),
             }
         }
         Ok(String::new())
@@ -208,17 +215,49 @@ impl Space for Runner {
     }
 
     fn fits(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<bool> {
-        let Self { program, machine, .. } = self;
-        Ok(program.test(
-            &program.looks[look],
-            &program.layout.model.looks[look..=look],
-            (machine, state),
-            budget,
-        )? == HOLDS)
+        if !self.meets_condition(look, state, budget)? {
+            return Ok(false);
+        }
+        let (layout, interpreter) = (&self.program.layout, Interpreter { checked: self.model(), budget });
+        Ok(self.model().read_at(look).all(|it| it.0.is_never_zero)
+            || interpreter.misreading(look, &layout.state(state))?.is_none())
     }
 
-    fn objection(&self, look: usize, _: &[u64]) -> Option<String> {
-        Some(format!("`{}` is false", excerpt(self.model().looks[look].site.text())))
+    fn objection(&self, look: usize, state: &[u64]) -> Option<String> {
+        let (model, state) = (self.model(), self.program.layout.state(state));
+        match (Interpreter { checked: model, budget: &Budget::default() }).misreading(look, &state) {
+            Ok(Some((reading, value))) => {
+                Some(format!("{} has no chance", reading.show(&reading.datum(value), &model.scope)))
+            }
+            _ => Some(format!("`{}` is false", excerpt(model.looks.get(look)?.site.text()))),
+        }
+    }
+
+    fn has_chances(&self) -> bool {
+        self.model().has_chances()
+    }
+
+    fn weigh(&mut self, look: usize, states: Met, out: &mut [f64], budget: &Budget) -> Result<()> {
+        if let Some(Some(_)) = self.program.looks.get(look) {
+            for (&number, ln) in states.numbers().iter().zip(&mut *out) {
+                *ln = if self.meets_condition(look, states.state(number), budget)? { *ln } else { NEVER };
+            }
+        }
+        let layout = &self.program.layout;
+        for (index, (reading, known)) in layout.model.readings.iter().zip(&mut self.likelihoods).enumerate() {
+            if let Some(value) = layout.model.evidence.value(look, index) {
+                known.weigh((layout, reading, value), states, out, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn contrast(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
+        likelihood::contrast(&self.program.layout, look, state, budget)
+    }
+
+    fn time(&self, look: usize) -> Option<&str> {
+        self.model().evidence.log()?.time(look)
     }
 
     fn modulo(&self) -> Option<u64> {

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
-use engine::input::Data;
+use engine::input::{Data, LogClock};
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::{Ask, Error, Gap, Moment, Result};
 use serde::Deserialize;
@@ -26,6 +26,24 @@ pub struct Rules {
     pub bounds: Vec<Written>,
     pub prefer: Entries<Preference>,
     pub show: Option<Show>,
+    pub start_chance: Option<Written>,
+    pub readings: Entries<Reading>,
+    pub clock: Option<Clock>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reading {
+    r#type: Written,
+    chance: Written,
+    column: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Clock {
+    column: String,
+    r#move: Written,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -46,6 +64,7 @@ pub struct Move {
     cost: Option<Written>,
     #[serde(default)]
     pub forced: bool,
+    pub chance: Option<Written>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -56,6 +75,7 @@ pub struct Case {
     goal: Option<Written>,
     steps: Option<u64>,
     seen: Option<Vec<Seen>>,
+    pub log: Option<String>,
     pub modulo: Option<u64>,
     optimal: Option<Written>,
     #[serde(skip)]
@@ -83,6 +103,7 @@ impl LastChecked {
 #[derive(Debug, Deserialize)]
 enum Seen {
     Look(Written),
+    Read(Entries),
     Gap(u64, u64),
 }
 
@@ -98,6 +119,16 @@ pub struct Declarations {
     pub bounds: Vec<Node>,
     pub prefer: Vec<(Node, Preference)>,
     pub grid: Option<Node>,
+    pub start_chance: Option<Node>,
+    pub readings: Vec<ReadingDeclaration>,
+    pub clock: Option<LogClock>,
+}
+
+pub struct ReadingDeclaration {
+    /// Its name and its type.
+    pub ty: Definition,
+    pub chance: Node,
+    pub column: String,
 }
 
 pub struct MoveDeclaration {
@@ -108,6 +139,7 @@ pub struct MoveDeclaration {
     pub set: Vec<(Node, Node)>,
     pub cost: Node,
     pub is_forced: bool,
+    pub chance: Option<Node>,
 }
 
 #[derive(Default)]
@@ -116,7 +148,9 @@ pub struct Setting {
     pub start: Vec<Definition>,
     pub goal: Option<Node>,
     pub timeline: Option<Vec<Moment>>,
+    /// For each look, its condition and what it has read.
     pub looks: Vec<Node>,
+    pub read: Vec<Vec<Definition>>,
     pub optimal: Option<Ask>,
 }
 
@@ -138,7 +172,17 @@ impl Rules {
         };
         let prefer =
             self.prefer.into_iter().map(|(name, preference)| Ok((field("prefer").key(&name)?, preference)));
+        let readings = self.readings.into_iter().map(|(name, it)| it.parse(name, &field("readings")));
+        let clock = |Clock { column, r#move }| {
+            LogClock::new(&column, &r#move).map_err(|error| error.within("move").within("clock"))
+        };
         Ok(Declarations {
+            start_chance: self
+                .start_chance
+                .map(|text| field("start_chance").expression(&text))
+                .transpose()?,
+            readings: readings.collect::<Result<_>>()?,
+            clock: self.clock.map(clock).transpose()?,
             consts: Constants::new(&field("consts"), &self.consts)?,
             defs: field("defs").defs(&self.defs)?,
             state: field("state").definitions(&state)?,
@@ -151,6 +195,15 @@ impl Rules {
             prefer: prefer.collect::<Result<_>>()?,
             grid: self.show.map(|show| show.parse(&field("show"))).transpose()?,
         })
+    }
+}
+
+impl Reading {
+    fn parse(self, name: String, readings: &Field) -> Result<ReadingDeclaration> {
+        let (field, mut ty) = (readings.inner(&name), readings.definition(&name, "0")?);
+        ty.value = field.inner("type").expression(&self.r#type)?;
+        let chance = field.inner("chance").expression(&self.chance)?;
+        Ok(ReadingDeclaration { ty, chance, column: self.column.unwrap_or(name) })
     }
 }
 
@@ -173,6 +226,7 @@ impl Move {
             set: self.set.iter().map(assignment).collect::<Result<_>>()?,
             cost: field.inner("cost").expression(self.cost.as_deref().unwrap_or("1"))?,
             is_forced: self.forced,
+            chance: self.chance.map(|text| field.inner("chance").expression(&text)).transpose()?,
         })
     }
 }
@@ -193,16 +247,26 @@ impl Case {
 
     pub fn parse(&self) -> Result<Setting> {
         let field = |name| Field::top(Origin::Case, name);
-        let mut looks = Vec::new();
+        let (mut looks, mut read) = (Vec::new(), Vec::new());
         let moment = |(index, seen): (usize, &Seen)| match *seen {
             Seen::Gap(min, max) => {
                 Gap::new(min, max).map(Moment::Gap).map_err(|error| error.within(index).within("seen"))
             }
             Seen::Look(ref text) => {
                 looks.push(field("seen").inner(index).expression(text)?);
+                read.push(Vec::new());
+                Ok(Moment::Look)
+            }
+            Seen::Read(ref values) => {
+                looks.push(field("seen").inner(index).expression("true")?);
+                read.push(field("seen").inner(index).definitions(values)?);
                 Ok(Moment::Look)
             }
         };
+        if self.log.is_some() && (self.steps.is_some() || self.seen.is_some()) {
+            let error = Error::new("a case with a `log` cannot also have `steps` or `seen`");
+            return Err(error.help("the log is its timeline").within("log").on_key());
+        }
         let timeline = match (self.steps, &self.seen) {
             (Some(_), Some(_)) => {
                 let help = "`steps: n` is short for `seen: [Gap(n, n)]`; keep one of them";
@@ -232,6 +296,7 @@ impl Case {
             goal: self.goal.as_ref().map(|text| field("goal").expression(text)).transpose()?,
             timeline,
             looks,
+            read,
         })
     }
 }

@@ -6,7 +6,7 @@ use engine::lang::{Datum, excerpt};
 use engine::{Claim, Error, Gap, Moment, Result, Value};
 
 use super::grid;
-use super::interpreter::{Interpreter, State};
+use super::interpreter::{Interpreter, NEVER, State};
 
 /// What a run goes through, with the move between two adjacent looks spelled out.
 enum Stage {
@@ -37,7 +37,11 @@ fn run(model: &Interpreter, states: &[State], claim: &Claim) -> Result<()> {
         return Err(Error::new(format_args!("{} states are given for {} moves", states.len(), moves.len())));
     }
     let costs = replay(model, states, &moves)?;
-    follow_timeline(model, states, &claim.field::<Vec<u64>>("gaps")?)?;
+    let at_looks = follow_timeline(model, states, &claim.field::<Vec<u64>>("gaps")?)?;
+    if let Some(claimed) = claim.log_probability() {
+        compare_looks(model, &at_looks, claim)?;
+        compare_probability(model, (states, &moves, &at_looks), claimed)?;
+    }
     if !model.is_goal(&states[moves.len()])? {
         return Err(blame(model, &states[moves.len()], "is the last state, and misses the goal"));
     }
@@ -49,6 +53,51 @@ fn run(model: &Interpreter, states: &[State], claim: &Claim) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+fn compare_looks(model: &Interpreter, at_looks: &[&State], claim: &Claim) -> Result<()> {
+    let differing =
+        (0..).zip(at_looks).find(|&(look, state)| claim.state_at(look) != Some(&model.name(state)));
+    differing.map_or(Ok(()), |(look, state)| {
+        Err(blame(model, state, &format!("is the run's state at look {}, but not the answer's", look + 1)))
+    })
+}
+
+fn compare_probability(
+    model: &Interpreter,
+    (states, moves, at_looks): (&[State], &[String], &[&State]),
+    claimed: f64,
+) -> Result<()> {
+    let share = |own: f64, all: Vec<f64>| {
+        let top = all.iter().copied().fold(own, f64::max);
+        own - top - all.iter().map(|ln| (ln - top).exp()).sum::<f64>().ln()
+    };
+    let starts = model.starts()?.iter().map(|start| model.ln_start_chance(start)).collect::<Result<_>>()?;
+    let mut ln = share(model.ln_start_chance(&states[0])?, starts);
+    // Moves that share a name and a target leave a range of probabilities.
+    let mut slack = 0.0;
+    for (pair, name) in states.windows(2).zip(moves) {
+        let all = model.successors(&pair[0], None)?;
+        let alike = || all.iter().filter(|it| it.state == pair[1] && it.name == *name).map(|it| it.ln_chance);
+        let likeliest = alike().fold(NEVER, f64::max);
+        slack += likeliest - alike().fold(likeliest, f64::min);
+        ln += share(likeliest, all.iter().map(|it| it.ln_chance).collect());
+    }
+    for (look, state) in at_looks.iter().enumerate() {
+        for (reading, value) in model.checked.read_at(look) {
+            ln += model.ln_likelihood(reading, value, state)?;
+        }
+    }
+    for stage in stages(model)? {
+        if let Stage::Written(gap) = stage {
+            ln -= ((gap.max() - gap.min()) as f64).ln_1p();
+        }
+    }
+    let rounding = 1e-8 * (1.0 + ln.abs() + states.len() as f64);
+    if (ln - slack - rounding..=ln + rounding).contains(&claimed) {
+        return Ok(());
+    }
+    Err(Error::new(format_args!("the run's log probability is {ln}, not {claimed}")))
 }
 
 fn compare_values(model: &Interpreter, states: &[State], values: &[Value]) -> Result<()> {
@@ -87,7 +136,8 @@ fn stages(model: &Interpreter) -> Result<Vec<Stage>> {
 }
 
 fn observe(model: &Interpreter, look: usize, state: &[Datum]) -> Result<()> {
-    if model.holds(&model.checked.looks[look], state)? {
+    let condition = model.checked.looks.get(look);
+    if condition.map_or(Ok(true), |it| model.holds(it, state))? && model.misreading(look, state)?.is_none() {
         Ok(())
     } else {
         Err(blame(model, state, &format!("breaks look {}", look + 1)))
@@ -121,16 +171,20 @@ fn replay(model: &Interpreter, states: &[State], moves: &[String]) -> Result<BTr
     Ok(totals)
 }
 
-fn follow_timeline(model: &Interpreter, states: &[State], gaps: &[u64]) -> Result<()> {
+/// Gives the state at each look or, with no look, the last.
+fn follow_timeline<'s>(model: &Interpreter, states: &'s [State], gaps: &[u64]) -> Result<Vec<&'s State>> {
     let (stages, moves) = (stages(model)?, states.len() as u64 - 1);
     let written = stages.iter().filter(|stage| matches!(stage, Stage::Written(_))).count();
     if gaps.len() != written {
         return Err(Error::new(format_args!("{} lengths are given for {written} gaps", gaps.len())));
     }
-    let (mut lengths, mut at) = (gaps.iter().copied(), 0u64);
+    let (mut lengths, mut at, mut at_looks) = (gaps.iter().copied(), 0u64, Vec::new());
     for stage in stages {
         match stage {
-            Stage::Look(look) if at <= moves => observe(model, look, &states[at as usize])?,
+            Stage::Look(look) if at <= moves => {
+                observe(model, look, &states[at as usize])?;
+                at_looks.push(&states[at as usize]);
+            }
             Stage::Look(_) => {}
             Stage::Implied(gap) => at = at.saturating_add(moves.clamp(gap.min(), gap.max())),
             Stage::Written(gap) => match lengths.next().unwrap_or_default() {
@@ -144,7 +198,7 @@ fn follow_timeline(model: &Interpreter, states: &[State], gaps: &[u64]) -> Resul
         }
     }
     if at == moves {
-        Ok(())
+        Ok(if at_looks.is_empty() { Vec::from_iter(states.last()) } else { at_looks })
     } else {
         Err(Error::new(format_args!("the timeline takes {at} moves, but the run has {moves}")))
     }
@@ -152,7 +206,7 @@ fn follow_timeline(model: &Interpreter, states: &[State], gaps: &[u64]) -> Resul
 
 /// Checks one state for each look or, with no look, a state in which a run can end.
 fn candidates(model: &Interpreter, states: &[State]) -> Result<()> {
-    let looks = model.checked.looks.len();
+    let looks = model.checked.evidence.looks();
     if states.len() != looks.max(1) {
         return Err(Error::new(format_args!(
             "{} states are given, but {} are needed",

@@ -22,7 +22,7 @@ pub enum Ask {
     Minimize,
     /// The greatest cost of a solution.
     Maximize,
-    /// Solutions drawn uniformly and independently.
+    /// Solutions drawn independently: uniformly or, where there are chances, by their probability.
     Sample {
         /// How many to draw.
         #[serde(default = "one")]
@@ -38,6 +38,10 @@ pub enum Ask {
     },
     /// Any one solution, without looking for a second.
     Satisfy,
+    /// How likely each state is at each look, given everything seen.
+    Probabilities,
+    /// The likeliest run, given everything seen.
+    Likeliest,
 }
 
 fn one() -> u64 {
@@ -50,6 +54,8 @@ impl Ask {
             Self::Solve => "Solve",
             Self::Satisfy => "Satisfy",
             Self::Candidates => "Candidates",
+            Self::Probabilities => "Probabilities",
+            Self::Likeliest => "Likeliest",
             Self::Count => "Count",
             Self::Minimize => "Minimize",
             Self::Maximize => "Maximize",

@@ -1,6 +1,8 @@
 //! Questions, outcomes, events and explanations: what the parts of the engine are asked and hand back.
 
 pub(crate) mod ask;
+mod assignment;
+pub(crate) mod chances;
 pub(crate) mod conflict;
 pub(crate) mod event;
 pub(crate) mod explanation;
@@ -10,6 +12,7 @@ pub(crate) mod solver;
 pub(crate) mod tactics;
 
 pub use ask::Ask;
+pub use chances::{Contrast, History, Posterior, Suspect};
 pub use event::Event;
 pub use outcome::Run;
 pub use solver::{Model, Pin};

@@ -9,6 +9,11 @@ pub(crate) trait Names {
     fn step_name(&self, step: usize) -> String;
     fn name(&self, step: usize, state: usize) -> String;
 
+    /// When a look was taken, as its log has it.
+    fn time(&self, _step: usize) -> Option<&str> {
+        None
+    }
+
     /// A solution's value at a step, in words. In most models that value is a state.
     fn value_name(&self, step: usize, value: i64) -> String {
         self.name(step, value as usize)

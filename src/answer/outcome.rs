@@ -3,42 +3,11 @@
 use num_bigint::BigUint;
 
 use super::ask::Ask;
+pub(crate) use super::assignment::Assignment;
+pub use super::assignment::Run;
+use super::chances::{History, Posterior};
 use crate::base::error::{Error, Result};
 use crate::base::set::StateSet;
-
-/// One solution.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Assignment {
-    pub values: Vec<i64>,
-    pub run: Option<Box<Run>>,
-}
-
-/// A solution of a state space, already in the problem's words.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Run {
-    /// The name of each move.
-    pub moves: Vec<String>,
-    /// The start state, and the state after each move.
-    pub states: Vec<String>,
-    /// The moves in each gap that the timeline spells out.
-    pub gaps: Vec<u64>,
-}
-
-impl Assignment {
-    #[inline]
-    pub fn new(values: Vec<i64>) -> Self {
-        Self { values, run: None }
-    }
-
-    pub fn of_run(run: Run) -> Self {
-        Self { values: Vec::new(), run: Some(Box::new(run)) }
-    }
-
-    pub fn of(states: impl IntoIterator<Item = usize>) -> Self {
-        Self::new(states.into_iter().map(|state| state as i64).collect())
-    }
-}
 
 /// The answer to a problem's own question.
 #[derive(Debug)]
@@ -122,6 +91,12 @@ pub(crate) enum Outcome {
         ranked: Vec<Scored>,
     },
     Stopped(Box<Unfinished>),
+    Probabilities(Option<Box<Posterior>>),
+    /// The likeliest first. They are `ranked` if several were asked for.
+    Likeliest {
+        histories: Vec<History>,
+        ranked: bool,
+    },
     Samples(Vec<Assignment>),
     List {
         solutions: Vec<Assignment>,
@@ -153,6 +128,8 @@ impl Outcome {
             Self::Count { possible, .. } => *possible,
             Self::Best { optimum, .. } => optimum.is_some(),
             Self::Stopped(unfinished) => unfinished.incumbent.is_some(),
+            Self::Probabilities(posterior) => posterior.is_some(),
+            Self::Likeliest { histories, .. } => !histories.is_empty(),
             Self::Samples(solutions) | Self::List { solutions, .. } => !solutions.is_empty(),
         }
     }
@@ -163,7 +140,8 @@ impl Outcome {
             Self::Candidates { witness, .. } => witness.as_ref(),
             Self::Best { optimum, .. } => optimum.as_ref()?.witness.as_ref(),
             Self::Stopped(unfinished) => unfinished.incumbent.as_ref()?.witness.as_ref(),
-            Self::Count { .. } | Self::Samples(_) | Self::List { .. } => None,
+            Self::Likeliest { histories, .. } => histories.first()?.run.as_ref(),
+            Self::Count { .. } | Self::Probabilities(_) | Self::Samples(_) | Self::List { .. } => None,
         }
     }
 }

@@ -17,8 +17,8 @@ use crate::base::set::StateSet;
 /// | constructor | for | answers |
 /// |---|---|---|
 /// | [`Model::network`] | variables under crossing constraints | none, one or many; `Candidates`, `Count`, `Sample`, `List` |
-/// | [`Model::chain`] | numbered states seen through looks | `Candidates`, `Count`, `Sample` |
-/// | [`Model::space`] | states found by making moves | `Candidates`, `Count`, `Minimize`, `Maximize`, `Sample` |
+/// | [`Model::chain`] | numbered states seen through looks | `Candidates`, `Count`, `Sample`, `Probabilities`, `Likeliest` |
+/// | [`Model::space`] | states found by making moves | `Candidates`, `Count`, `Minimize`, `Maximize`, `Sample`, `Probabilities`, `Likeliest` |
 /// | [`Model::rotation`] | a cyclic sequence with counts | one solution, or the rules in conflict |
 /// | [`Model::crossing`] | two monotone paths over a grid | whether they exist |
 /// | [`Model::jumps`] | offset arithmetic on cycles | the values computed |
@@ -53,6 +53,11 @@ pub(crate) trait Solver: Names {
 
     /// Whether a [`Strategy`](super::tactics::Strategy) has a say in its best solution.
     fn follows_strategy(&self) -> bool {
+        false
+    }
+
+    /// Whether some solutions are likelier than others.
+    fn has_chances(&self) -> bool {
         false
     }
 

@@ -76,6 +76,11 @@ impl Random {
         self.below(100) >= 100usize.saturating_sub(percent)
     }
 
+    /// A number from 0 up to 1.
+    pub(crate) fn fraction(&mut self) -> f64 {
+        self.up_to((1 << 53) - 1) as f64 / (1u64 << 53) as f64
+    }
+
     /// Puts the items in a uniformly random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {

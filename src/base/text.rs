@@ -22,7 +22,8 @@ pub(crate) fn is_hazard(c: char) -> bool {
 }
 
 fn escape_controls(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {
-    if !text.contains(is_hazard) {
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte));
+    if is_plain || !text.contains(is_hazard) {
         return text.into();
     }
     let mut safe = String::new();

@@ -15,6 +15,7 @@ use crate::base::big;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_limited};
 use crate::base::set::StateSet;
+use crate::hidden;
 use crate::sweep::explain::explain;
 use crate::sweep::looks::Looks;
 use crate::sweep::marginals::marginals;
@@ -35,7 +36,7 @@ impl<'a> Model<'a> {
 
 impl<T: Timeline> Solver for Chain<T> {
     fn questions(&self) -> &'static [&'static str] {
-        &["Candidates", "Count", "Sample"]
+        &["Candidates", "Count", "Sample", "Probabilities", "Likeliest"]
     }
 
     fn check(&self, ask: Ask) -> Result<()> {
@@ -45,7 +46,17 @@ impl<T: Timeline> Solver for Chain<T> {
         Err(Error::new("timelines are counted only up to the limit of 2^32 states"))
     }
 
+    fn has_chances(&self) -> bool {
+        self.timeline.has_chances()
+    }
+
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
+        if hidden::is_asked(ask, self.has_chances()) {
+            if cx.listening() {
+                Reachability::new(self).candidates(cx)?;
+            }
+            return hidden::answer(self, ask, cx);
+        }
         if matches!(ask, Ask::Solve | Ask::Candidates) {
             return Reachability::new(self).answer(cx);
         }

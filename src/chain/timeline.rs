@@ -1,6 +1,7 @@
 //! The trait by which a plugin states a chain.
 
 use super::transition::Transition;
+use crate::answer::chances::Contrast;
 use crate::base::set::StateSet;
 use crate::sweep::gap::Gap;
 
@@ -36,5 +37,20 @@ pub trait Timeline {
     /// What the look saw that rules the state out, such as `the lamp is dark`.
     fn objection(&self, _look: usize, _state: usize) -> Option<String> {
         None
+    }
+
+    /// Whether it has an [`ln_likelihood`](Self::ln_likelihood). Then `Sample` draws by probability.
+    fn has_chances(&self) -> bool {
+        false
+    }
+
+    /// The natural logarithm of the chance of what a look saw, in a state that it does not rule out. It is finite.
+    fn ln_likelihood(&self, _look: usize, _state: usize) -> f64 {
+        0.0
+    }
+
+    /// For a suspect look: what it saw, beside what this state would have shown.
+    fn contrast(&self, _look: usize, _state: usize) -> Contrast {
+        Contrast::default()
     }
 }

@@ -66,6 +66,16 @@ impl Transition {
         if wraps { Order::Ring } else { Order::Line }
     }
 
+    /// The states that may follow one, each once.
+    pub(super) fn successors(&self, state: usize) -> BTreeSet<usize> {
+        match &self.0 {
+            Shape::Window(window) => {
+                window.related(state, Gap::exactly(1), true).into_iter().flatten().collect()
+            }
+            Shape::Graph(graph) => graph.neighbors(NodeIndex::new(state)).map(NodeIndex::index).collect(),
+        }
+    }
+
     /// Whether the gap can lead from one state to another, worked out apart from the passes.
     pub(super) fn leads(&self, from: usize, gap: Gap, to: usize, budget: &Budget) -> Result<bool> {
         let graph = match &self.0 {

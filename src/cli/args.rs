@@ -77,9 +77,9 @@ pub struct Solve {
     pub source: CaseSource,
     #[command(flatten)]
     pub question: Question,
-    /// Text for people, or one JSON object a line
+    /// Text for people, one JSON object a line, or a table
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: AnswerFormat,
     /// Add a solution to each answer
     #[arg(long)]
     pub witness: bool,
@@ -175,7 +175,7 @@ pub struct Why {
     pub state: Option<String>,
     /// Text for people, or one JSON object
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: ReasonFormat,
     #[command(flatten)]
     pub source: CaseSource,
     #[command(flatten)]
@@ -245,6 +245,9 @@ pub struct CaseSource {
     /// Take the cases from FILE, in the problem's native format; - is standard input; may repeat
     #[arg(long, value_name = "FILE")]
     pub input: Vec<PathBuf>,
+    /// Take each case's looks from the rows of FILE, in CSV or JSON Lines; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
     /// Take only case N, from 1
     #[arg(long, value_name = "N", value_parser = from_one::<NonZeroU64>)]
     pub case: Option<NonZeroU64>,
@@ -282,7 +285,7 @@ pub struct Question {
     /// The seed for sampling [default: 1]
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
-    /// Rank the K best solutions of a case that minimizes or maximizes
+    /// Rank the K best solutions of a case that minimizes or maximizes, or the K likeliest runs
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..=crate::session::MOST_RANKS))]
     pub best: Option<u64>,
 }
@@ -297,10 +300,20 @@ pub enum AskName {
     List,
     Solve,
     Satisfy,
+    Probabilities,
+    Likeliest,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum AnswerFormat {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum ReasonFormat {
     #[default]
     Text,
     Json,

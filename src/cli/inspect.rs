@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::args::{Format, Report, Why};
+use super::args::{ReasonFormat, Report, Why};
 use super::console::Console;
 use super::{files, setup};
 use crate::Registry;
@@ -22,8 +22,8 @@ pub fn why(args: &Why, registry: &Registry, console: &mut Console) -> Result<()>
     warn_of_idle(&spec, options, console);
     Usage::default().idle(options).for_each(|(option, _)| console.idle(option, "`engine solve`"));
     console.print(&match args.format {
-        Format::Text => reason.text,
-        Format::Json => format!("{}\n", printable_json(&reason.json.to_string())),
+        ReasonFormat::Text => reason.text,
+        ReasonFormat::Json => format!("{}\n", printable_json(&reason.json.to_string())),
     })
 }
 

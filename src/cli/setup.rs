@@ -28,6 +28,8 @@ impl Question {
             AskName::Solve => Ask::Solve,
             AskName::Candidates => Ask::Candidates,
             AskName::Satisfy => Ask::Satisfy,
+            AskName::Probabilities => Ask::Probabilities,
+            AskName::Likeliest => Ask::Likeliest,
             AskName::Count => Ask::Count,
             AskName::Minimize => Ask::Minimize,
             AskName::Maximize => Ask::Maximize,
@@ -71,6 +73,7 @@ impl CaseSource {
         if !self.input.is_empty() {
             spec.replace_cases(&super::files::expand(&self.input))?;
         }
+        self.log.iter().try_for_each(|log| spec.replace_log(log))?;
         self.constants.iter().try_for_each(|(name, expression)| spec.define(name, expression))?;
         Ok(spec)
     }

@@ -3,14 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::args::{Format, SearchName, Solve};
+use super::args::{AnswerFormat, SearchName, Solve};
 use super::console::{Console, Exit};
 use super::expect::Transcript;
 use super::trace::Tracer;
 use super::{files, setup};
 use crate::base::text::printable;
 use crate::base::{Error, Result};
-use crate::session::{Forms, Options, Printout, Spec, Usage};
+use crate::session::{Format, Forms, Options, Printout, Spec, Usage};
 use crate::{Registry, Strategy};
 
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
@@ -36,22 +36,37 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         console.idle("--threads", "runs without a trace, which follows one case at a time");
     }
 
-    let json = args.format == Format::Json;
+    let (format, mut header) = (
+        match args.format {
+            AnswerFormat::Text => Format::Text,
+            AnswerFormat::Json => Format::Json,
+            AnswerFormat::Csv => Format::Csv,
+        },
+        String::new(),
+    );
     setup::for_each_spec(&paths, console, |path, console| {
-        if paths.len() > 1 && !json {
+        if paths.len() > 1 && format == Format::Text {
             console.print(&format!("== {} ==\n", printable(&path.display().to_string())))?;
         }
         let spec = &args.source.open(registry, path)?;
         let (expected, mut transcript) =
             (spec.expected().filter(|_| asks_as_written(options)), Transcript::default());
-        let forms = Forms { json, plain: expected.is_some() };
-        spec.print((options, forms), usage, tracer.as_mut().map(|it| it as _), &mut |printout: Printout| {
-            console.print(&printout.text)?;
-            printout.warnings.iter().for_each(|warning| console.warn_of_case(warning));
-            printout.failures.iter().for_each(|(error, _)| console.report_case(error));
-            transcript.add(&printout);
-            Ok(())
-        })?;
+        let forms = Forms { format, plain: expected.is_some() };
+        spec.print(
+            (options, forms),
+            usage,
+            tracer.as_mut().map(|it| it as _),
+            &mut |mut printout: Printout| {
+                if format == Format::Csv {
+                    printout.join_tables(&mut header);
+                }
+                console.print(&printout.text)?;
+                printout.warnings.iter().for_each(|warning| console.warn_of_case(warning));
+                printout.failures.iter().for_each(|(error, _)| console.report_case(error));
+                transcript.add(&printout);
+                Ok(())
+            },
+        )?;
         if options.is_cancelled() {
             return Ok(());
         }
@@ -83,7 +98,7 @@ fn check_trace(trace: &Path, specs: &[PathBuf], args: &Solve, registry: &Registr
     }
     files::check_distinct(
         trace,
-        specs.iter().chain(&files::expand(&args.source.input)).map(PathBuf::as_path),
+        specs.iter().chain(&files::expand(&args.source.input)).chain(&args.source.log).map(PathBuf::as_path),
     )?;
     let mut specs =
         specs.iter().filter(|path| path.is_file()).filter_map(|path| Spec::open(registry, path).ok());

@@ -119,7 +119,8 @@ impl<'a, P: Problem> Audit<'a, P> {
             let ranked = matches!(ask, Ask::Minimize | Ask::Maximize).then_some(Manner::Ranked);
             for manner in [Manner::Traced, Manner::Witnessed, Manner::Silent].into_iter().chain(ranked) {
                 let mut solver = self.solver()?;
-                if ask.check(solver.questions()).and_then(|()| solver.check(ask)).is_ok() {
+                let is_uneven = ask == sample && solver.has_chances();
+                if !is_uneven && ask.check(solver.questions()).and_then(|()| solver.check(ask)).is_ok() {
                     let failed =
                         |error: Error| error.prefixed(format_args!("{}{}", ask.name(), manner.remark()));
                     self.check_answer(&mut *solver, ask, manner).map_err(failed)?;
@@ -306,7 +307,7 @@ impl<'a, P: Problem> Audit<'a, P> {
     fn verify(&self, solver: &dyn Solver, assignment: &Assignment, cost: Option<i64>) -> Result<()> {
         let problem = &self.harness.problem;
         let witness = &problem.witness(self.case, Solution { assignment, names: solver });
-        problem.verify(self.case, &Claim { witness, cost, solver, budget: self.budget })
+        problem.verify(self.case, &Claim { witness, cost, history: None, solver, budget: self.budget })
     }
 
     pub fn check_solution(&self, solver: &dyn Solver, assignment: &Assignment) -> Result<()> {

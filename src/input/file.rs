@@ -14,3 +14,15 @@ pub(crate) fn open(path: &Path) -> Result<File> {
     }
     File::open(path).map_err(|cause| Error::io("read", path.display(), &cause))
 }
+
+/// Opens a file that a spec names, which must not make the engine wait on a device.
+pub(crate) fn open_regular(path: &Path, option: &str) -> Result<File> {
+    if path.exists() && !path.is_file() && !path.is_dir() {
+        let error = Error::new(format_args!(
+            "cannot read {}: it is a device or a pipe, not a regular file",
+            path.display()
+        ));
+        return Err(error.help(format_args!("pass a stream with {option}")));
+    }
+    open(path)
+}

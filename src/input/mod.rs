@@ -7,6 +7,7 @@ mod dzn;
 mod file;
 mod grid;
 mod json;
+mod log;
 mod marks;
 mod numbers;
 mod position;
@@ -15,7 +16,8 @@ mod tidy;
 
 pub use data::Data;
 pub(crate) use decode::Decoder;
-pub(crate) use file::open;
+pub(crate) use file::{open, open_regular};
+pub use log::{Column, Log, LogClock, Logs, Measure};
 pub(crate) use position::Position;
 pub(crate) use tidy::{is_unusual_space, plain_form};
 

@@ -53,6 +53,8 @@ pub struct Checker<'b> {
     constant_from: Option<usize>,
     /// Inside `len`, where a constant may mention what varies: whether it has.
     pub(super) measures_varying: Option<bool>,
+    /// Inside a chance.
+    pub(super) reals_vary: bool,
     depth: usize,
     nodes: usize,
 }
@@ -69,6 +71,7 @@ impl<'b> Checker<'b> {
             hidden_locals: 0,
             constant_from,
             measures_varying,
+            reals_vary: false,
             depth: 0,
             nodes: 0,
         }
@@ -185,10 +188,13 @@ impl<'b> Checker<'b> {
         let expr = self.check_syntax(node);
         self.depth -= 1;
         match expr? {
-            expr if expr.ty.scalar == Scalar::Real && expr.dependence == Dependence::Variables => {
+            expr if expr.ty.scalar == Scalar::Real
+                && expr.dependence == Dependence::Variables
+                && !self.reals_vary =>
+            {
                 Err(node.site.error_with(
                     "a real cannot depend on a variable",
-                    "reals are for constants; scale to whole numbers",
+                    "reals are for constants and chances; scale to whole numbers",
                 ))
             }
             expr if expr.ty.is_ragged() && expr.is_constant() && !matches!(expr.term, Term::Constant(_)) => {
@@ -343,7 +349,10 @@ impl<'b> Checker<'b> {
         let right =
             if takes_reals { self.check(&node.children[1])? } else { self.expect(&node.children[1], &ty)? };
         let ty = self.join(&ty, &right, &node.children[1])?;
-        if ty.scalar == Scalar::Real && left.dependence.max(right.dependence) == Dependence::Variables {
+        if ty.scalar == Scalar::Real
+            && left.dependence.max(right.dependence) == Dependence::Variables
+            && !self.reals_vary
+        {
             // The caller refuses it as any real that varies.
             return Ok((ty, Term::Arithmetic(Arithmetic::Subtract, Box::new([left, right]))));
         }
@@ -362,7 +371,8 @@ impl<'b> Checker<'b> {
     fn membership(&mut self, nodes: &[Node]) -> Result<(Type, Term)> {
         let (value, (domain, element)) = (self.check(&nodes[0])?, self.domain(&nodes[1])?);
         if self.join(&element, &value, &nodes[0])?.scalar == Scalar::Real
-            && (element.scalar != Scalar::Real || value.dependence == Dependence::Variables)
+            && (element.scalar != Scalar::Real
+                || value.dependence == Dependence::Variables && !self.reals_vary)
         {
             return Err(self.mismatch(&self.scope.describe(&element), &value, &nodes[0]));
         }

@@ -28,7 +28,42 @@ impl<'b> Checker<'b> {
         defs: &'b [Def],
         budget: &'b Budget,
     ) -> Result<Self> {
-        Self::empty(budget).declare(constants, variables, defs)
+        Self::with_inputs(constants, (variables, &[]), defs, budget)
+    }
+
+    /// The same, and the symbols in the types of some [inputs](Self::input) are known too.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn with_inputs(
+        constants: &[&Definition],
+        (variables, inputs): (&[Definition], &[&Definition]),
+        defs: &'b [Def],
+        budget: &'b Budget,
+    ) -> Result<Self> {
+        Self::empty(budget).declare(constants, (variables, inputs), defs)
+    }
+
+    /// A scalar that is no part of the state, by its name and its type, which may also be `real`.
+    ///
+    /// # Errors
+    /// If the name is taken, or the type is bad.
+    pub fn input(&mut self, definition @ Definition { name, value }: &Definition) -> Result<Variable> {
+        self.scope.check_free(name).map_err(|error| definition.blame(error))?;
+        let variable = match &value.syntax {
+            Syntax::Name(ty) if ty == "real" => Variable {
+                name: name.clone(),
+                ty: Type::REAL,
+                universe: Universe::within(Interval::ANY),
+                slots: 0..1,
+            },
+            _ => self.variable(definition, 0)?,
+        };
+        if variable.ty.is_array() || variable.ty == Type::SET {
+            let help = "use `real`, `lo..=hi`, `lo..hi`, `bool` or `{a, b, c}`";
+            return Err(value.start().error_with("expected the type of one value", help));
+        }
+        Ok(variable)
     }
 
     /// The same, for a machine inside these rules. It sees their symbols, and those of their constants
@@ -57,7 +92,7 @@ impl<'b> Checker<'b> {
             .retain(|name, it| it.role == Role::Symbol || (it.role != Role::Variable && !own.contains(name)));
         (inner.scope.symbols, inner.scope.numbers) = (self.scope.symbols.clone(), self.scope.numbers.clone());
         inner.defs = self.defs.clone();
-        inner.declare(constants, variables, defs)
+        inner.declare(constants, (variables, &[]), defs)
     }
 
     /// Counts the names that a [`nested`](Self::nested) scope has used as used here.
@@ -68,10 +103,10 @@ impl<'b> Checker<'b> {
     fn declare(
         mut self,
         constants: &[&Definition],
-        variables: &[Definition],
+        (variables, inputs): (&[Definition], &[&Definition]),
         defs: &'b [Def],
     ) -> Result<Self> {
-        self.claim_names(constants, variables, defs)?;
+        self.claim_names(constants, (variables, inputs), defs)?;
         for Definition { name, value } in constants {
             let expr = self.as_constant(|checker| checker.check(value))?;
             let value = Evaluator::new(&self.scope, &[], self.budget).value(&expr)?;
@@ -93,11 +128,12 @@ impl<'b> Checker<'b> {
     fn claim_names(
         &mut self,
         constants: &[&Definition],
-        variables: &[Definition],
+        (variables, inputs): (&[Definition], &[&Definition]),
         defs: &'b [Def],
     ) -> Result<()> {
-        let inherited = self.scope.symbols.len();
-        for (number, ty) in self.scope.gather_symbols(variables)?.into_iter().enumerate() {
+        let (inherited, typed) =
+            (self.scope.symbols.len(), Vec::from_iter(variables.iter().chain(inputs.iter().copied())));
+        for (number, ty) in self.scope.gather_symbols(&typed)?.into_iter().enumerate() {
             let name = self.scope.symbols[number].clone();
             if number >= inherited {
                 self.scope.declare(&name, Role::Symbol)?;

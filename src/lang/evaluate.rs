@@ -158,11 +158,7 @@ impl<'a> Evaluator<'a> {
                 Datum::set(members)
             }
             Term::Let { arguments, body } => {
-                let (outer, arguments) = (self.locals.len(), self.values(arguments)?);
-                self.locals.extend(arguments);
-                let value = self.value(body);
-                self.locals.truncate(outer);
-                value?
+                self.with_arguments(arguments, |evaluator| evaluator.value(body))?
             }
             Term::Apply(function, arguments) => {
                 let value = function
@@ -181,7 +177,19 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn values(&mut self, parts: &[Expr]) -> Result<Vec<Datum>> {
+    pub(super) fn with_arguments<T>(
+        &mut self,
+        arguments: &[Expr],
+        body: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let (outer, arguments) = (self.locals.len(), self.values(arguments)?);
+        self.locals.extend(arguments);
+        let value = body(self);
+        self.locals.truncate(outer);
+        value
+    }
+
+    pub(super) fn values(&mut self, parts: &[Expr]) -> Result<Vec<Datum>> {
         parts.iter().map(|part| self.value(part)).collect()
     }
 
@@ -312,7 +320,7 @@ impl<'a> Evaluator<'a> {
         self.budget.tick(values)
     }
 
-    fn fault(&self, cause: &str, site: &Site) -> Error {
+    pub(super) fn fault(&self, cause: &str, site: &Site) -> Error {
         site.fault(cause, (!self.state.is_empty()).then(|| self.scope.name_state(self.state.iter().cloned())))
     }
 }

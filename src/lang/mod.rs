@@ -21,6 +21,7 @@
 
 mod acceptor;
 mod calls;
+mod chance;
 mod check;
 mod constants;
 mod datum;
@@ -42,6 +43,7 @@ mod universe;
 mod written;
 
 pub use acceptor::Acceptor;
+pub use chance::Bell;
 pub use check::{Automata, Checker};
 pub use constants::Constants;
 pub use datum::Datum;

@@ -137,7 +137,7 @@ impl Scope {
 
     /// Numbers the symbols in the state's types, and returns the type of each. They come first, as
     /// constants may use them while the types may use constants.
-    pub(super) fn gather_symbols(&mut self, state: &[Definition]) -> Result<Vec<Type>> {
+    pub(super) fn gather_symbols(&mut self, state: &[&Definition]) -> Result<Vec<Type>> {
         let inherited = self.symbols.iter().filter_map(|name| match &self.globals.get(name)?.meaning {
             Some((Type { scalar: Scalar::Symbol(set), .. }, _)) => Some(set.clone()),
             _ => None,
@@ -188,10 +188,13 @@ impl Scope {
 
     /// Claims a name, which gets its meaning later.
     pub(super) fn declare(&mut self, name: &str, role: Role) -> Result<()> {
-        let Some(earlier) = self.globals.insert(name.into(), Global { role, meaning: None, is_used: false })
-        else {
-            return Ok(());
-        };
+        self.check_free(name)?;
+        self.globals.insert(name.into(), Global { role, meaning: None, is_used: false });
+        Ok(())
+    }
+
+    pub(super) fn check_free(&self, name: &str) -> Result<()> {
+        let Some(earlier) = self.globals.get(name) else { return Ok(()) };
         let what = match earlier.role {
             Role::Symbol => "a symbol",
             Role::Constant => "a constant",

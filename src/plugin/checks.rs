@@ -15,6 +15,8 @@ use crate::base::error::{Error, Result};
 pub struct Claim<'a> {
     pub(crate) witness: &'a Value,
     pub(crate) cost: Option<i64>,
+    /// The part of a `Likeliest` answer that the witness belongs to.
+    pub(crate) history: Option<&'a Value>,
     pub(crate) solver: &'a dyn Solver,
     pub(crate) budget: &'a Budget,
 }
@@ -46,6 +48,16 @@ impl<'a> Claim<'a> {
     /// The cost that the answer says this witness has.
     pub fn cost(&self) -> Option<i64> {
         self.cost
+    }
+
+    /// The logarithm of the probability that the answer says this witness has, together with what was seen.
+    pub fn log_probability(&self) -> Option<f64> {
+        self.history?["log_probability"].as_f64()
+    }
+
+    /// The state that the answer says this witness is in at a look, from 0.
+    pub fn state_at(&self, look: usize) -> Option<&'a str> {
+        self.history?["states"][look].as_str()
     }
 
     /// The limits on checking it.

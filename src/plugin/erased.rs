@@ -15,7 +15,7 @@ use crate::answer::solver::Model;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::input::ron::{Common, Document, Entry, Header, SpecText};
-use crate::input::{Framing, Input};
+use crate::input::{Framing, Input, Logs};
 
 /// A kind of problem, as the registry holds it.
 pub(crate) trait Plugin: Send + Sync {
@@ -33,6 +33,8 @@ pub(crate) trait Plugin: Send + Sync {
 pub(crate) trait Loaded: Send + Sync {
     fn define(&mut self, name: &str, expression: &str, has_listed_cases: bool) -> Result<()>;
     fn warnings(&self, budget: &Budget) -> Result<Vec<Error>>;
+    fn logs(&mut self) -> Option<&mut Logs>;
+    fn named_logs(&self) -> Vec<&str>;
     fn batch(&self) -> Box<dyn Batch + '_>;
 }
 
@@ -157,6 +159,14 @@ impl<P: Problem> Loaded for Instance<P> {
 
     fn warnings(&self, budget: &Budget) -> Result<Vec<Error>> {
         self.problem.warnings(&self.listed.iter().map(|entry| &entry.case).collect::<Vec<_>>(), budget)
+    }
+
+    fn logs(&mut self) -> Option<&mut Logs> {
+        self.problem.logs()
+    }
+
+    fn named_logs(&self) -> Vec<&str> {
+        self.listed.iter().filter_map(|entry| self.problem.log_of(&entry.case)).collect()
     }
 
     fn batch(&self) -> Box<dyn Batch + '_> {

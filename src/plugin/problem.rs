@@ -10,7 +10,7 @@ use super::views::{Look, Solution, Style, Verdict};
 use crate::answer::solver::Model;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::input::{Framing, Input};
+use crate::input::{Framing, Input, Logs};
 
 /// A kind of problem. It parses, models, names and draws; the engine does the solving.
 ///
@@ -77,6 +77,16 @@ pub trait Problem: Sized + Send + Sync + 'static {
     /// The constants that [`define`](Self::define) overrides in this case, if the problem knows. With
     /// them, the engine refuses a `--const` that no case has.
     fn constants<'a>(&'a self, _case: &'a Self::Case) -> Option<Vec<&'a str>> {
+        None
+    }
+
+    /// If its cases read logs, where from. The engine tells that of the spec's folder, and of `--log`.
+    fn logs(&mut self) -> Option<&mut Logs> {
+        None
+    }
+
+    /// The log that a case names, which the engine then takes care not to write over.
+    fn log_of<'a>(&'a self, _case: &'a Self::Case) -> Option<&'a str> {
         None
     }
 

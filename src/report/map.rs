@@ -56,6 +56,11 @@ impl Listener for Recorder {
     }
 }
 
+/// For a page without a map.
+pub(crate) fn none() -> Value {
+    json!({ "steps": 0, "rows": [], "names": [], "passes": [], "shares": [] })
+}
+
 impl Recorder {
     pub fn map(&self, names: &dyn Names, shares: &[Vec<f64>], budget: &Budget) -> Result<Value> {
         let steps = names.steps().min(self.horizon.unwrap_or(MOST_STEPS));

@@ -1,6 +1,7 @@
 //! One case as a self-contained HTML page.
 
 pub(crate) mod graph;
+pub(crate) mod history;
 pub(crate) mod map;
 mod svg;
 
@@ -21,12 +22,12 @@ pub(crate) struct Page {
     pub why: String,
     pub figures: Vec<Figure>,
     pub map: Value,
+    pub chances: Option<Value>,
 }
 
 impl Page {
     pub fn html(&self) -> String {
-        let data =
-            json!({ "map": self.map, "figures": self.figures.iter().map(svg::cells).collect::<Vec<_>>() });
+        let data = json!({ "map": self.map, "chances": self.chances, "figures": self.figures.iter().map(svg::cells).collect::<Vec<_>>() });
         format!(
             include_str!("page.html"),
             title = encode_text(&printable(&self.title)),
@@ -38,7 +39,7 @@ impl Page {
             // Without a `<`, nothing in the data can end its element.
             data = data.to_string().replace('<', "\\u003c"),
             style = include_str!("page.css"),
-            script = include_str!("page.js"),
+            script = concat!(include_str!("page.js"), include_str!("history.js")),
         )
     }
 }

@@ -1,6 +1,6 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
-const { map, figures } = JSON.parse(byId("data").textContent);
+const { map, figures, chances } = JSON.parse(byId("data").textContent);
 const { rows, passes } = map;
 const [ALIVE, FRESH, GONE, BLANK, UNDECIDED] = [0x1f5fbf, 0xf08c2e, 0xe6e9ef, 0xffffff, 0xc9d3e3];
 const namesOf = (step) => map.names[rows[step][1]];

@@ -105,7 +105,7 @@ impl Rereader<'_, '_> {
         let assignment = Assignment::new(values?);
         let witness = &self.case.witness(Solution { assignment: &assignment, names: solver });
         self.case
-            .verify(&Claim { witness, cost: None, solver, budget: self.budget })
+            .verify(&Claim { witness, cost: None, history: None, solver, budget: self.budget })
             .ok()
             .map(|()| assignment)
     }

@@ -6,7 +6,7 @@ use crate::base::budget::Limits;
 use crate::base::error::{Error, Result};
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::base::text::counted;
-use crate::input::{Framing, Input, Position, open};
+use crate::input::{Framing, Input, Position, open, open_regular};
 use crate::plugin::{AnyCase, Batch, NativePlace};
 
 /// Which cases to take. Numbers count from 1.
@@ -159,14 +159,7 @@ impl Cases<'_> {
             NativeFile::StandardInput => Input::new(std::io::stdin(), name, self.limits)?,
             NativeFile::Given(path) => Input::new(open(path)?, name, self.limits)?,
             NativeFile::Named(path) => {
-                let is_device = path.exists() && !path.is_file() && !path.is_dir();
-                let device = || {
-                    Error::new(format_args!(
-                        "cannot read {name}: it is a device or a pipe, not a regular file"
-                    ))
-                };
-                let opened =
-                    if is_device { Err(device().help("pass a stream with --input")) } else { open(path) };
+                let opened = open_regular(path, "--input");
                 Input::new(
                     opened.map_err(|error| self.spec.source.in_field("input", error))?,
                     name,

@@ -42,6 +42,12 @@ pub(super) fn check_consistent(answer: &Value) -> Result<()> {
         return Err(Error::new(format_args!("solution {again} of `listed` repeats an earlier one")));
     }
     if let Some(ranked) = answer["ranked"].as_array() {
+        let chances = Vec::from_iter(ranked.iter().map(|it| it["log_probability"].as_f64()));
+        if chances.first().is_some_and(|&first| first != answer["log_probability"].as_f64())
+            || !chances.iter().rev().is_sorted()
+        {
+            return Err(Error::new("`ranked` does not go in order from the likeliest run"));
+        }
         let costs: Vec<_> = ranked.iter().map(|it| it["cost"].as_i64()).collect();
         if costs.first() != Some(&answer["cost"].as_i64())
             || !(costs.is_sorted() || costs.iter().rev().is_sorted())
@@ -66,6 +72,24 @@ pub(super) fn check_consistent(answer: &Value) -> Result<()> {
         if listed == 0 || count.map(|count| count.min(MOST_LISTED as u64)) != Some(listed as u64) {
             let listed = counted(listed, "state");
             return Err(Error::new(format_args!("step {step} lists {listed}, and counts {}", look["count"])));
+        }
+    }
+    Ok(())
+}
+
+/// Each look divides a whole among its states.
+pub(super) fn check_probabilities(answer: &Value) -> Result<()> {
+    for (step, look) in (1..).zip(answer["looks"].as_array().into_iter().flatten()) {
+        let parts = look["probabilities"]
+            .as_array()
+            .filter(|it| look["states"].as_array().map(Vec::len) == Some(it.len()));
+        let share = |part: &Value| part.as_f64().filter(|part| (0.0..=1.0).contains(part));
+        let total =
+            parts.and_then(|parts| parts.iter().chain(look.get("omitted")).map(share).sum::<Option<f64>>());
+        if total.is_none_or(|total| (total - 1.0).abs() > 1e-6) {
+            return Err(Error::new(format_args!(
+                "the probabilities of look {step} are no division among its states"
+            )));
         }
     }
     Ok(())

@@ -45,11 +45,11 @@ impl Usage {
     pub fn idle(&self, options: &Options) -> impl Iterator<Item = (&'static str, &'static str)> {
         let used = self.0.load(Relaxed);
         let all = [
-            (Self::WITNESS, options.witness, "--witness", "every question but `Count`"),
+            (Self::WITNESS, options.witness, "--witness", "every question but `Count` and `Probabilities`"),
             (Self::SHARES, options.shares, "--shares", "`Candidates`"),
             (Self::SAMPLES, options.samples.is_some(), "--samples", "`Sample` and `List`"),
             (Self::SEED, options.seed.is_some(), "--seed", "`Sample`"),
-            (Self::BEST, options.best.is_some(), "--best", "`Minimize` and `Maximize`"),
+            (Self::BEST, options.best.is_some(), "--best", "`Minimize`, `Maximize` and `Likeliest`"),
             (
                 Self::PORTFOLIO,
                 options.portfolio.is_some(),
@@ -145,10 +145,10 @@ impl Job<'_> {
             return Err(error.within("best"));
         }
         self.usage.note(match ask {
-            Ask::Count => 0,
+            Ask::Count | Ask::Probabilities => 0,
             Ask::Sample { .. } => Usage::WITNESS | Usage::SAMPLES | Usage::SEED,
             Ask::List { .. } => Usage::WITNESS | Usage::SAMPLES,
-            Ask::Minimize | Ask::Maximize => Usage::WITNESS | Usage::BEST,
+            Ask::Minimize | Ask::Maximize | Ask::Likeliest => Usage::WITNESS | Usage::BEST,
             _ => Usage::WITNESS,
         });
         if matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) && solver.has_variables() {
@@ -181,9 +181,11 @@ impl Job<'_> {
     pub fn idle_best(&self, label: &Label, ask: Ask) -> Option<Error> {
         let is_idle = label.best().is_some()
             && self.options.ask.is_none()
-            && !matches!(ask, Ask::Minimize | Ask::Maximize);
+            && !matches!(ask, Ask::Minimize | Ask::Maximize | Ask::Likeliest);
         is_idle.then(|| {
-            Error::new("`best` has no effect").help("it is for `Minimize` and `Maximize`").within("best")
+            Error::new("`best` has no effect")
+                .help("it is for `Minimize`, `Maximize` and `Likeliest`")
+                .within("best")
         })
     }
 

@@ -6,6 +6,7 @@ use serde::ser::{Error as _, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::chance_json::ChanceAnswer;
 use super::job::Failure;
 use super::render::Rendering;
 use super::reply::Status;
@@ -25,6 +26,8 @@ pub(super) struct JsonLine<'a> {
     status: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     answer: Option<AnswerObject<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "answer")]
+    chances: Option<ChanceAnswer<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,7 +90,7 @@ impl Serialize for LazyList<'_> {
 
 impl<'a> JsonLine<'a> {
     fn head(spec: &'a Spec, label: &'a Label, status: Status) -> Self {
-        let (answer, witness, message, best, bound) = Default::default();
+        let (answer, chances, witness, message, best, bound) = Default::default();
         let (case, name, status) = (label.number, label.name(), status.name());
         Self {
             spec: spec.name(),
@@ -96,6 +99,7 @@ impl<'a> JsonLine<'a> {
             name,
             status,
             answer,
+            chances,
             witness,
             message,
             best,
@@ -118,7 +122,20 @@ impl<'a> JsonLine<'a> {
             budget.tick(50 * (1 + it.values.len() + it.run.as_ref().map_or(0, |run| run.states.len())))?;
             Ok(case.witness(rendering.solution(it)))
         };
+        let mut chances = None;
         let answer = match rendering.outcome {
+            Outcome::Probabilities(posterior) => {
+                chances = posterior.as_ref().map(|it| ChanceAnswer::Probabilities(it, names));
+                budget.reserve(posterior.as_ref().map_or(0, |it| 40 * (it.listed.len() + it.looks())))?;
+                None
+            }
+            Outcome::Likeliest { histories, ranked } => {
+                let runs = histories.iter().filter_map(|it| Some((it, it.run.as_ref().filter(|_| *ranked)?)));
+                let ranked =
+                    runs.map(|(history, run)| Ok((history, witness(run)?))).collect::<Result<_>>()?;
+                chances = histories.first().map(|first| ChanceAnswer::Likeliest(first, ranked));
+                None
+            }
             Outcome::Own(finding) => Some(AnswerObject::of(case.verdict_json(Verdict { finding, names }))),
             Outcome::Count { count, .. } => {
                 Some(AnswerObject::of(json!({ "count": decimal(count, budget)? })))
@@ -158,7 +175,7 @@ impl<'a> JsonLine<'a> {
         };
         let witness = rendering.outcome.witness().filter(|_| rendering.witness).map(witness).transpose()?;
         let witness = witness.filter(|witness| !witness.is_null());
-        Ok(Self { answer, witness, ..Self::head(spec, case.label(), rendering.status()) })
+        Ok(Self { answer, chances, witness, ..Self::head(spec, case.label(), rendering.status()) })
     }
 
     /// Hands the line to a function of `serde_json`, once.

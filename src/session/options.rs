@@ -32,7 +32,7 @@ pub struct Options {
     pub cancel: Option<Cancel>,
     /// Hears how a long case is getting on.
     pub watcher: Option<Watcher>,
-    /// Ranks so many of the best solutions where the question is `Minimize` or `Maximize`.
+    /// Ranks so many of the best solutions where the question is `Minimize`, `Maximize` or `Likeliest`.
     pub best: Option<u64>,
     /// Takes only this case, from 1. Where one case is looked at, the default is the first.
     pub case: Option<u64>,

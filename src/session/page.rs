@@ -1,20 +1,25 @@
 //! Gathers what a report shows of one case.
 
+use serde_json::Value;
+
+use super::history::{accusation, outstanding};
 use super::job::{Job, Usage};
 use super::options::Options;
 use super::render::Rendering;
 use super::spec::Spec;
+use crate::answer::ask::Ask;
 use crate::answer::event::Context;
 use crate::answer::outcome::{Outcome, Shares};
 use crate::answer::solver::Solver;
 use crate::base::error::unless_limited;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, printable};
 use crate::plugin::{AnyCase, Solution, Style};
 use crate::report::map::{self, Recorder};
-use crate::report::{Page, graph};
+use crate::report::{Page, graph, history};
 
 /// Shares only shade the map, so they get about a second.
 const WORK_FOR_SHARES: u64 = 300_000_000;
+const MOST_SUSPECTS: usize = 100;
 
 impl Spec {
     /// One case as a self-contained HTML page.
@@ -33,10 +38,11 @@ impl Spec {
 fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
     let (budget, label, mut recorder) = (&job.options.budget(), case.label(), Recorder::default());
     let (mut solver, ask) = job.model(case, budget)?;
+    let is_chancy = matches!(ask, Ask::Probabilities | Ask::Likeliest);
     let cx = &mut Context {
         budget,
-        listener: Some(&mut recorder),
-        witness: true,
+        listener: if is_chancy { None } else { Some(&mut recorder) },
+        witness: !is_chancy,
         ranks: job.ranks(label),
         tactics: job.tactics(label),
         ..Context::quiet(budget)
@@ -58,7 +64,8 @@ fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
         figures.push(graph::draw(states, &marked, solution.map_or(&[], Solution::moves)));
     }
     let shares = shares(&mut *solver, &outcome, budget)?;
-    let map = recorder.map(&*solver, &shares, budget)?;
+    let map = if is_chancy { map::none() } else { recorder.map(&*solver, &shares, budget)? };
+    let chances = if is_chancy { chances(&mut *solver, &outcome, budget)? } else { None };
     let why = match outcome.is_possible() {
         true => String::new(),
         false => solver.explain(ask, None, budget)?.lines("the case").join("\n"),
@@ -66,7 +73,22 @@ fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
     let title =
         label.name().map_or_else(|| format!("{}, case {}", job.spec.problem(), label.number), String::from);
     let origin = format!("{}, case {}", job.spec.name(), label.number);
-    Ok(Page { title, origin, status, answer, why, figures, map })
+    Ok(Page { title, origin, status, answer, why, figures, map, chances })
+}
+
+/// The chart shows the answers to both questions, whichever was asked.
+fn chances(solver: &mut dyn Solver, asked: &Outcome, budget: &Budget) -> Result<Option<Value>> {
+    let other = if matches!(asked, Outcome::Probabilities(_)) { Ask::Likeliest } else { Ask::Probabilities };
+    let other = &solver.solve(other, &mut Context::quiet(budget))?;
+    let ((Outcome::Probabilities(Some(posterior)), Outcome::Likeliest { histories, .. })
+    | (Outcome::Likeliest { histories, .. }, Outcome::Probabilities(Some(posterior)))) = (asked, other)
+    else {
+        return Ok(None);
+    };
+    let suspects = outstanding(posterior)
+        .take(MOST_SUSPECTS)
+        .map(|it| (it.look, printable(&accusation(it, solver)).into()));
+    Ok(Some(history::chart(posterior, histories.first(), &Vec::from_iter(suspects), solver)))
 }
 
 fn shares(solver: &mut dyn Solver, outcome: &Outcome, budget: &Budget) -> Result<Shares> {

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::history::{write_history, write_probabilities};
 use super::reply::{Candidates, Costed, Reply, Status, Witness};
 use crate::answer::explanation::percent;
 use crate::answer::names::Names;
@@ -93,7 +94,20 @@ impl<'a> Rendering<'a> {
                 }
             }
             Outcome::Stopped(unfinished) => return Err(unfinished.limit.clone()),
-            Outcome::Best { .. } | Outcome::Samples(_) | Outcome::List { .. } => out.push_str("impossible\n"),
+            Outcome::Probabilities(Some(posterior)) => write_probabilities(posterior, names, out),
+            Outcome::Likeliest { histories, .. } if !histories.is_empty() => {
+                for history in histories {
+                    write_history(history, names, out);
+                    self.budget.tick(20 * history.states.len())?;
+                    history
+                        .run
+                        .iter()
+                        .filter(|_| self.witness)
+                        .try_for_each(|it| self.show(it, false, style, out))?;
+                }
+                return Ok(());
+            }
+            _ => out.push_str("impossible\n"),
         }
         if self.witness
             && let Some(witness) = self.shown_witness()
@@ -111,7 +125,11 @@ impl<'a> Rendering<'a> {
     }
 
     pub fn candidates(&self, step: usize, set: &StateSet) -> Result<Candidates> {
-        let listed = self.solver.listed(set, MOST_LISTED);
+        self.first_candidates(step, set, MOST_LISTED)
+    }
+
+    pub fn first_candidates(&self, step: usize, set: &StateSet, most: usize) -> Result<Candidates> {
+        let listed = self.solver.listed(set, most);
         self.budget.tick(set.words().len() + 50 * listed.len())?;
         let shares = self.shares.and_then(|shares| shares.get(step)).map(|shares| {
             let numbered: Vec<usize> = set.iter().collect();
@@ -145,7 +163,11 @@ impl<'a> Rendering<'a> {
             Outcome::List { solutions, complete } => {
                 Reply::List { listed: witnesses(solutions)?, complete: *complete }
             }
-            Outcome::Best { optimum: None, .. } | Outcome::Stopped(_) => return Ok(None),
+            Outcome::Probabilities(Some(posterior)) => Reply::Probabilities((**posterior).clone()),
+            Outcome::Likeliest { histories, .. } if !histories.is_empty() => {
+                Reply::Likeliest(histories.clone())
+            }
+            _ => return Ok(None),
         }))
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::answer::chances::{History, Posterior};
 use crate::answer::outcome::Run;
 use crate::base::error::Error;
 
@@ -86,6 +87,10 @@ pub enum Reply {
         /// Whether there is no other.
         complete: bool,
     },
+    /// How likely each state is at each look.
+    Probabilities(Posterior),
+    /// The likeliest run or, if they were asked for, the likeliest ones in order.
+    Likeliest(Vec<History>),
 }
 
 /// The states of one look, or the values of one variable, that lie on some solution.

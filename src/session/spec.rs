@@ -18,6 +18,8 @@ pub struct Spec {
     pub(super) header: Header,
     pub(super) loaded: Box<dyn Loaded>,
     pub(super) inputs: Vec<NativeFile>,
+    /// The files that its cases may read as logs.
+    logs: Vec<PathBuf>,
     /// The constants that have been overridden, and whether some case that was taken has each.
     defined: Vec<(String, AtomicBool)>,
 }
@@ -86,9 +88,11 @@ impl Spec {
     fn load(registry: &Registry, source: SpecText, folder: &Path) -> Result<Self> {
         let plugin =
             registry.find(&source.problem()?).map_err(|error| source.in_field("problem", error))?.clone();
-        let (header, loaded) =
+        let (header, mut loaded) =
             guarded(|| plugin.load(&source)).map_err(|error| source.in_field("rules", error))?;
-        let mut spec = Self { source, plugin, header, loaded, inputs: Vec::new(), defined: Vec::new() };
+        loaded.logs().into_iter().for_each(|logs| logs.folder = folder.into());
+        let logs = loaded.named_logs().into_iter().map(|name| folder.join(name)).collect();
+        let mut spec = Self { source, plugin, header, loaded, logs, inputs: Vec::new(), defined: Vec::new() };
         if let Some(input) = &spec.header.input {
             let both = Error::new("a spec cannot have both `cases` and `input`").help("remove one of them");
             let allowed = if spec.header.listed.is_some() { Err(both) } else { spec.check_native() };
@@ -117,6 +121,18 @@ impl Spec {
         };
         self.inputs = paths.iter().map(file).collect();
         (self.header.listed, self.header.expect) = (None, None);
+        Ok(())
+    }
+
+    /// Makes this log the timeline of every case, and so drops the spec's `expect`. `-` is standard input.
+    ///
+    /// # Errors
+    /// If the problem has no logs, or the file cannot be read.
+    pub fn replace_log(&mut self, path: &Path) -> Result<()> {
+        let error = Error::new(format_args!("`{}` reads no logs", self.plugin.name())).help("a `model` does");
+        self.loaded.logs().ok_or_else(|| self.source.in_field("problem", error))?.replace(path)?;
+        self.logs.push(path.into());
+        self.header.expect = None;
         Ok(())
     }
 
@@ -156,10 +172,11 @@ impl Spec {
     }
 
     pub(crate) fn input_paths(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().filter_map(|file| match file {
+        let inputs = self.inputs.iter().filter_map(|file| match file {
             NativeFile::StandardInput => None,
             NativeFile::Given(path) | NativeFile::Named(path) => Some(path.as_path()),
-        })
+        });
+        inputs.chain(self.logs.iter().map(PathBuf::as_path))
     }
 
     pub(super) fn has_cases(&self) -> bool {

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::consistency::{check_consistent, check_listed, check_unsolved};
+use super::consistency::{check_consistent, check_listed, check_probabilities, check_unsolved};
 use super::options::Options;
 use super::spec::Spec;
 use crate::answer::solver::Solver;
@@ -125,19 +125,45 @@ fn judge(case: &dyn AnyCase, line: &StoredLine, budget: &Budget) -> Result<Judge
 
 /// Checks an object with a `cost` and a `witness`.
 fn check_costed(case: &dyn AnyCase, solver: &dyn Solver, costed: &Value, budget: &Budget) -> Result<()> {
+    if costed.get("log_probability").is_some() {
+        return check_history(case, solver, (costed, &costed["witness"]), budget);
+    }
     let cost = Some(costed["cost"].as_i64().ok_or_else(|| Error::new("the cost is not a whole number"))?);
-    case.verify(&Claim { witness: &costed["witness"], cost, solver, budget })
+    case.verify(&Claim { witness: &costed["witness"], cost, history: None, solver, budget })
+}
+
+/// Checks a run against what a part of a `Likeliest` answer says of it.
+fn check_history(
+    case: &dyn AnyCase,
+    solver: &dyn Solver,
+    (history, witness): (&Value, &Value),
+    budget: &Budget,
+) -> Result<()> {
+    if !history["log_probability"].is_number()
+        || history["states"].as_array().map(Vec::len) != Some(solver.steps())
+    {
+        return Err(Error::new("a run needs a `log_probability`, and a state for each look"));
+    } else if witness.get("moves").is_none() && witness["states"] != history["states"] {
+        return Err(Error::new("the witness has other states than the answer"));
+    }
+    case.verify(&Claim { witness, cost: None, history: Some(history), solver, budget })
 }
 
 /// Checks every solution that a line gives, and returns their number.
 fn check(case: &dyn AnyCase, solver: &dyn Solver, line: &StoredLine, budget: &Budget) -> Result<usize> {
     let has = |field: &str| line.answer.get(field).is_some();
+    if has("log_likelihood") {
+        return check_probabilities(&line.answer).map(|()| 0);
+    }
     let drawn = ["samples", "listed"].into_iter().filter_map(|field| line.answer[field].as_array()).flatten();
     let is_own = line.answer.is_object() && !["looks", "count", "samples", "listed"].into_iter().any(has);
     let own = (is_own && solver.answer_is_witness()).then_some(&line.answer);
     let witnesses: Vec<&Value> = line.witness.iter().chain(drawn).chain(own).collect();
     let ranked = line.answer["ranked"].as_array().map_or(&[][..], |ranked| ranked);
-    if witnesses.is_empty() && ranked.is_empty() && ["looks", "cost", "possible"].into_iter().any(has) {
+    if witnesses.is_empty()
+        && ranked.is_empty()
+        && ["looks", "cost", "possible", "log_probability"].into_iter().any(has)
+    {
         return Err(Error::new("the answer has no witness").help("solve with --witness"));
     }
     if line.answer["possible"] == false || line.answer["solutions"] == "none" {
@@ -149,7 +175,10 @@ fn check(case: &dyn AnyCase, solver: &dyn Solver, line: &StoredLine, budget: &Bu
         .get("cost")
         .map(|cost| cost.as_i64().ok_or_else(|| Error::new("the cost is not a whole number")));
     let cost = cost.transpose()?;
-    witnesses.iter().try_for_each(|witness| case.verify(&Claim { witness, cost, solver, budget }))?;
+    witnesses.iter().try_for_each(|witness| match has("log_probability") {
+        true => check_history(case, solver, (&line.answer, witness), budget),
+        false => case.verify(&Claim { witness, cost, history: None, solver, budget }),
+    })?;
     line.witness.iter().try_for_each(|witness| check_listed(&line.answer, witness))?;
     ranked.iter().try_for_each(|costed| check_costed(case, solver, costed, budget))?;
     // An answer that spells out its witness again counts once.

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::guides::{Guides, Promise};
 use super::pattern::Pattern;
-use super::states::{States, append};
+use super::states::{Met, States, append};
 use crate::answer::ask::Ask;
+use crate::answer::chances::Contrast;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::growth::make_room;
@@ -178,6 +179,39 @@ pub trait Space {
         None
     }
 
+    /// Whether it [weighs](Successors::weigh) its starts or moves, or [its looks](Self::weigh). Then `Sample`
+    /// draws by probability.
+    fn has_chances(&self) -> bool {
+        false
+    }
+
+    /// Adds to each of `out` the natural logarithm of the likelihood of what a look saw, in each of these
+    /// states. That must be minus infinity exactly where the state does not [fit](Self::fits).
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn weigh(&mut self, look: usize, states: Met, out: &mut [f64], budget: &Budget) -> Result<()> {
+        for (&number, ln) in states.numbers().iter().zip(out) {
+            if !self.fits(look, states.state(number), budget)? {
+                *ln = f64::NEG_INFINITY;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a suspect look: what it saw, beside what this state would have shown.
+    ///
+    /// # Errors
+    /// If a limit is reached.
+    fn contrast(&mut self, _look: usize, _state: &[u64], _budget: &Budget) -> Result<Contrast> {
+        Ok(Contrast::default())
+    }
+
+    /// When a look was taken, as users wrote it.
+    fn time(&self, _look: usize) -> Option<&str> {
+        None
+    }
+
     /// If there is no start state: the names of some conditions that no state meets together, none of
     /// which can be dropped. `engine why` cites them.
     ///
@@ -249,11 +283,13 @@ pub struct Successors {
     width: usize,
     pub(super) words: Vec<u64>,
     pub(super) costs: Vec<i64>,
+    /// As far as any state has been weighed.
+    ln_chances: Vec<f64>,
 }
 
 impl Successors {
     pub(super) fn new(width: usize) -> Self {
-        Self { width, words: Vec::new(), costs: Vec::new() }
+        Self { width, words: Vec::new(), costs: Vec::new(), ln_chances: Vec::new() }
     }
 
     /// Adds a state, with the cost of the move to it.
@@ -270,6 +306,18 @@ impl Successors {
         append(&mut self.words, state, budget)?;
         self.costs.push(cost);
         Ok(())
+    }
+
+    /// Makes the chance of the state added last proportional to the power of e with this finite exponent.
+    /// The others have the exponent 0.
+    #[inline]
+    pub fn weigh(&mut self, ln_chance: f64) {
+        self.ln_chances.resize(self.len().saturating_sub(1), 0.0);
+        self.ln_chances.push(ln_chance);
+    }
+
+    pub(super) fn ln_chance(&self, index: usize) -> f64 {
+        self.ln_chances.get(index).copied().unwrap_or(0.0)
     }
 
     /// The start states, perhaps without those that an opening look rules out.
@@ -313,12 +361,14 @@ impl Successors {
     pub(super) fn truncate(&mut self, len: usize) {
         self.words.truncate(len * self.width);
         self.costs.truncate(len);
+        self.ln_chances.truncate(len);
     }
 
     #[inline]
     pub(super) fn cleared(&mut self) -> &mut Self {
         self.words.clear();
         self.costs.clear();
+        self.ln_chances.clear();
         self
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Explorer<'a> {
     /// For each node, its edges, which are added together and in the order of its moves.
     spans: Vec<Range<u32>>,
     expanded: usize,
-    found: Successors,
+    pub found: Successors,
 }
 
 impl<'a> Explorer<'a> {

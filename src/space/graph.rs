@@ -125,7 +125,7 @@ impl Layered for RunGraph<'_> {
     }
 
     fn joint(&self, joint: usize) -> Joint {
-        Joint::Gaps(self.schedule.stretches[joint].iter().map(|leg| leg.gap).collect())
+        Joint::Gaps(self.schedule.gaps(joint))
     }
 
     fn sources(&mut self, budget: &Budget) -> Result<StateSet> {
@@ -223,6 +223,10 @@ impl Names for RunGraph<'_> {
 
     fn name(&self, _: usize, state: usize) -> String {
         self.explorer.name(state as u32)
+    }
+
+    fn time(&self, step: usize) -> Option<&str> {
+        self.explorer.space.time(step)
     }
 
     fn order(&self) -> Order {

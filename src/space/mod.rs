@@ -4,6 +4,7 @@
 //! [`Guides`], the best run is found by a search.
 
 mod backtrack;
+mod chances;
 mod definition;
 mod explorer;
 mod graph;
@@ -25,3 +26,4 @@ pub use backtrack::backtrack;
 pub use definition::{Moment, Space, Successors};
 pub use guides::{Guides, Promise, Resource};
 pub use pattern::Pattern;
+pub use states::Met;

@@ -1,5 +1,7 @@
 //! A timeline, cut into the stretches between its looks.
 
+use smallvec::SmallVec;
+
 use super::definition::{Moment, Space};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
@@ -14,8 +16,9 @@ pub(super) struct Leg {
 
 /// The steps of a space are its looks or, if there is none, the end of the run.
 pub(super) struct Schedule {
-    /// The legs before each step, then those after the last.
-    pub stretches: Vec<Vec<Leg>>,
+    legs: Vec<Leg>,
+    /// The legs are cut into those before each step, and then those after the last.
+    cuts: Vec<usize>,
     pub has_looks: bool,
     pub has_timeline: bool,
 }
@@ -23,29 +26,45 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn new(timeline: Option<&[Moment]>) -> Self {
         let unwritten = |gap| Leg { gap, written: false };
-        let (mut stretches, mut legs) = (Vec::new(), Vec::new());
+        let (mut cuts, mut legs) = (vec![0], Vec::new());
         if timeline.is_none() {
             legs.push(unwritten(Gap::ANY));
         }
         for &moment in timeline.unwrap_or_default() {
-            match moment {
-                Moment::Gap(gap) => legs.push(Leg { gap, written: true }),
-                Moment::Look if legs.is_empty() && !stretches.is_empty() => {
-                    stretches.push(vec![unwritten(Gap::exactly(1))]);
-                }
-                Moment::Look => stretches.push(std::mem::take(&mut legs)),
+            if let Moment::Gap(gap) = moment {
+                legs.push(Leg { gap, written: true });
+                continue;
+            } else if cuts.len() > 1 && cuts.last() == Some(&legs.len()) {
+                legs.push(unwritten(Gap::exactly(1)));
             }
+            cuts.push(legs.len());
         }
-        let has_looks = !stretches.is_empty();
-        stretches.push(legs);
-        if !has_looks {
-            stretches.push(Vec::new());
-        }
-        Self { stretches, has_looks, has_timeline: timeline.is_some() }
+        let has_looks = cuts.len() > 1;
+        cuts.extend(std::iter::repeat_n(legs.len(), if has_looks { 1 } else { 2 }));
+        Self { legs, cuts, has_looks, has_timeline: timeline.is_some() }
     }
 
+    #[inline]
     pub fn steps(&self) -> usize {
-        self.stretches.len() - 1
+        self.cuts.len() - 2
+    }
+
+    #[inline]
+    fn stretch(&self, step: usize) -> &[Leg] {
+        &self.legs[self.cuts[step]..self.cuts[step + 1]]
+    }
+
+    /// The legs before each step, then those after the last.
+    pub fn stretches(&self) -> impl DoubleEndedIterator<Item = &[Leg]> + ExactSizeIterator {
+        (0..self.steps() + 1).map(|step| self.stretch(step))
+    }
+
+    #[inline]
+    pub fn gaps(&self, step: usize) -> SmallVec<[Gap; 2]> {
+        match self.stretch(step) {
+            [leg] => SmallVec::from_buf_and_len([leg.gap; 2], 1),
+            legs => legs.iter().map(|leg| leg.gap).collect(),
+        }
     }
 
     /// Whether a run can be in this state at a step, or after the last one can end in it.
@@ -66,18 +85,17 @@ impl Schedule {
 
     /// Of the lengths of all legs, those that a run reports.
     pub fn written(&self, lengths: Vec<u64>) -> Vec<u64> {
-        let legs = self.stretches.iter().flatten();
-        legs.zip(lengths).filter(|(leg, _)| leg.written).map(|(_, length)| length).collect()
+        self.legs.iter().zip(lengths).filter(|(leg, _)| leg.written).map(|(_, length)| length).collect()
     }
 
     /// The fewest and the most moves in a run.
     pub fn length(&self) -> (u128, u128) {
-        total(self.stretches.iter().flatten())
+        total(&self.legs)
     }
 
     /// The moves before a step, in words.
     pub fn stretch_name(&self, step: usize) -> String {
-        match total(&self.stretches[step]) {
+        match total(self.stretch(step)) {
             _ if !self.has_timeline => "any number of moves".into(),
             (1, 1) => "1 move".into(),
             (min, max) if min == max => format!("{min} moves"),

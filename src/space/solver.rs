@@ -21,6 +21,7 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
 use crate::base::set::StateSet;
+use crate::hidden;
 use crate::sweep::explain::{dead_end, explain};
 use crate::sweep::leap::Leap;
 use crate::sweep::looks::Looks;
@@ -131,16 +132,16 @@ fn objective(ask: Ask) -> Option<Tropical> {
 
 impl Solver for RunGraph<'_> {
     fn questions(&self) -> &'static [&'static str] {
-        &["Candidates", "Count", "Minimize", "Maximize", "Sample"]
+        &["Candidates", "Count", "Minimize", "Maximize", "Sample", "Probabilities", "Likeliest"]
     }
 
     fn check(&self, ask: Ask) -> Result<()> {
         let counts_all = ask == Ask::Count && self.explorer.space.counts_best().is_none();
-        if self.schedule.has_timeline || !(counts_all || matches!(ask, Ask::Sample { .. })) {
+        if self.schedule.has_timeline || !(counts_all || hidden::is_asked(ask, true)) {
             return Ok(());
         }
-        let name = if ask == Ask::Count { "Count" } else { "Sample" };
-        Err(Error::new(format_args!("`{name}` needs a timeline")).help("give the case `steps` or `seen`"))
+        Err(Error::new(format_args!("`{}` needs a timeline", ask.name()))
+            .help("give the case `steps`, `seen` or `log`"))
     }
 
     fn warnings(&mut self, ask: Ask, work: u64, budget: &Budget) -> Vec<Error> {
@@ -162,9 +163,17 @@ impl Solver for RunGraph<'_> {
         !self.schedule.has_timeline || self.schedule.length().0 <= MOST_MOVES.into()
     }
 
+    fn has_chances(&self) -> bool {
+        self.explorer.space.has_chances()
+    }
+
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
         self.check(ask)?;
         (self.explorer.lists_all_starts, self.held) = (false, None);
+        if hidden::is_asked(ask, self.has_chances()) {
+            let outcome = hidden::answer(self, ask, cx)?;
+            return if cx.listening() { self.narrate(cx).map(|()| outcome) } else { Ok(outcome) };
+        }
         self.restart();
         let outcome = match (ask, objective(ask)) {
             (_, Some(order)) => Optimiser::new(self, order).answer(cx)?,

@@ -95,6 +95,34 @@ impl States {
     }
 }
 
+/// Some states of a [`Space`](super::Space), each with a small number. A state keeps its number until the start
+/// states are listed again, so what is worked out about it can be kept in a vector.
+#[derive(Clone, Copy)]
+pub struct Met<'a> {
+    pub(super) numbers: &'a [u32],
+    pub(super) states: &'a States,
+}
+
+impl<'a> Met<'a> {
+    /// The number of each.
+    #[inline]
+    pub fn numbers(self) -> &'a [u32] {
+        self.numbers
+    }
+
+    /// A bound on the numbers.
+    #[inline]
+    pub fn bound(self) -> usize {
+        self.states.len()
+    }
+
+    /// The state with one of those numbers.
+    #[inline]
+    pub fn state(self, number: u32) -> &'a [u64] {
+        self.states.get(number)
+    }
+}
+
 /// States that differ only in the three bits from `near` up get neighbouring places in the table.
 #[inline]
 fn hash(state: &[u64], near: u32) -> u64 {

@@ -33,7 +33,7 @@ pub(super) struct Timed<P> {
 impl<P: DerefMut<Target: Space>> Timed<P> {
     pub fn new(space: P, order: Tropical, guides: Guides) -> Self {
         let (schedule, mut stations, mut later) = (Schedule::new(space.timeline()), Vec::new(), (0, 0));
-        for (step, legs) in schedule.stretches.iter().enumerate().rev() {
+        for (step, legs) in schedule.stretches().enumerate().rev() {
             stations.push((Err(step), later));
             for leg in legs.iter().rev() {
                 stations.push((Ok(leg.gap), later));
@@ -107,9 +107,9 @@ fn split(timed: &[u64]) -> (&[u64], Progression) {
 /// A path of timed states as one of the space's own, and the length of each leg.
 pub(super) fn untimed(path: &[u64], words: usize, schedule: &Schedule) -> (Vec<u64>, Vec<u64>) {
     let path = || path.chunks_exact(words + size_of::<Progression>() / 8).map(split);
-    let mut moves = vec![0; schedule.stretches.iter().map(|legs| legs.len() + 1).sum()];
+    let mut moves = vec![0; schedule.stretches().map(|legs| legs.len() + 1).sum()];
     path().skip(1).for_each(|(_, [station, ..])| moves[station as usize] += 1);
-    let is_leg = schedule.stretches.iter().flat_map(|legs| (0..=legs.len()).map(|at| at < legs.len()));
+    let is_leg = schedule.stretches().flat_map(|legs| (0..=legs.len()).map(|at| at < legs.len()));
     let lengths = moves.into_iter().zip(is_leg).filter_map(|(moves, is_leg)| is_leg.then_some(moves));
     (path().flat_map(|(state, _)| state).copied().collect(), lengths.collect())
 }

@@ -48,6 +48,12 @@ impl<S: Semiring> Accumulator<S> {
     #[inline]
     pub fn add(&mut self, node: u32, value: &S::Value, weight: Weight, budget: &Budget) -> Result<()> {
         budget.tick(1 + self.semiring.bits(value) as usize / 64)?;
+        self.put(node, value, weight, budget)
+    }
+
+    /// The same, for a caller that counts the work itself.
+    #[inline(always)]
+    pub fn put(&mut self, node: u32, value: &S::Value, weight: Weight, budget: &Budget) -> Result<()> {
         if let Some(at) = self.position(node, &self.entries) {
             self.semiring.add(&mut self.entries[at].1, value, weight);
             return Ok(());

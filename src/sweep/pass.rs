@@ -3,7 +3,7 @@
 use petgraph::Direction::{self, Incoming, Outgoing};
 
 use super::gap::Gap;
-use super::graph::{Stage, Weight, stages};
+use super::graph::{Joint, Stage, Weight, stages};
 use super::layer::{Accumulator, Layer};
 use super::leap::Leap;
 use super::lookahead::Lookahead;
@@ -40,6 +40,8 @@ pub(crate) struct Sweep<'a, G, S: Leap> {
     next: Accumulator<S>,
     /// What the current gap reaches after any of its lengths.
     reached: Accumulator<S>,
+    /// Whether it goes on to the sinks, so that it can tell which nodes lead to none.
+    is_whole: bool,
     lookahead: Option<Lookahead>,
     /// The nodes of the current gap that are worth carrying a value to, once those are known.
     useful: Option<StateSet>,
@@ -77,6 +79,7 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
             stage: 0,
             next: Accumulator::new(semiring),
             reached: Accumulator::new(semiring),
+            is_whole: true,
             lookahead: None,
             useful: None,
         }
@@ -124,6 +127,20 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         let (sinks, joints) = (sinks.transpose()?.unwrap_or_default(), (1..=pruned.len()).rev());
         self.trellis.iter_mut().for_each(|trellis| trellis.direction = Incoming);
         Self { direction: Incoming, ..self }.within(pruned).run(&sinks, joints, visit)
+    }
+
+    /// Over the gaps of one joint only, from these values.
+    pub fn across(
+        mut self,
+        (joint, direction): (usize, Direction),
+        mut layer: Layer<S::Value>,
+    ) -> Result<Swept<S::Value>> {
+        (self.direction, self.is_whole) = (direction, false);
+        if let Joint::Gaps(gaps) = self.graph.joint(joint) {
+            layer =
+                gaps.into_iter().try_fold(layer, |layer, gap| self.cross_gap(layer, (joint, gap), &[]))?;
+        }
+        Ok(Swept { ends: layer, factors: Vec::new(), trellis: self.trellis })
     }
 
     fn run(
@@ -286,8 +303,8 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         (joint, rest): (usize, Gap),
         later: &[Stage],
     ) -> Result<()> {
-        let is_costly =
-            self.trellis.is_some() || layer.iter().any(|(_, value)| self.semiring.bits(value) > 1);
+        let is_costly = self.is_whole
+            && (self.trellis.is_some() || layer.iter().any(|(_, value)| self.semiring.bits(value) > 1));
         if self.useful.is_some() || rest.max < LONG_GAP || !is_costly || self.direction == Incoming {
             return Ok(());
         }
@@ -360,7 +377,8 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         (stepped, spent): (u64, u64),
     ) -> Result<Option<Layer<S::Value>>> {
         let (nodes, steps) = (self.graph.nodes() as f64, rest.max as f64);
-        let work = self.semiring.leap_work(nodes, steps);
+        let work =
+            if self.graph.has_forks() { self.semiring.leap_work(nodes, steps) } else { nodes * steps.log2() };
         let bits = layer.iter().map(|(_, value)| self.semiring.bits(value)).max().unwrap_or(0) as f64;
         let final_words = bits / 64.0 * steps / stepped as f64;
         let stepping = spent as f64 / stepped as f64 * steps * (1.0 + final_words) / (1.0 + bits / 64.0);

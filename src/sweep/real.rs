@@ -1,53 +1,107 @@
 //! The semiring of chances, in floating point that neither overflows nor underflows.
 
+use std::f64::consts::LN_2;
+
 use super::graph::Weight;
 use super::semiring::Semiring;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 
-/// 2²⁵⁶. Scaling by a power of two is exact.
+/// 2²⁵⁶, and its root. Scaling by a power of two is exact.
 const UNIT: f64 = f64::from_bits((1023 + 256) << 52);
+const ROOT: f64 = f64::from_bits((1023 + 128) << 52);
+const LN_UNIT: f64 = 256.0 * LN_2;
 
-/// The positive number `fraction × UNIT^scale`, with the fraction kept from 1 up to `UNIT`.
+/// The number `fraction × UNIT^scale`. The fraction is from `1 / ROOT` up to `ROOT`, or a sum of such, and the
+/// scale is a whole number that cannot wrap.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Scaled {
     fraction: f64,
-    scale: i64,
+    scale: f64,
 }
 
 impl Scaled {
+    pub const ZERO: Self = Self { fraction: 0.0, scale: f64::NEG_INFINITY };
+    pub const ONE: Self = Self { fraction: 1.0, scale: 0.0 };
+
     #[inline]
-    fn new(mut fraction: f64, mut scale: i64) -> Self {
-        while fraction >= UNIT && fraction.is_finite() {
-            (fraction, scale) = (fraction / UNIT, scale + 1);
+    fn new(mut fraction: f64, mut scale: f64) -> Self {
+        if (1.0 / ROOT..ROOT).contains(&fraction) {
+            return Self { fraction, scale };
+        } else if fraction == 0.0 {
+            return Self::ZERO;
         }
-        while fraction < 1.0 && fraction > 0.0 {
-            (fraction, scale) = (fraction * UNIT, scale - 1);
+        while fraction >= ROOT && fraction.is_finite() {
+            (fraction, scale) = (fraction / UNIT, scale + 1.0);
+        }
+        while fraction < 1.0 / ROOT {
+            (fraction, scale) = (fraction * UNIT, scale - 1.0);
         }
         Self { fraction, scale }
     }
 
-    /// The number in units of `UNIT^scale`.
+    /// The power of e, whose exponent is within ±10¹⁵ or else minus infinity.
     #[inline]
-    fn at_scale(self, scale: i64) -> f64 {
-        self.fraction * UNIT.powi((self.scale - scale).clamp(-5, 5) as i32)
+    pub fn exp(exponent: f64) -> Self {
+        if exponent == f64::NEG_INFINITY {
+            return Self::ZERO;
+        }
+        let scale = (exponent * (1.0 / LN_UNIT) + 0.5f64.copysign(exponent)) as i64 as f64;
+        Self::new((exponent - scale * LN_UNIT).exp(), scale)
     }
 
+    #[inline]
+    pub fn is_zero(self) -> bool {
+        self.fraction == 0.0
+    }
+
+    #[inline]
+    pub fn plus(self, other: Self) -> Self {
+        let (high, low) = if self.scale >= other.scale { (self, other) } else { (other, self) };
+        let share = match high.scale - low.scale {
+            0.0 => 1.0,
+            1.0 => 1.0 / UNIT,
+            _ => 0.0,
+        };
+        Self { fraction: high.fraction + low.fraction * share, ..high }
+    }
+
+    #[inline]
+    pub fn times(self, other: Self) -> Self {
+        Self::new(self.fraction * other.fraction, self.scale + other.scale)
+    }
+
+    /// Its ratio to a number that is not less, and not zero.
+    #[inline]
     pub fn over(self, whole: Self) -> f64 {
-        self.at_scale(whole.scale) / whole.fraction
+        match self.scale - whole.scale {
+            0.0 => self.fraction / whole.fraction,
+            ..-5.0 => 0.0,
+            scales => self.fraction / whole.fraction * UNIT.powi(scales as i32),
+        }
+    }
+
+    /// The natural logarithm of its ratio to any number but zero.
+    #[inline]
+    pub fn ln_over(self, other: Self) -> f64 {
+        (self.fraction / other.fraction).ln() + (self.scale - other.scale) * LN_UNIT
     }
 }
 
-/// Sums, over paths, the product of their arcs' chances, each of which is positive. Nothing is
-/// subtracted, so each operation adds at most 2⁻⁵³ to the relative error.
+/// Sums, over paths, the product of their arcs' chances, each of which is at least [`Real::LEAST_CHANCE`].
+/// Nothing is subtracted, so each operation adds at most 2⁻⁵³ to the relative error.
 #[derive(Clone, Copy)]
 pub(crate) struct Real;
+
+impl Real {
+    pub const LEAST_CHANCE: f64 = 1e-250;
+}
 
 impl Semiring for Real {
     type Value = Scaled;
 
     fn one(self) -> Scaled {
-        Scaled::new(1.0, 0)
+        Scaled::ONE
     }
 
     #[inline]
@@ -57,12 +111,11 @@ impl Semiring for Real {
 
     #[inline]
     fn add(self, total: &mut Scaled, value: &Scaled, weight: Weight) {
-        let value = self.extended(value, weight);
-        let scale = total.scale.max(value.scale);
-        *total = Scaled::new(total.at_scale(scale) + value.at_scale(scale), scale);
+        *total = total.plus(self.extended(value, weight));
     }
 
+    #[inline]
     fn times(self, first: &Scaled, then: &Scaled, _: &Budget) -> Result<Scaled> {
-        Ok(Scaled::new(first.fraction * then.fraction, first.scale + then.scale))
+        Ok(first.times(*then))
     }
 }

@@ -45,6 +45,11 @@ pub(crate) trait Carries<S: Semiring>: Layered + Sized {
     fn is_settled(&self) -> bool {
         true
     }
+
+    /// Whether some node may have several arcs. If none has, powers of the graph are no larger than it is.
+    fn has_forks(&self) -> bool {
+        true
+    }
 }
 
 pub(crate) fn step_by_arcs<S: Semiring>(

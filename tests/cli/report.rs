@@ -116,3 +116,26 @@ fn every_problem_draws_without_a_script_error_or_an_injected_element() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_reader_zooms_into_a_long_log_at_a_suspect() {
+    let row = |row: usize| match row {
+        70_000 => format!("{},9000,no\n", 60 * row),
+        _ if row / 5000 % 2 == 0 => format!("{},5,no\n", 60 * row),
+        _ => format!("{},400,yes\n", 60 * row),
+    };
+    let log =
+        scratch("log.csv", String::from("time,watts,flow\n") + &String::from_iter((0..100_000).map(row)));
+    let page = page(&["specs/pump.ron", "--log", &log]);
+    assert!(page.len() < 3_000_000, "{}", page.len());
+    let script = "
+        const [whole, ends] = [$('#heat').toDataURL(), () => [...$('#span').children].map((it) => it.textContent).join('-')];
+        $('#suspects button').click();
+        const near = [$('#belief').textContent, ends(), whole !== $('#heat').toDataURL()];
+        for (let times = 0; times < 6; times++) $('#farther').click();
+        return [...near, ends()].join('|');";
+    let result = in_browser(&page, script);
+    assert!(result.starts_with("look 70001 at 4200000: pump="), "{result}");
+    assert!(result.ends_with("|4197000-4202940|true|0-5999940"), "{result}");
+}

@@ -1,12 +1,14 @@
 //! The `model` problem: its language, its answers, and the commands on top of them.
 
 mod answers;
+mod chances;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod expression;
 mod guides;
 mod language;
+mod logs;
 mod long_runs;
 mod optimising;
 mod plain;

@@ -13,7 +13,7 @@ const HARD_EIGHT: [&str; 2] = ["--const=n=3", "--const=board=[8, 7, 6, 0, 4, 1, 
 fn jobs(count: usize) -> String {
     let random = &mut Random::new(1);
     let mut draw = |most| Vec::from_iter((0..count).map(|_| random.range(1..=most)));
-    let data = json!({ "length": draw(9), "weight": draw(4), "due": draw(30), "after": vec![[0; 0]; count] });
+    let data = json!({ "length": draw(9), "weight": draw(4), "due": draw(6), "after": vec![[0; 0]; count] });
     scratch("jobs.json", data.to_string())
 }
 

@@ -47,7 +47,13 @@ pub fn compile(model: Arc<Checked>, budget: &Budget) -> Result<(Program, Machine
         lowering.stop(0);
         let moves = first..first + alike.len();
         first = moves.end;
-        groups.push(MoveGroup { moves, is_forced: alike[0].is_forced, routine: lowering.routine(tier) });
+        let has_chances = alike.iter().any(|it| it.chance.is_some());
+        groups.push(MoveGroup {
+            moves,
+            is_forced: alike[0].is_forced,
+            has_chances,
+            routine: lowering.routine(tier),
+        });
     }
 
     let mut number = |expr: &Expr| {

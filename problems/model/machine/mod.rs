@@ -169,18 +169,18 @@ impl Machine {
         Ok(done.result)
     }
 
-    /// Shows each emitted attempt with the frame and the next state. Tells whether the routine got to its end.
+    /// Shows each emitted attempt with its cost, the frame and the next state. Tells whether the routine got to its end.
     pub fn inspect(
         &mut self,
         routine: &Routine,
         state: &[u64],
         budget: &Budget,
-        mut each: impl FnMut(usize, &[i64], Vec<u64>),
+        mut each: impl FnMut(usize, i64, &[i64], Vec<u64>),
     ) -> Result<bool> {
         self.load(state);
-        let emit = |attempt, _, frame: &[i64]| {
+        let emit = |attempt, cost, frame: &[i64]| {
             let next = frame[self.words..2 * self.words].iter().map(|&cell| cell as u64);
-            each(attempt as usize, frame, next.collect());
+            each(attempt as usize, cost, frame, next.collect());
             budget.tick(20 + self.words)
         };
         Ok(bytecode::execute(&routine.code, &mut self.frame, (&mut self.fuel, budget), emit)?

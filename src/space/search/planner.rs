@@ -142,6 +142,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         let shares = match (proves, finds) {
             _ if is_blind && finding.progressed_at.is_none() => [FAVOUR_OVER_THE_BLIND, 1],
             _ if self.expander.board.best == NO_RUN => [1, 1],
+            (true, _) if is_blind => [if finds { 8 } else { 24 }, 1],
             (true, false) => [12, 1],
             (true, true) => [4, 1],
             (false, false) => [2, 1],

@@ -1,0 +1,151 @@
+//! How well each state fits a reading. What the evaluator has said of a state is kept for the other looks.
+
+use std::collections::HashMap;
+
+use engine::lang::{Bell, Datum, Evaluator, excerpt};
+use engine::{Budget, Contrast, Met, Result};
+
+use super::evidence::Reading;
+use super::interpreter::Interpreter;
+use super::layout::Layout;
+
+/// So many likelihoods are kept for a reading that has no bells.
+const MOST_KEPT: usize = 1 << 22;
+/// With more states than this, a table for each real value that is read would cost more than it saves.
+const FEW_STATES: usize = 1 << 12;
+/// The most values of a reading among which the likeliest is looked for.
+const MOST_TRIED: u64 = 1 << 12;
+
+/// A reading's likelihood in one state, as a function of the value read.
+#[derive(Clone)]
+enum Curve {
+    Unknown,
+    One(Bell),
+    Sum(Box<[Bell]>),
+    Other,
+}
+
+/// What is known of one reading, by the numbers of the states.
+#[derive(Clone, Default)]
+pub struct Likelihoods {
+    curves: Vec<Curve>,
+    /// By the value read. What has not been worked out is not a number.
+    tables: HashMap<i64, Vec<f64>>,
+    kept: usize,
+}
+
+impl Likelihoods {
+    /// Adds to `out` the logarithm of the likelihood of a value, but for the states that are ruled out already.
+    #[inline]
+    pub fn weigh(
+        &mut self,
+        (layout, reading, value): (&Layout, &Reading, i64),
+        states: Met,
+        out: &mut [f64],
+        budget: &Budget,
+    ) -> Result<()> {
+        if self.curves.len() < states.bound() {
+            budget.reserve((states.bound() - self.curves.len()) * size_of::<Curve>())?;
+            self.curves.resize(states.bound(), Curve::Unknown);
+        }
+        let (x, mut has_others) = (reading.datum(value).real(), false);
+        for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > f64::NEG_INFINITY) {
+            let curve = &mut self.curves[number as usize];
+            if let Curve::Unknown = curve {
+                *curve = match bells(layout, reading, states.state(number), budget)? {
+                    Some(bells) if bells.len() == 1 => Curve::One(bells[0]),
+                    bells => bells.map_or(Curve::Other, |bells| Curve::Sum(bells.into())),
+                };
+            }
+            match curve {
+                Curve::One(bell) => *ln += bell.ln_at(x),
+                Curve::Sum(bells) => *ln += Bell::ln_of_sum(bells, x),
+                _ => has_others = true,
+            }
+        }
+        if has_others { self.weigh_others((layout, reading, value), states, out, budget) } else { Ok(()) }
+    }
+
+    fn weigh_others(
+        &mut self,
+        (layout, reading, value): (&Layout, &Reading, i64),
+        states: Met,
+        out: &mut [f64],
+        budget: &Budget,
+    ) -> Result<()> {
+        if self.kept > MOST_KEPT.max(4 * states.bound()) {
+            (self.tables, self.kept) = Default::default();
+        }
+        let table = self.tables.entry(value).or_default();
+        let size = if reading.is_real() { states.bound().min(FEW_STATES) } else { states.bound() };
+        if table.len() < size {
+            budget.reserve(size * size_of::<f64>())?;
+            self.kept += 8 + size - table.len();
+            table.resize(size, f64::NAN);
+        }
+        let interpreter = Interpreter { checked: &layout.model, budget };
+        for (&number, ln) in states.numbers().iter().zip(out).filter(|it| *it.1 > f64::NEG_INFINITY) {
+            if let Curve::Other = self.curves[number as usize] {
+                let mut unkept = f64::NAN;
+                let known = table.get_mut(number as usize).unwrap_or(&mut unkept);
+                if known.is_nan() {
+                    *known =
+                        interpreter.ln_likelihood(reading, value, &layout.state(states.state(number)))?;
+                }
+                *ln += *known;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn bells(layout: &Layout, reading: &Reading, state: &[u64], budget: &Budget) -> Result<Option<Vec<Bell>>> {
+    let state = layout.state(state);
+    Evaluator::new(&layout.model.scope, &state, budget)
+        .with_locals(vec![Datum::Int(0)])
+        .bells(&reading.chance)
+}
+
+/// What a look has read, beside the likeliest value of each of those readings in this state.
+pub fn contrast(layout: &Layout, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
+    let (model, mut read, mut expected) = (&*layout.model, Vec::new(), Vec::new());
+    for (reading, value) in model.read_at(look) {
+        read.push(reading.show(&reading.datum(value), &model.scope));
+        expected.extend(
+            likeliest_value(layout, reading, state, budget)?.map(|it| reading.show(&it, &model.scope)),
+        );
+    }
+    read.extend(model.looks.get(look).filter(|_| read.is_empty()).map(|it| excerpt(it.site.text())));
+    let joined = |words: Vec<String>| (!words.is_empty()).then(|| words.join(" "));
+    let mut contrast = Contrast::default();
+    (contrast.read, contrast.expected) = (joined(read), joined(expected));
+    contrast.line = model.evidence.log().and_then(|log| log.line(look));
+    Ok(contrast)
+}
+
+fn likeliest_value(
+    layout: &Layout,
+    reading: &Reading,
+    state: &[u64],
+    budget: &Budget,
+) -> Result<Option<Datum>> {
+    let means = bells(layout, reading, state, budget)?.into_iter().flatten().filter_map(Bell::mean);
+    let mut values = Vec::from_iter(means.map(|mean| match reading.is_real() {
+        // Sums of decimals leave noise in their last digits.
+        true => format!("{mean:.9e}").parse().unwrap_or(mean).to_bits() as i64,
+        false => mean.round() as i64,
+    }));
+    if values.is_empty() && !reading.is_real() && reading.variable.last_code() < MOST_TRIED {
+        values.extend((0..=reading.variable.last_code()).map(|code| reading.variable.value(code).int()));
+    }
+    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
+    let mut best = (f64::NEG_INFINITY, None);
+    for value in values {
+        match interpreter.ln_likelihood(reading, value, &state) {
+            Ok(ln) if ln > best.0 => best = (ln, Some(reading.datum(value))),
+            Err(limit) if limit.is_limit() => return Err(limit),
+            _ => {}
+        }
+    }
+    Ok(best.1)
+}

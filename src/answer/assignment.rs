@@ -1,0 +1,34 @@
+//! One solution.
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Assignment {
+    pub values: Vec<i64>,
+    pub run: Option<Box<Run>>,
+}
+
+/// A solution of a state space, already in the problem's words.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The name of each move.
+    pub moves: Vec<String>,
+    /// The start state, and the state after each move.
+    pub states: Vec<String>,
+    /// The moves in each gap that the timeline spells out.
+    pub gaps: Vec<u64>,
+}
+
+impl Assignment {
+    #[inline]
+    pub fn new(values: Vec<i64>) -> Self {
+        Self { values, run: None }
+    }
+
+    pub fn of_run(run: Run) -> Self {
+        Self { values: Vec::new(), run: Some(Box::new(run)) }
+    }
+
+    pub fn of(states: impl IntoIterator<Item = usize>) -> Self {
+        Self::new(states.into_iter().map(|state| state as i64).collect())
+    }
+}

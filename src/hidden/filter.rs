@@ -1,0 +1,205 @@
+//! The forward pass, and its layers again from the last to the first.
+//!
+//! *Stage* 0 weighs the start states, the next ones the looks, and the last the goal. Only a stretch of stages
+//! is kept. Each of the others is made again from its first layer, so memory grows with the root of their number.
+
+use petgraph::Direction::Outgoing;
+
+use super::factors::{Chancy, LEAST_FIT, ln_sum};
+use super::markov::{Interlude, Markov};
+use super::source::Hidden;
+use crate::base::budget::Budget;
+use crate::base::error::Result;
+use crate::base::growth::make_room;
+use crate::sweep::graph::Digraph;
+use crate::sweep::layer::{Accumulator, Layer};
+
+/// A stretch has room for so many states of each look, within these bounds, or for as many as all first layers.
+const NARROW: usize = 8;
+const ROOM: (usize, usize) = (1 << 19, 1 << 22);
+/// Ghosts are given up where they outnumber both this and the other states.
+const FEW_GHOSTS: usize = 1 << 12;
+
+/// A state that has come up at a stage.
+pub(super) struct Presence<S: Chancy> {
+    pub node: u32,
+    pub arrived: S::Value,
+    pub fit: S::Factor,
+}
+
+impl<S: Chancy> Presence<S> {
+    #[inline]
+    pub fn value(&self) -> S::Value {
+        let mut value = self.arrived.clone();
+        S::weigh(&mut value, self.fit);
+        value
+    }
+}
+
+pub(super) struct Halt<'v, S: Chancy> {
+    pub stage: usize,
+    pub visits: &'v [Presence<S>],
+    /// The logarithm of the best fit, by which all have been divided. `None` if the stage saw nothing.
+    pub top: Option<f64>,
+}
+
+pub(super) struct ForwardPass<'h, 'b, H, S: Chancy> {
+    pub markov: Markov<'h, H>,
+    pub semiring: S,
+    budget: &'b Budget,
+    /// If a state that one look rules out is carried on, its value. It shows what the other looks expected.
+    ghost: Option<S::Value>,
+    starts: Vec<(u32, f64)>,
+    /// The stage at which each stretch begins, and the layer before it.
+    stretches: Vec<(usize, Layer<S::Value>)>,
+    visits: Vec<Presence<S>>,
+    /// For each stage of the stretch, where its visits begin and its best fit.
+    stops: Vec<(usize, Option<f64>)>,
+    sums: Accumulator<S>,
+    nodes: Vec<u32>,
+    fits: Vec<f64>,
+}
+
+impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
+    pub fn new(hidden: &'h mut H, semiring: S, ghost: Option<S::Value>, budget: &'b Budget) -> Self {
+        let (starts, stretches, visits, stops, nodes, fits) = Default::default();
+        let (markov, sums) = (Markov::new(hidden), Accumulator::new(semiring));
+        Self { markov, semiring, budget, ghost, starts, stretches, visits, stops, sums, nodes, fits }
+    }
+
+    pub fn last_stage(&self) -> usize {
+        self.markov.hidden.steps() + 1
+    }
+
+    /// The value of all runs together, and the logarithm of what it is to be multiplied by. `None` without runs.
+    pub fn run(&mut self) -> Result<Option<(S::Value, f64)>> {
+        self.markov.hidden.starts(&mut self.starts, self.budget)?;
+        let (mut layer, mut saved) = (Layer::new(), 0);
+        let mut ln = Compensated(-ln_sum(self.starts.iter().map(|start| start.1)), 0.0);
+        let room = (NARROW * self.last_stage()).clamp(ROOM.0, ROOM.1);
+        for stage in 0..=self.last_stage() {
+            if stage == 0 || self.visits.len() > room.max(saved) {
+                self.budget.reserve(size_of_val(&layer[..]))?;
+                self.stretches.push((stage, layer.clone()));
+                saved += layer.len();
+                self.visits.clear();
+                self.stops.clear();
+            }
+            self.budget.reached(stage.saturating_sub(1), "looks passed forward");
+            ln.add(self.advance(stage, &mut layer)?);
+            if layer.iter().all(|entry| Some(&entry.1) == self.ghost.as_ref()) {
+                return Ok(None);
+            }
+        }
+        Ok(self.semiring.sum(layer.into_iter().map(|end| end.1)).map(|total| (total, ln.0 + ln.1)))
+    }
+
+    /// After `run`, shows each stage from the last to the first.
+    pub fn rewind(&mut self, mut visit: impl FnMut(&mut Markov<H>, Halt<S>) -> Result<()>) -> Result<()> {
+        let mut end = self.last_stage() + 1;
+        while let Some((first, mut layer)) = self.stretches.pop() {
+            if self.stops.is_empty() {
+                (first..end).try_for_each(|stage| self.advance(stage, &mut layer).map(drop))?;
+            }
+            while let Some((from, top)) = self.stops.pop() {
+                let stage = first + self.stops.len();
+                self.budget.reached(self.last_stage() - stage, "looks passed backward");
+                visit(&mut self.markov, Halt { stage, visits: &self.visits[from..], top })?;
+                self.visits.truncate(from);
+            }
+            end = first;
+        }
+        Ok(())
+    }
+
+    /// Carries the layer to a stage and through it. Gives the logarithm of a factor that its values leave out.
+    #[inline]
+    fn advance(&mut self, stage: usize, layer: &mut Layer<S::Value>) -> Result<f64> {
+        self.fits.clear();
+        let mut left_out = 0.0;
+        if let Some(look) = stage.checked_sub(1) {
+            left_out = self.arrive(look, layer)?;
+            self.nodes.clear();
+            self.nodes.extend(layer.iter().map(|entry| entry.0));
+            self.fits.resize(layer.len(), 0.0);
+            self.markov.hidden.weigh(look, &self.nodes, &mut self.fits, self.budget)?;
+        } else {
+            self.budget.reserve(self.starts.len() * size_of::<(u32, S::Value)>())?;
+            *layer = self.starts.iter().map(|start| (start.0, self.semiring.one())).collect();
+            self.fits.extend(self.starts.iter().map(|start| start.1));
+        }
+        Ok(left_out + self.observe(layer)?)
+    }
+
+    #[inline]
+    fn arrive(&mut self, joint: usize, layer: &mut Layer<S::Value>) -> Result<f64> {
+        let gaps = self.markov.hidden.gaps(joint);
+        match Interlude::of(&gaps) {
+            Interlude::NoMove => Ok(0.0),
+            Interlude::OneMove => {
+                for (node, value) in &*layer {
+                    self.markov.expand(*node, self.budget)?;
+                    let edges = self.markov.edges(*node).unwrap_or_default();
+                    self.budget.tick(edges.len() * (1 + self.semiring.bits(value) as usize / 64))?;
+                    for edge in edges {
+                        self.sums.put(edge.target().index() as u32, value, edge.weight, self.budget)?;
+                    }
+                }
+                let spent = std::mem::replace(layer, self.sums.take());
+                self.sums.recycle(spent);
+                Ok(0.0)
+            }
+            Interlude::Longer => {
+                let later = self.markov.cross(
+                    (self.semiring, None),
+                    (joint, Outgoing),
+                    layer.clone(),
+                    self.budget,
+                )?;
+                let earlier = std::mem::replace(layer, later.ends);
+                // Where no run can end, all of the weight arrives. That undoes the rounding of a huge gap.
+                let growth = S::ln_growth(&earlier, layer).filter(|_| !self.markov.has_dead_end);
+                Ok(-growth
+                    .unwrap_or_else(|| gaps.iter().map(|gap| ((gap.max - gap.min) as f64).ln_1p()).sum()))
+            }
+        }
+    }
+
+    #[inline]
+    fn observe(&mut self, layer: &mut Layer<S::Value>) -> Result<f64> {
+        let top = self.fits.iter().fold(f64::NEG_INFINITY, |top, &fit| if fit > top { fit } else { top });
+        make_room(&mut self.stops, 1, self.budget)?;
+        make_room(&mut self.visits, layer.len(), self.budget)?;
+        self.stops.push((self.visits.len(), self.fits.iter().any(|&fit| fit != 0.0).then_some(top)));
+        let (mut fits, mut ghosts) = (self.fits.iter(), 0);
+        layer.retain_mut(|(node, value)| {
+            let is_ghost = Some(&*value) == self.ghost.as_ref();
+            let (ln, is_ruled_out) = match fits.next() {
+                Some(&ln) if ln > f64::NEG_INFINITY => ((ln - top).max(LEAST_FIT), false),
+                _ if is_ghost || self.ghost.is_none() => return false,
+                _ => (f64::NEG_INFINITY, true),
+            };
+            let fit = S::fit(ln);
+            self.visits.push(Presence { node: *node, arrived: value.clone(), fit });
+            S::weigh(value, fit);
+            ghosts += usize::from(is_ghost || is_ruled_out);
+            true
+        });
+        if ghosts > FEW_GHOSTS.max(layer.len() - ghosts) {
+            layer.retain(|entry| Some(&entry.1) != self.ghost.as_ref());
+        }
+        self.budget.tick(10 + 5 * self.fits.len()).map(|()| top)
+    }
+}
+
+/// A sum, and what rounding has taken from it.
+struct Compensated(f64, f64);
+
+impl Compensated {
+    #[inline]
+    fn add(&mut self, term: f64) {
+        let sum = (self.0 + term).max(f64::MIN);
+        self.1 += if self.0.abs() >= term.abs() { self.0 - sum + term } else { term - sum + self.0 };
+        (self.0, self.1) = (sum, if sum == f64::MIN { 0.0 } else { self.1 });
+    }
+}

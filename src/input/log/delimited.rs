@@ -1,0 +1,124 @@
+//! A log as a table with a header, whose fields are parted by commas, semicolons or tabs.
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+
+use super::rows::{Collation, names, no_column};
+use crate::base::error::Place;
+use crate::base::excerpt::Excerpt;
+use crate::base::text::{counted, shortened};
+use crate::base::{Error, Result};
+use crate::input::position::Position;
+
+/// The header is looked for in so many lines, below a title.
+const FIRST_LINES: usize = 100;
+
+/// The line that names the most fields. Of such lines the first, cut into the most columns.
+struct Heading {
+    offset: usize,
+    delimiter: u8,
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+/// The parser takes a quote after a space for text.
+#[inline]
+fn bare(cell: &str) -> &str {
+    let cell = cell.trim_ascii();
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim_ascii)
+}
+
+fn heading(text: &str, fields: &[&str]) -> Option<Heading> {
+    let (mut best, mut offset) = (None::<((usize, usize), Heading)>, 0);
+    for line in text.split_inclusive('\n').take(FIRST_LINES) {
+        // With one column there is no delimiter, and a tab leaves its commas alone.
+        for delimiter in *b"\t;," {
+            let Some(Ok(columns)) = reader(line, delimiter).records().next() else { continue };
+            let named = fields.iter().filter(|field| columns.iter().any(|it| names(bare(it), field))).count();
+            let rank = (named, columns.iter().filter(|it| !bare(it).is_empty()).count());
+            let beats = |(known, heading): &((usize, usize), Heading)| {
+                rank.0 > known.0 || rank > *known && (heading.offset == offset || named == 0)
+            };
+            if rank.1 > 0 && best.as_ref().is_none_or(beats) {
+                best = Some((rank, Heading { offset, delimiter }));
+            }
+        }
+        if best.as_ref().is_some_and(|best| best.0.0 == fields.len()) {
+            break;
+        }
+        offset += line.len();
+    }
+    best.map(|best| best.1)
+}
+
+pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
+    let at = |offset: usize, error: Error| {
+        let Position { line, column, .. } = Position::START.after(&text.as_bytes()[..offset]);
+        error.placed(|_| Place { excerpt: Excerpt::around(text, offset), ..Place::new(file, line, column) })
+    };
+    let fields = rows.fields();
+    let Some(Heading { offset: top, delimiter }) = heading(text, &fields) else { return Ok(()) };
+    let (mut reader, mut record) = (reader(&text[top..], delimiter), StringRecord::new());
+    let mut next = |record: &mut StringRecord| {
+        let is_read = reader.read_record(record).map_err(|cause| at(top, Error::new(cause)))?;
+        Result::<_>::Ok(is_read.then(|| (top + reader.position().byte() as usize, reader.position().line())))
+    };
+    let (mut end, mut next_line) = next(&mut record)?.unwrap_or_default();
+    let places = fields.iter().map(|field| place_of(field, &record).map_err(|error| at(top, error)));
+    let places = places.collect::<Result<Vec<_>>>()?;
+    let width =
+        Vec::from_iter(&record).iter().rposition(|it| !bare(it).is_empty()).map_or(0, |last| last + 1);
+    // Where every column is a reading, a row of empty cells is a look that read nothing.
+    let may_be_empty = places.len() == width && !rows.has_clock();
+    let above = Position::START.after(&text.as_bytes()[..top]).line - 1;
+    rows.notation.has_semicolons = delimiter == b';';
+
+    while let Some((after, line_after)) = next(&mut record)? {
+        let blanks = text[end..after].bytes().take_while(|&byte| byte == b'\n').count();
+        let (start, line) = (end + blanks, next_line + blanks as u64);
+        let written = &text[start..after];
+        (end, next_line) = (after, line_after);
+        if (line_after > line + 1 || after == text.len()) && is_left_open(written, delimiter) {
+            return Err(at(start, Error::new("a quote in this row is never closed")));
+        } else if written.trim_ascii().is_empty() && (!may_be_empty || record.len() < width.max(2))
+            || !may_be_empty && record.iter().all(|cell| bare(cell).is_empty())
+        {
+            continue;
+        } else if record.len() < width || record.iter().skip(width).any(|cell| !bare(cell).is_empty()) {
+            let error = Error::new(format_args!(
+                "row {} has {}, but the header has {width}",
+                rows.next_row(),
+                counted(record.len(), "field")
+            ));
+            return Err(at(
+                start,
+                error.help("quote a field that holds the delimiter, and remove any row that is no look"),
+            ));
+        }
+        rows.push(above + line, |field| bare(&record[places[field]])).map_err(|(field, error)| {
+            let Some(&place) = places.get(field).filter(|_| !error.is_limit()) else { return error };
+            let before = (place + record.iter().take(place).map(str::len).sum::<usize>()).min(written.len());
+            let found = written.get(before..).and_then(|rest| rest.find(bare(&record[place])));
+            at(start + found.map_or(0, |found| before + found), error)
+        })?;
+    }
+    Ok(())
+}
+
+/// Whether a quoted field runs on to the end, which the parser allows.
+fn is_left_open(written: &str, delimiter: u8) -> bool {
+    reader(&format!("{written}\nend\n"), delimiter).records().count() == 1
+}
+
+fn place_of(field: &str, header: &StringRecord) -> Result<usize> {
+    let matching = |is_same: fn(&str, &str) -> bool| {
+        Vec::from_iter((0..header.len()).filter(|&at| is_same(bare(&header[at]), field)))
+    };
+    match (&matching(|heading, field| heading == field)[..], &matching(names)[..]) {
+        (&[only], _) | (_, &[only]) => Ok(only),
+        (_, []) => Err(no_column(field, header.iter().map(bare))),
+        _ => Err(Error::new(format_args!("several columns are named `{}`", shortened(field)))
+            .help("rename all but one")),
+    }
+}

@@ -1,0 +1,107 @@
+//! Probabilities and likeliest runs as JSON. They go out look by look, with no tree of values.
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::answer::chances::{History, Posterior};
+use crate::answer::names::Names;
+
+/// A list that is made afresh as it is written.
+struct Listing<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Listing<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+pub(super) enum ChanceAnswer<'a> {
+    Probabilities(&'a Posterior, &'a dyn Names),
+    /// The likeliest run and, if they were asked for, the ranked ones with their witnesses.
+    Likeliest(&'a History, Vec<(&'a History, Value)>),
+}
+
+#[derive(Serialize)]
+struct PosteriorJson<L, S> {
+    log_likelihood: f64,
+    looks: L,
+    suspects: S,
+}
+
+#[derive(Serialize)]
+struct BeliefJson<'a, S, P> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<&'a str>,
+    count: usize,
+    states: S,
+    probabilities: P,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct SuspectJson<'a> {
+    look: usize,
+    surprise: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<&'a str>,
+    state: &'a str,
+}
+
+#[derive(Serialize)]
+struct HistoryJson<'a> {
+    log_probability: f64,
+    states: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witness: Option<&'a Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ranked: Vec<Self>,
+}
+
+impl<'a> HistoryJson<'a> {
+    fn of(history: &'a History, witness: Option<&'a Value>, ranked: Vec<Self>) -> Self {
+        Self { log_probability: history.log_probability, states: history.states().collect(), witness, ranked }
+    }
+}
+
+impl Serialize for ChanceAnswer<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (posterior, names) = match self {
+            &Self::Probabilities(posterior, names) => (posterior, names),
+            Self::Likeliest(first, ranked) => {
+                let ranked =
+                    ranked.iter().map(|(it, witness)| HistoryJson::of(it, Some(witness), Vec::new()));
+                return HistoryJson::of(first, None, ranked.collect()).serialize(serializer);
+            }
+        };
+        let looks = || {
+            posterior.beliefs.iter().enumerate().map(|(look, belief)| BeliefJson {
+                time: names.time(look),
+                count: belief.count,
+                states: Listing(move || posterior.at(look).map(|it| it.0)),
+                probabilities: Listing(move || posterior.at(look).map(|it| it.1)),
+                omitted: (belief.listed.len() < belief.count).then_some(belief.omitted),
+            })
+        };
+        let suspects = || {
+            posterior.suspects.iter().map(|it| SuspectJson {
+                look: it.look + 1,
+                surprise: it.surprise,
+                time: names.time(it.look),
+                line: it.contrast.line,
+                read: it.contrast.read.as_deref(),
+                expected: it.contrast.expected.as_deref(),
+                state: &it.state,
+            })
+        };
+        let log_likelihood = posterior.log_likelihood;
+        PosteriorJson { log_likelihood, looks: Listing(looks), suspects: Listing(suspects) }
+            .serialize(serializer)
+    }
+}
