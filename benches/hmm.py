@@ -11,6 +11,7 @@ import time
 import numpy as np
 import pandas as pd
 from hmmlearn.hmm import GaussianHMM
+
 from logs import CHECKED_EVERY, DEVIATION, SPACING, weights
 
 

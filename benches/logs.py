@@ -54,7 +54,7 @@ def answer(bench: Bench, rows: int, states: int, question: str, form: str = "tex
 
 
 def require_agreement(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
-    logarithm = ours.get("log_likelihood", ours.get("log_probability"))
+    logarithm = ours["log_probability" if "states" in ours else "log_likelihood"]
     require(
         abs(logarithm - theirs["ln"]) < 1e-6 + 1e-11 * abs(logarithm), "the logarithms differ from hmmlearn's"
     )

@@ -52,7 +52,8 @@ def planning(bench: Bench) -> Rows:
         require(len(costs) < 2, f"{file.name}: the proved costs differ")
         if costs:
             races[file.parent.name].append((ours, min(theirs, key=lambda attempt: attempt[0].cpu)))
-    for name, pairs in [*races.items(), ("all", [pair for pairs in races.values() for pair in pairs])]:
+    races["all"] = [pair for family in SPECS for pair in races[family]]
+    for name, pairs in races.items():
         sides = list(zip(*pairs, strict=True))
         runs = [total([run for run, _ in side]) for side in sides]
         proved = [sum(cost is not None for _, cost in side) for side in sides]

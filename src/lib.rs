@@ -1,7 +1,7 @@
 //! A declarative constraint solver.
 //!
 //! A problem is states, transitions and observations. The engine answers it exactly: what is
-//! possible at each step, in how many ways, which way is best, and why the rest is impossible.
+//! possible at each step, in how many ways, how likely, which way is best, and why the rest is impossible.
 //!
 //! # Calling the engine
 //!

@@ -27,7 +27,13 @@ pub fn solve_native(problem: &str, bytes: &[u8]) {
 
 /// The same, with these further fields in the spec.
 pub fn solve_native_under(problem: &str, fields: &str, bytes: &[u8]) {
+    let file = file_of(bytes);
+    solve(&format!("(problem: {problem:?}, input: {:?}, {fields})", file.path()));
+}
+
+/// A temporary file with these bytes.
+pub fn file_of(bytes: &[u8]) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     std::fs::write(&file, bytes).expect("the temporary file can be written");
-    solve(&format!("(problem: {problem:?}, input: {:?}, {fields})", file.path()));
+    file
 }
