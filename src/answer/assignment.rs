@@ -16,6 +16,9 @@ pub struct Run {
     pub states: Vec<String>,
     /// The moves in each gap that the timeline spells out.
     pub gaps: Vec<u64>,
+    /// In a run that was found by its chances: for each look, the index of its state.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub looks: Vec<u64>,
 }
 
 impl Assignment {

@@ -56,6 +56,11 @@ pub(crate) trait Solver: Names {
         false
     }
 
+    /// What is doubtful about the case as it was read.
+    fn doubts(&self) -> Vec<Error> {
+        Vec::new()
+    }
+
     /// Whether some solutions are likelier than others.
     fn has_chances(&self) -> bool {
         false

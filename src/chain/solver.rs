@@ -74,7 +74,7 @@ impl<T: Timeline> Solver for Chain<T> {
     fn explain(&mut self, _: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
         let pin = pin.map(|pin| pin.resolve(self)).transpose()?;
         let mut explanation = explain(&mut Reachability::new(self), pin.map(through), budget)?;
-        let is_quick = self.steps() <= MOST_LOOKS_FOR_SHARE && self.is_countable();
+        let is_quick = self.steps() <= MOST_LOOKS_FOR_SHARE && self.is_countable() && !self.has_chances();
         if let Some(pin) = pin.filter(|_| explanation.possible && is_quick) {
             explanation.story.extend(unless_limited(self.share(pin, budget))?);
         }

@@ -69,9 +69,7 @@ impl Transition {
     /// The states that may follow one, each once.
     pub(super) fn successors(&self, state: usize) -> BTreeSet<usize> {
         match &self.0 {
-            Shape::Window(window) => {
-                window.related(state, Gap::exactly(1), true).into_iter().flatten().collect()
-            }
+            Shape::Window(window) => window.related(state, Gap::exactly(1), true).flatten().collect(),
             Shape::Graph(graph) => graph.neighbors(NodeIndex::new(state)).map(NodeIndex::index).collect(),
         }
     }

@@ -8,15 +8,17 @@ use petgraph::Direction::Outgoing;
 use super::factors::{Chancy, LEAST_FIT, ln_sum};
 use super::markov::{Interlude, Markov};
 use super::source::Hidden;
+use super::steady::SteadyMoves;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
 use crate::sweep::graph::Digraph;
 use crate::sweep::layer::{Accumulator, Layer};
 
-/// A stretch has room for so many states of each look, within these bounds, or for as many as all first layers.
-const NARROW: usize = 8;
-const ROOM: (usize, usize) = (1 << 19, 1 << 22);
+/// A stretch has room for so many states, which stay in the cache, or for as many as all first layers have.
+const ROOM: usize = 1 << 14;
+/// How many stages pass between two tries at the fast path.
+const PATIENCE: usize = 32;
 /// Ghosts are given up where they outnumber both this and the other states.
 const FEW_GHOSTS: usize = 1 << 12;
 
@@ -56,15 +58,31 @@ pub(super) struct ForwardPass<'h, 'b, H, S: Chancy> {
     /// For each stage of the stretch, where its visits begin and its best fit.
     stops: Vec<(usize, Option<f64>)>,
     sums: Accumulator<S>,
+    steady: SteadyMoves,
+    spare: Layer<S::Value>,
     nodes: Vec<u32>,
     fits: Vec<f64>,
 }
 
 impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
     pub fn new(hidden: &'h mut H, semiring: S, ghost: Option<S::Value>, budget: &'b Budget) -> Self {
-        let (starts, stretches, visits, stops, nodes, fits) = Default::default();
+        let (starts, stretches, visits, stops, steady, spare, nodes, fits) = Default::default();
         let (markov, sums) = (Markov::new(hidden), Accumulator::new(semiring));
-        Self { markov, semiring, budget, ghost, starts, stretches, visits, stops, sums, nodes, fits }
+        Self {
+            markov,
+            semiring,
+            budget,
+            ghost,
+            starts,
+            stretches,
+            visits,
+            stops,
+            sums,
+            steady,
+            spare,
+            nodes,
+            fits,
+        }
     }
 
     pub fn last_stage(&self) -> usize {
@@ -76,9 +94,8 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
         self.markov.hidden.starts(&mut self.starts, self.budget)?;
         let (mut layer, mut saved) = (Layer::new(), 0);
         let mut ln = Compensated(-ln_sum(self.starts.iter().map(|start| start.1)), 0.0);
-        let room = (NARROW * self.last_stage()).clamp(ROOM.0, ROOM.1);
         for stage in 0..=self.last_stage() {
-            if stage == 0 || self.visits.len() > room.max(saved) {
+            if stage == 0 || self.visits.len() > ROOM.max(saved) {
                 self.budget.reserve(size_of_val(&layer[..]))?;
                 self.stretches.push((stage, layer.clone()));
                 saved += layer.len();
@@ -136,19 +153,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
         let gaps = self.markov.hidden.gaps(joint);
         match Interlude::of(&gaps) {
             Interlude::NoMove => Ok(0.0),
-            Interlude::OneMove => {
-                for (node, value) in &*layer {
-                    self.markov.expand(*node, self.budget)?;
-                    let edges = self.markov.edges(*node).unwrap_or_default();
-                    self.budget.tick(edges.len() * (1 + self.semiring.bits(value) as usize / 64))?;
-                    for edge in edges {
-                        self.sums.put(edge.target().index() as u32, value, edge.weight, self.budget)?;
-                    }
-                }
-                let spent = std::mem::replace(layer, self.sums.take());
-                self.sums.recycle(spent);
-                Ok(0.0)
-            }
+            Interlude::OneMove => self.step(joint, layer).map(|()| 0.0),
             Interlude::Longer => {
                 let later = self.markov.cross(
                     (self.semiring, None),
@@ -166,25 +171,52 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
     }
 
     #[inline]
+    fn step(&mut self, joint: usize, layer: &mut Layer<S::Value>) -> Result<()> {
+        let work = layer.first().map_or(1, |entry| 1 + self.semiring.bits(&entry.1) as usize / 64);
+        if self.steady.suits(layer) {
+            std::mem::swap(layer, &mut self.spare);
+            return self.budget.tick(work * self.steady.carry(self.semiring, &self.spare, layer));
+        }
+        for (node, value) in &*layer {
+            self.markov.expand(*node, self.budget)?;
+            let edges = self.markov.edges(*node).unwrap_or_default();
+            self.budget.tick(work * edges.len())?;
+            for edge in edges {
+                self.sums.put(edge.target().index() as u32, value, edge.weight, self.budget)?;
+            }
+        }
+        let spent = std::mem::replace(layer, self.sums.take());
+        let is_back = |entry: &(u32, _)| self.sums.position(entry.0, layer).is_some();
+        if joint % PATIENCE == 2 && spent.len() == layer.len() && spent.iter().all(is_back) {
+            self.steady = SteadyMoves::new(&self.markov, layer, &self.sums, self.budget)?;
+        }
+        self.sums.recycle(spent);
+        Ok(())
+    }
+
+    #[inline]
     fn observe(&mut self, layer: &mut Layer<S::Value>) -> Result<f64> {
         let top = self.fits.iter().fold(f64::NEG_INFINITY, |top, &fit| if fit > top { fit } else { top });
         make_room(&mut self.stops, 1, self.budget)?;
         make_room(&mut self.visits, layer.len(), self.budget)?;
         self.stops.push((self.visits.len(), self.fits.iter().any(|&fit| fit != 0.0).then_some(top)));
-        let (mut fits, mut ghosts) = (self.fits.iter(), 0);
-        layer.retain_mut(|(node, value)| {
-            let is_ghost = Some(&*value) == self.ghost.as_ref();
-            let (ln, is_ruled_out) = match fits.next() {
-                Some(&ln) if ln > f64::NEG_INFINITY => ((ln - top).max(LEAST_FIT), false),
-                _ if is_ghost || self.ghost.is_none() => return false,
-                _ => (f64::NEG_INFINITY, true),
-            };
-            let fit = S::fit(ln);
+        let (mut kept, mut ghosts) = (0, 0);
+        for (at, &ln) in self.fits.iter().enumerate() {
+            let (node, value) = &mut layer[at];
+            let (is_ghost, is_ruled_out) = (Some(&*value) == self.ghost.as_ref(), ln == f64::NEG_INFINITY);
+            if is_ruled_out && (is_ghost || self.ghost.is_none()) {
+                continue;
+            }
+            let fit = S::fit(if is_ruled_out { ln } else { (ln - top).max(LEAST_FIT) });
             self.visits.push(Presence { node: *node, arrived: value.clone(), fit });
             S::weigh(value, fit);
             ghosts += usize::from(is_ghost || is_ruled_out);
-            true
-        });
+            if kept < at {
+                layer.swap(kept, at);
+            }
+            kept += 1;
+        }
+        layer.truncate(kept);
         if ghosts > FEW_GHOSTS.max(layer.len() - ghosts) {
             layer.retain(|entry| Some(&entry.1) != self.ghost.as_ref());
         }

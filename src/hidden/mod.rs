@@ -10,6 +10,7 @@ mod markov;
 mod retrace;
 mod smooth;
 mod source;
+mod steady;
 
 pub(crate) use source::Hidden;
 

@@ -38,7 +38,7 @@ pub(super) fn likeliest(
 
 fn histories<H: Hidden, S: Chancy<Factor = i128>>(
     hidden: &mut H,
-    (semiring, listed): (S, fn(S::Value) -> Vec<i128>),
+    (semiring, listed): (S, impl Fn(S::Value) -> Vec<i128>),
     is_spelt: bool,
     budget: &Budget,
 ) -> Result<Vec<History>>

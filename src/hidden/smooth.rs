@@ -101,7 +101,7 @@ impl Smoother {
                     let edges = markov.edges(visit.node).unwrap_or_default();
                     let onward =
                         edges.iter().map(|it| Real.extended(&self.by_node[it.target().index()], it.weight));
-                    future = onward.fold(Scaled::ZERO, Scaled::plus);
+                    future = onward.reduce(Scaled::plus).unwrap_or(Scaled::ZERO);
                     budget.tick(edges.len())?;
                 }
                 self.futures.push(future);

@@ -57,12 +57,13 @@ impl<'b> Checker<'b> {
                 universe: Universe::within(Interval::ANY),
                 slots: 0..1,
             },
-            _ => self.variable(definition, 0)?,
+            Syntax::Name(ty) if ty == "bool" => self.variable(definition, 0)?,
+            Syntax::Binary(".." | "..=") | Syntax::Symbols => self.variable(definition, 0)?,
+            _ => {
+                let help = "use `real`, `lo..=hi`, `lo..hi`, `bool` or `{a, b, c}`";
+                return Err(value.start().error_with("expected the type of one value", help));
+            }
         };
-        if variable.ty.is_array() || variable.ty == Type::SET {
-            let help = "use `real`, `lo..=hi`, `lo..hi`, `bool` or `{a, b, c}`";
-            return Err(value.start().error_with("expected the type of one value", help));
-        }
         Ok(variable)
     }
 

@@ -68,7 +68,12 @@ fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> R
             // One case is enough to show what is wrong with a rule.
             tried.retain(|warning| !broken_rules.contains(warning.route()));
             broken_rules.extend(tried.iter().map(Error::route).filter(|route| route.from_rules).cloned());
-            Ok(case.warnings().into_iter().chain(job.idle_best(case.label(), ask)).chain(tried))
+            Ok(case
+                .warnings()
+                .into_iter()
+                .chain(job.idle_best(case.label(), ask))
+                .chain(solver.doubts())
+                .chain(tried))
         });
         has_bounds |= bounds.is_consulted();
         match checked {

@@ -223,7 +223,8 @@ impl Job<'_> {
             if witness {
                 solver.check_witness(&outcome)?;
             }
-            let mut warnings = Vec::from_iter(self.idle_best(case.label(), ask));
+            let mut warnings = solver.doubts();
+            warnings.extend(self.idle_best(case.label(), ask));
             if !outcome.is_possible() && solver.steps() > FEW_LOOKS {
                 warnings.extend(first_break(&mut *solver, budget)?);
             }
@@ -276,6 +277,11 @@ impl Job<'_> {
         let shares = solver.shares(looks, budget)?;
         if shares.is_none() {
             warnings.push(Error::new("--shares has no effect, as this case has no `Count`"));
+        } else if solver.has_chances() {
+            warnings.push(
+                Error::new("shares count every solution alike")
+                    .help("`Probabilities` weighs them by their chances"),
+            );
         }
         Ok(shares)
     }

@@ -67,6 +67,12 @@ impl<'a> Sheet<'a> {
             |solutions: &'a [Assignment]| (1..).zip(solutions).map(|(at, it)| (vec![at.to_string()], it));
         match outcome {
             Outcome::Probabilities(posterior) => posterior.iter().try_for_each(|it| self.probabilities(it)),
+            Outcome::Likeliest { histories, .. } if rendering.witness => {
+                let head = |rank: usize, it: &History| vec![rank.to_string(), it.log_probability.to_string()];
+                let runs =
+                    (1..).zip(histories).filter_map(|(rank, it)| Some((head(rank, it), it.run.as_ref()?)));
+                self.solutions(&["rank", "log_probability"], runs)
+            }
             Outcome::Likeliest { histories, ranked } => self.histories(histories, *ranked),
             Outcome::Count { count, .. } => {
                 self.row(["count"]).and_then(|()| self.row([decimal(count, budget)?]))
@@ -168,7 +174,9 @@ impl<'a> Sheet<'a> {
             if self.is_header {
                 self.texts(header)?;
                 match solution.run {
-                    Some(_) => self.row(["step", "move", "state"])?,
+                    Some(ref run) => self.row(
+                        ["step", "move", "state"].into_iter().chain(run.looks.first().map(|_| "looks")),
+                    )?,
                     None => self.row((0..solution.values.len()).map(|step| names.step_name(step)))?,
                 }
             }
@@ -178,11 +186,15 @@ impl<'a> Sheet<'a> {
             };
             for (step, state) in run.states.iter().enumerate() {
                 self.texts(&head)?;
-                self.row([
-                    &step.to_string(),
-                    step.checked_sub(1).map_or(&String::new(), |before| &run.moves[before]),
-                    state,
-                ])?;
+                let made = step.checked_sub(1).map_or("", |before| &run.moves[before]);
+                self.texts([&*step.to_string(), made, state])?;
+                let [first, end] =
+                    [step, step + 1].map(|step| run.looks.partition_point(|&at| at < step as u64));
+                self.row(
+                    run.looks
+                        .first()
+                        .map(|_| Vec::from_iter((first + 1..=end).map(|look| look.to_string())).join(" ")),
+                )?;
             }
         }
         Ok(())

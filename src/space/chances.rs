@@ -71,6 +71,9 @@ impl Hidden for RunGraph<'_> {
     }
 
     fn solution(&mut self, _: &[u32], path: Trajectory, budget: &Budget) -> Result<Assignment> {
-        self.witness(path, budget)
+        let looks = self.schedule.moves_to_looks(&path.lengths);
+        let mut solution = self.witness(path, budget)?;
+        solution.run.iter_mut().for_each(|run| run.looks.clone_from(&looks));
+        Ok(solution)
     }
 }

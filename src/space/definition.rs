@@ -207,6 +207,11 @@ pub trait Space {
         Ok(Contrast::default())
     }
 
+    /// What is doubtful about the case as it was read. `engine solve` and `engine check` warn of it.
+    fn doubts(&self) -> Vec<Error> {
+        Vec::new()
+    }
+
     /// When a look was taken, as users wrote it.
     fn time(&self, _look: usize) -> Option<&str> {
         None

@@ -34,7 +34,7 @@ pub(super) fn describe<'s>(
     state: impl Fn(u32) -> &'s [u64],
     budget: &Budget,
 ) -> Result<Run> {
-    let mut run = Run { moves: Vec::new(), states: Vec::new(), gaps: path.lengths };
+    let mut run = Run { moves: Vec::new(), states: Vec::new(), gaps: path.lengths, looks: Vec::new() };
     for (at, &node) in path.nodes.iter().enumerate() {
         let name = space.name(state(node));
         budget.tick(100 + name.len())?;

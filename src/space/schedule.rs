@@ -59,7 +59,7 @@ impl Schedule {
         (0..self.steps() + 1).map(|step| self.stretch(step))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn gaps(&self, step: usize) -> SmallVec<[Gap; 2]> {
         match self.stretch(step) {
             [leg] => SmallVec::from_buf_and_len([leg.gap; 2], 1),
@@ -86,6 +86,16 @@ impl Schedule {
     /// Of the lengths of all legs, those that a run reports.
     pub fn written(&self, lengths: Vec<u64>) -> Vec<u64> {
         self.legs.iter().zip(lengths).filter(|(leg, _)| leg.written).map(|(_, length)| length).collect()
+    }
+
+    /// Given the lengths of all legs, how many moves come before each look.
+    pub fn moves_to_looks(&self, lengths: &[u64]) -> Vec<u64> {
+        let mut moves = 0;
+        let reach = |cuts: &[usize]| {
+            moves += lengths[cuts[0]..cuts[1]].iter().sum::<u64>();
+            moves
+        };
+        self.cuts.windows(2).take(if self.has_looks { self.steps() } else { 0 }).map(reach).collect()
     }
 
     /// The fewest and the most moves in a run.

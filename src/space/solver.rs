@@ -163,6 +163,10 @@ impl Solver for RunGraph<'_> {
         !self.schedule.has_timeline || self.schedule.length().0 <= MOST_MOVES.into()
     }
 
+    fn doubts(&self) -> Vec<Error> {
+        self.explorer.space.doubts()
+    }
+
     fn has_chances(&self) -> bool {
         self.explorer.space.has_chances()
     }

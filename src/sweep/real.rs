@@ -24,11 +24,20 @@ impl Scaled {
     pub const ZERO: Self = Self { fraction: 0.0, scale: f64::NEG_INFINITY };
     pub const ONE: Self = Self { fraction: 1.0, scale: 0.0 };
 
+    #[inline(always)]
+    fn new(fraction: f64, scale: f64) -> Self {
+        // Positive numbers are in the order of their bits.
+        let (least, most) = ((1.0 / ROOT).to_bits(), ROOT.to_bits());
+        if (least..most).contains(&fraction.to_bits()) {
+            Self { fraction, scale }
+        } else {
+            Self::rescaled(fraction, scale)
+        }
+    }
+
     #[inline]
-    fn new(mut fraction: f64, mut scale: f64) -> Self {
-        if (1.0 / ROOT..ROOT).contains(&fraction) {
-            return Self { fraction, scale };
-        } else if fraction == 0.0 {
+    fn rescaled(mut fraction: f64, mut scale: f64) -> Self {
+        if fraction == 0.0 {
             return Self::ZERO;
         }
         while fraction >= ROOT && fraction.is_finite() {
@@ -43,7 +52,9 @@ impl Scaled {
     /// The power of e, whose exponent is within ±10¹⁵ or else minus infinity.
     #[inline]
     pub fn exp(exponent: f64) -> Self {
-        if exponent == f64::NEG_INFINITY {
+        if exponent.abs() < 88.0 {
+            return Self { fraction: exponent.exp(), scale: 0.0 };
+        } else if exponent == f64::NEG_INFINITY {
             return Self::ZERO;
         }
         let scale = (exponent * (1.0 / LN_UNIT) + 0.5f64.copysign(exponent)) as i64 as f64;
@@ -55,15 +66,17 @@ impl Scaled {
         self.fraction == 0.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
-        let (high, low) = if self.scale >= other.scale { (self, other) } else { (other, self) };
-        let share = match high.scale - low.scale {
-            0.0 => 1.0,
-            1.0 => 1.0 / UNIT,
-            _ => 0.0,
-        };
-        Self { fraction: high.fraction + low.fraction * share, ..high }
+        if self.scale == other.scale {
+            return Self { fraction: self.fraction + other.fraction, ..self };
+        }
+        let (high, low) = if self.scale > other.scale { (self, other) } else { (other, self) };
+        if high.scale - low.scale == 1.0 {
+            Self { fraction: high.fraction + low.fraction / UNIT, ..high }
+        } else {
+            high
+        }
     }
 
     #[inline]

@@ -116,7 +116,11 @@ fn a_bad_case_does_not_stop_the_batch() {
         r#"(problem: "clock", cases: [(seen: []), (ask: Maximize, seen: [{HIDDEN}]), (seen: [{HIDDEN}])])"#
     );
     let output = engine_on(&spec, &["solve", "{}", "--format=json"]);
-    assert_refused(&output, "1:46", "it can answer `Candidates`, `Count`, `Sample`, `Probabilities` and `Likeliest`");
+    assert_refused(
+        &output,
+        "1:46",
+        "it can answer `Candidates`, `Count`, `Sample`, `Probabilities` and `Likeliest`",
+    );
     assert_eq!(
         output.json().iter().map(|line| line["status"].clone()).collect::<Vec<_>>(),
         ["error", "error", "solved"]

@@ -122,7 +122,7 @@ fn every_problem_draws_without_a_script_error_or_an_injected_element() {
 fn the_reader_zooms_into_a_long_log_at_a_suspect() {
     let row = |row: usize| match row {
         70_000 => format!("{},9000,no\n", 60 * row),
-        _ if row / 5000 % 2 == 0 => format!("{},5,no\n", 60 * row),
+        _ if row % 10_000 < 5000 => format!("{},5,no\n", 60 * row),
         _ => format!("{},400,yes\n", 60 * row),
     };
     let log =

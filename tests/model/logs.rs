@@ -59,6 +59,7 @@ fn every_way_to_save_a_log_gives_the_same_answer() {
             "2026-03-29 00:00:20 UTC",
         ]),
         with_times(["2026/3/28 8:59:40", "2026/3/28 8:59:50", "2026/3/28 9:00:19", "2026/3/28 9:00:20"]),
+        with_times(["20260328235940", "20260328235950", "20260329000019", "20260329000020"]),
         with_times(["9:59:40", "9:59:50", "10:00:19", "10:00:20"]),
         with_times(["1774742380", "1774742390.4", "1774742419", "1.77474242e9"]),
         with_times(["1774742380000", "1774742390000", "1774742419000", "1774742420000"]),
@@ -103,6 +104,7 @@ fn a_bad_or_ambiguous_log_is_refused_with_its_place_and_cause() {
         ),
         (CLEAN.replace("2.5", "2,5"), "2:1: case 1: row 1 has 4 fields, but the header has 3"),
         (CLEAN.replace(",lit,-3", ",lit"), "row 4 has 2 fields"),
+        (semicolons.replace("1250.25", "1,250"), "`1,250` may be a decimal or be in thousands"),
         (CLEAN.replace("2.5", "inf"), "`inf` is not a number"),
         (CLEAN.replace("2.5", "\"1,250\""), "`1,250` may be a decimal or be in thousands"),
         (
@@ -182,4 +184,39 @@ case,look,state,probability,surprise,x=-1\n4,1,x=-1,1.0,,1.0\n";
     let all = engine(&["solve", "specs/*.ron", "--format=csv"]);
     assert_eq!(all.code, 0, "{}", all.stderr);
     assert!(all.stdout.contains("case,solutions,S,E,N,D,M,O,R,Y\n1,one,9,5,6,7,1,0,8,2\n"), "{}", all.stdout);
+}
+
+#[test]
+fn a_log_that_may_have_been_meant_otherwise_draws_a_warning() {
+    let quick = (0..30).map(|row| format!("{},lit,1\n", 14 * row));
+    let doubts = [
+        (
+            String::from("time,lamp,Power (W)\n") + &String::from_iter(quick),
+            "lasts for 41 moves, but rounded from row to row they come to 29",
+        ),
+        (with_times(["1.77243E+12"; 4]), "no move between any two rows"),
+        ("time;lamp;Power (W)\n0;lit;1.050\n10;lit;950\n".into(), "`1.050` is read as a decimal"),
+        (
+            "time,lamp,Power (W),note\n0,lit,1,\"valve\n10,lit,2,ok\n20,lit,3,\"fine\"\n".into(),
+            "2:1: case 1: quotes make one row",
+        ),
+    ];
+    for (log, words) in doubts {
+        let output = on_log(&log, "10s", &[]);
+        assert!(output.code == 0 && output.stderr.contains(words), "{log}\n{output:?}");
+    }
+    assert_eq!(on_log(CLEAN.replace(',', ";"), "10s", &[]).stderr, "");
+}
+
+#[test]
+fn a_sample_tells_which_of_its_states_the_looks_saw() {
+    assert_eq!(
+        on_log(CLEAN, "10s", &["--ask=sample", "--format=json"]).json()[0]["answer"]["samples"][0]["looks"],
+        json!([0, 1, 4, 4])
+    );
+    let table = on_log(CLEAN, "10s", &["--ask=sample", "--format=csv"]).stdout;
+    assert_eq!(
+        Vec::from_iter(table.lines().filter_map(|row| row.rsplit(',').next())),
+        ["looks", "1", "2", "", "", "3 4"]
+    );
 }

@@ -1,8 +1,8 @@
 //! One value of a log.
 
-use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use super::notation::Notation;
 use crate::base::text::shortened;
 use crate::base::{Error, Result};
 
@@ -24,62 +24,6 @@ pub enum Measure {
 
 pub(super) fn is_nothing(text: &str) -> bool {
     NOTHING.iter().any(|word| word.eq_ignore_ascii_case(text))
-}
-
-/// How a file writes its numbers.
-#[derive(Default)]
-pub(super) struct Notation {
-    /// Semicolons part its fields, as they do where a comma is the decimal mark.
-    pub has_semicolons: bool,
-    has_decimal_commas: bool,
-    /// A number whose point may as well mark thousands.
-    doubtful: Option<String>,
-}
-
-impl Notation {
-    /// The number with a point as its decimal mark, and no mark for thousands.
-    #[inline]
-    pub fn plain<'t>(&mut self, text: &'t str) -> Result<Cow<'t, str>> {
-        let is_plain = !text.bytes().any(|byte| matches!(byte, b',' | b' '));
-        if is_plain && !self.has_semicolons { Ok(text.into()) } else { self.rewritten(text) }
-    }
-
-    fn rewritten<'t>(&mut self, text: &'t str) -> Result<Cow<'t, str>> {
-        let Some(last) = text.rfind([',', '.', ' ']) else { return Ok(text.into()) };
-        let (whole, mark, rest) = (&text[..last], char::from(text.as_bytes()[last]), &text[last + 1..]);
-        let groups = Vec::from_iter(whole.trim_start_matches(['-', '+']).split([',', '.', ' ']));
-        let is_grouped = (1..=3).contains(&groups[0].len())
-            && !groups[0].starts_with('0')
-            && groups[1..].iter().all(|group| group.len() == 3);
-        let may_be_thousands =
-            is_grouped && rest.len() == 3 && rest.bytes().all(|byte| byte.is_ascii_digit());
-        let ambiguous = |text: &str| {
-            let error = Error::new(format_args!("`{}` may be a decimal or be in thousands", shortened(text)));
-            Err(error.help("export the numbers with one decimal mark, and no mark for thousands"))
-        };
-        match mark {
-            _ if mark == ' ' || whole.contains(mark) => {
-                return Ok(if may_be_thousands { text.replace(mark, "").into() } else { text.into() });
-            }
-            _ if groups.len() > 1 && !is_grouped => return Ok(text.into()),
-            ',' if groups.len() == 1
-                && may_be_thousands
-                && !self.has_semicolons
-                && !self.has_decimal_commas =>
-            {
-                return ambiguous(text);
-            }
-            ',' => self.has_decimal_commas = true,
-            _ if groups.len() == 1 && may_be_thousands => {
-                _ = self.doubtful.get_or_insert_with(|| text.into())
-            }
-            _ => {}
-        }
-        match &self.doubtful {
-            Some(doubtful) if self.has_decimal_commas => ambiguous(doubtful),
-            _ => Ok(format!("{}.{rest}", whole.replace([',', '.', ' '], "")).into()),
-        }
-    }
 }
 
 impl Measure {

@@ -4,7 +4,7 @@ use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::{Span, SpanRelativeTo};
 
-use super::cell::Notation;
+use super::notation::Notation;
 use crate::base::text::shortened;
 use crate::base::{Error, Result};
 
@@ -66,19 +66,21 @@ pub(super) struct Stopwatch<'c> {
     /// The form of the first, and how many of its numbers make a second.
     form: Option<(Stamp, i128)>,
     last: i128,
-    /// Whether numbers that were taken for seconds have risen.
-    pub has_counted_seconds: bool,
+    /// From the first row to the last, in time and in the moves between each two.
+    elapsed: i128,
+    moves: u128,
 }
 
 impl<'c> Stopwatch<'c> {
     pub fn new(clock: &'c LogClock) -> Self {
-        Self { clock, form: None, last: 0, has_counted_seconds: false }
+        Self { clock, form: None, last: 0, elapsed: 0, moves: 0 }
     }
 
     /// The moves since the last row, to the nearest.
     #[inline]
     pub fn moves_to(&mut self, text: &str, notation: &mut Notation) -> Result<u64> {
-        let (stamp, time) = match dated(text) {
+        let may_be_compact = self.clock.has_unit && self.form.is_none_or(|form| form.0 == Stamp::Local);
+        let (stamp, time) = match dated(text).or_else(|| may_be_compact.then(|| compact(text))?) {
             Some(dated) => dated,
             None => undated(text, notation)?,
         };
@@ -107,12 +109,39 @@ impl<'c> Stopwatch<'c> {
                 error.help("sort the rows by time; across midnight or summer time, give dates and offsets")
             );
         }
-        self.has_counted_seconds |= passed > 0 && has_unit && stamp == Stamp::Number;
-        let moves = if passed == per_move { Ok(1) } else { ((passed + per_move / 2) / per_move).try_into() };
-        moves.map_err(|_| {
-            Error::new(format_args!("`{}` is over the limit of 2^64 moves after the row above", shown()))
-        })
+        let moves = if passed == per_move { 1 } else { (passed + per_move / 2) / per_move };
+        (self.elapsed, self.moves) = (self.elapsed + passed, self.moves + moves.unsigned_abs());
+        let too_far =
+            |_| Error::new(format_args!("`{}` is over the limit of 2^64 moves after the row above", shown()));
+        moves.try_into().map_err(too_far)
     }
+
+    /// For a log of several rows: a warning if its moves are a poor measure of its time, and an error if its
+    /// numbers are hardly the seconds that they were taken for.
+    pub fn doubt(&self) -> Result<Option<Error>> {
+        let (exact, moves) = (self.elapsed as f64 / self.clock.per_move as f64, self.moves);
+        if moves == 0 && exact < 0.5 {
+            let error = Error::new("the times put no move between any two rows");
+            return match self.form {
+                Some((Stamp::Number, _)) if self.clock.has_unit && self.elapsed > 0 => Err(error
+                    .help("numbers are read as seconds; export a spreadsheet's days as dates, or give `move` as a number")),
+                _ => Ok(Some(error.help("check the clock's `column` and `move`"))),
+            };
+        }
+        Ok(((exact - moves as f64).abs() > 2.0 + exact / 10.0).then(|| {
+            Error::new(format_args!(
+                "the log lasts for {exact:.0} moves, but rounded from row to row they come to {moves}"
+            ))
+            .help("choose a `move` that divides the usual time between two rows")
+        }))
+    }
+}
+
+/// `202603021405` or `20260302140500`, which would be an unlikely Unix time.
+fn compact(text: &str) -> Option<(Stamp, i128)> {
+    let is_compact = matches!(text.len(), 12 | 14) && text.bytes().all(|byte| byte.is_ascii_digit());
+    (is_compact && matches!(&text[..2], "19" | "20"))
+        .then(|| dated(&format!("{}T{}", &text[..8], &text[8..])))?
 }
 
 /// An ISO date, perhaps with a time and an offset.
@@ -144,7 +173,7 @@ fn undated(text: &str, notation: &mut Notation) -> Result<(Stamp, i128)> {
             let iso = format!("{year}-{month:0>2}-{day:0>2} {time}");
             dated(iso.trim_end()).ok_or_else(|| error("is no valid date and time").help(help))
         }
-        [_, _, _] => {
+        [_, _, _] if !date.contains(char::is_alphabetic) => {
             Err(error("does not begin with its year, so its day and month cannot be told apart").help(help))
         }
         _ => {
@@ -152,7 +181,7 @@ fn undated(text: &str, notation: &mut Notation) -> Result<(Stamp, i128)> {
                 .parse::<Time>()
                 .ok()
                 .filter(|_| text.contains(':') && !text.contains(['+', '-']));
-            let time = time.ok_or_else(|| error("is no time").help(help))?;
+            let time = time.ok_or_else(|| error("is no time in a known form").help(help))?;
             Ok((Stamp::TimeOfDay, time.duration_since(Time::midnight()).as_nanos()))
         }
     }

@@ -72,7 +72,7 @@ pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
     // Where every column is a reading, a row of empty cells is a look that read nothing.
     let may_be_empty = places.len() == width && !rows.has_clock();
     let above = Position::START.after(&text.as_bytes()[..top]).line - 1;
-    rows.notation.has_semicolons = delimiter == b';';
+    rows.notation.delimiter = Some(delimiter).filter(|&it| it != b',');
 
     while let Some((after, line_after)) = next(&mut record)? {
         let blanks = text[end..after].bytes().take_while(|&byte| byte == b'\n').count();
@@ -95,6 +95,11 @@ pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
                 start,
                 error.help("quote a field that holds the delimiter, and remove any row that is no look"),
             ));
+        }
+        let looks_whole = |line: &&str| line.split(char::from(delimiter)).count() >= width;
+        if line_after > line + 1 && written.lines().filter(looks_whole).count() > 1 {
+            let doubt = Error::new("quotes make one row of several lines that each look like a row");
+            rows.doubt(|| at(start, doubt.help("if a quote is stray, remove it or write it twice")));
         }
         rows.push(above + line, |field| bare(&record[places[field]])).map_err(|(field, error)| {
             let Some(&place) = places.get(field).filter(|_| !error.is_limit()) else { return error };

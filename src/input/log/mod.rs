@@ -3,6 +3,7 @@
 mod cell;
 mod clock;
 mod delimited;
+mod notation;
 mod objects;
 mod rows;
 

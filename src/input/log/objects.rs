@@ -21,6 +21,12 @@ pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
                 let error = Error::new(format_args!("several keys are named `{}`", shortened(field)));
                 return Err(input.place_in_line(error));
             }
+            if let Some((key, Value::Object(_) | Value::Array(_))) = entry {
+                let error = Error::new(format_args!("`{}` has many values", shortened(key))).within(key);
+                return Err(input.place_in_line(
+                    error.help("write an object for each row, as pandas does with orient=\"records\""),
+                ));
+            }
             *is_supplied |= entry.is_some();
             cells.push(entry.map_or(("", String::new()), |(key, value)| match value {
                 Value::Null => (&**key, String::new()),

@@ -2,8 +2,9 @@
 
 use bitvec::vec::BitVec;
 
-use super::cell::{Measure, Notation, is_nothing};
+use super::cell::{Measure, is_nothing};
 use super::clock::{LogClock, Stopwatch};
+use super::notation::Notation;
 use crate::base::error::Place;
 use crate::base::growth::make_room;
 use crate::base::text::shortened;
@@ -36,6 +37,7 @@ pub struct Log {
     /// With a clock: the moves before each row, and where its timestamp ends in `times`.
     stamps: Vec<(u64, usize)>,
     times: String,
+    doubts: Vec<Error>,
 }
 
 impl Log {
@@ -61,6 +63,11 @@ impl Log {
     pub fn time(&self, row: usize) -> Option<&str> {
         let end = self.stamps.get(row)?.1;
         Some(&self.times[row.checked_sub(1).map_or(0, |above| self.stamps[above].1)..end])
+    }
+
+    /// What was read in one way, but may have been meant in another.
+    pub fn doubts(&self) -> &[Error] {
+        &self.doubts
     }
 
     /// The row's line in the file, from 1.
@@ -130,17 +137,23 @@ impl<'a> Collation<'a> {
         Ok(())
     }
 
+    /// Only the first is kept.
+    pub fn doubt(&mut self, doubt: impl FnOnce() -> Error) {
+        if self.log.doubts.is_empty() {
+            self.log.doubts.push(doubt());
+        }
+    }
+
     pub fn finish(self, file: &str) -> Result<Log> {
-        let (log, has_counted_seconds) = (self.log, self.stopwatch.is_some_and(|it| it.has_counted_seconds));
-        let error = match log.rows() {
-            0 => Error::new("the log has no rows"),
-            3.. if has_counted_seconds && log.stamps.iter().all(|stamp| stamp.0 == 0) => Error::new(
-                "read as seconds, the times put no move between any two rows",
-            )
-            .help("if they are days, as in a spreadsheet, export them as dates or give `move` as a number"),
-            _ => return Ok(log),
-        };
-        Err(error.placed(|_| Place::new(file, log.line(0).unwrap_or(1), 1)))
+        let (first_line, mut log) = (self.log.line(0).unwrap_or(1), self.log);
+        let placed = |error: Error| error.placed(|_| Place::new(file, first_line, 1));
+        if log.rows() == 0 {
+            return Err(placed(Error::new("the log has no rows")));
+        }
+        let of_clock =
+            self.stopwatch.filter(|_| log.rows() > 2).map_or(Ok(None), |it| it.doubt()).map_err(placed)?;
+        log.doubts.extend(of_clock.into_iter().chain(self.notation.doubt()).map(placed));
+        Ok(log)
     }
 }
 
