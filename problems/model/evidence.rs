@@ -1,6 +1,6 @@
 //! What a case has read at each look: from its log, or from its `seen`.
 
-use engine::input::{Column, Log, LogClock, Logs, Measure};
+use engine::input::{Column, Log, LogClock, Logs, Quantity};
 use engine::lang::{Checker, Datum, Definition, Expr, Scalar, Scope, Variable, excerpt};
 use engine::{Budget, Error, Gap, Moment, Result};
 
@@ -25,8 +25,9 @@ impl Reading {
         Ok(Self { variable, column: declared.column.clone(), is_never_zero: chance.is_never_zero(), chance })
     }
 
+    #[inline]
     pub fn is_real(&self) -> bool {
-        self.variable.ty.scalar == Scalar::Real
+        matches!(self.variable.ty.scalar, Scalar::Real)
     }
 
     /// A value from its 64 bits.
@@ -48,16 +49,16 @@ impl Reading {
     fn column(&self, scope: &Scope) -> Column {
         let Variable { ty, .. } = &self.variable;
         let symbol = |code| self.variable.value(code);
-        let measure = match ty.scalar {
-            Scalar::Real => Measure::Real,
-            Scalar::Bool => Measure::Bool,
-            Scalar::Int => Measure::Int(self.variable.members()),
+        let quantity = match ty.scalar {
+            Scalar::Real => Quantity::Real,
+            Scalar::Bool => Quantity::Bool,
+            Scalar::Int => Quantity::Int(self.variable.members()),
             _ => {
                 let symbols = (0..=self.variable.last_code()).map(symbol);
-                Measure::Symbol(symbols.map(|it| (scope.show(&ty.scalar, &it), it.int())).collect())
+                Quantity::Symbol(symbols.map(|it| (scope.show(&ty.scalar, &it), it.int())).collect())
             }
         };
-        Column::new(&self.column, measure)
+        Column::new(&self.column, quantity)
     }
 }
 

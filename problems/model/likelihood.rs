@@ -48,7 +48,8 @@ impl Likelihoods {
             budget.reserve((states.bound() - self.curves.len()) * size_of::<Curve>())?;
             self.curves.resize(states.bound(), Curve::Unknown);
         }
-        let (x, mut has_others) = (reading.datum(value).real(), false);
+        let (x, mut has_others) =
+            (if reading.is_real() { f64::from_bits(value as u64) } else { value as f64 }, false);
         for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > f64::NEG_INFINITY) {
             let curve = &mut self.curves[number as usize];
             if let Curve::Unknown = curve {

@@ -27,7 +27,7 @@ pub struct Posterior {
 pub(crate) struct Belief {
     pub listed: Range<usize>,
     /// How many states are possible, and the probability of those that are not listed.
-    pub count: usize,
+    pub count: u32,
     pub omitted: f64,
     /// `None` if the look saw nothing.
     pub surprise: Option<f64>,
@@ -106,21 +106,21 @@ pub(crate) struct StateNames(pub Vec<String>);
 
 impl StateNames {
     /// Changes each of a model's numbers for a state into an index of the names.
-    pub fn numbering<'n>(
+    pub fn numbering<T>(
         model: &impl Names,
-        nodes: impl Iterator<Item = &'n mut u32>,
+        items: &mut [T],
+        node: impl Fn(&mut T) -> &mut u32,
         budget: &Budget,
     ) -> Result<Self> {
-        budget.reserve(nodes.size_hint().0 * size_of::<usize>() + model.states(0) * size_of::<u32>())?;
-        let nodes = Vec::from_iter(nodes);
-        let used = StateSet::of(model.states(0), nodes.iter().map(|node| **node as usize));
+        budget.reserve(model.states(0) * size_of::<u32>())?;
+        let used = StateSet::of(model.states(0), items.iter_mut().map(|item| *node(item) as usize));
         let (mut indexes, mut names) = (vec![0; used.universe()], Vec::new());
         for (node, index) in model.listed(&used, usize::MAX).into_iter().zip(0..) {
             indexes[node] = index;
             names.push(model.name(0, node));
             budget.tick(100)?;
         }
-        nodes.into_iter().for_each(|node| *node = indexes[*node as usize]);
+        items.iter_mut().map(node).for_each(|node| *node = indexes[*node as usize]);
         Ok(Self(names))
     }
 

@@ -32,11 +32,11 @@ impl Limits {
         self.memory.map_or_else(machine::default_memory, |asked| asked.min(machine::most_memory()))
     }
 
-    /// A sixteenth is kept back for what the meter cannot see: the program, and holes between blocks.
+    /// A twelfth is kept back for what the meter cannot see: the program, and holes between blocks.
     #[inline]
     pub fn allow(&self, bytes: u64) -> bool {
         (self.memory.is_none() && bytes < SURELY_AVAILABLE)
-            || bytes.saturating_add(bytes / 15) <= self.memory() / (self.rivals + 1)
+            || bytes.saturating_add(bytes / 11) <= self.memory() / (self.rivals + 1)
     }
 }
 

@@ -27,6 +27,23 @@ pub(super) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
     top + terms.map(|term| (term - top).exp()).sum::<f64>().ln()
 }
 
+/// A sum, and what rounding has taken from it.
+#[derive(Default)]
+pub(super) struct Compensated(f64, f64);
+
+impl Compensated {
+    #[inline]
+    pub fn add(&mut self, term: f64) {
+        let sum = (self.0 + term).max(f64::MIN);
+        self.1 += if self.0.abs() >= term.abs() { self.0 - sum + term } else { term - sum + self.0 };
+        (self.0, self.1) = (sum, if sum == f64::MIN { 0.0 } else { self.1 });
+    }
+
+    pub fn total(&self) -> f64 {
+        self.0 + self.1
+    }
+}
+
 pub(super) trait Chancy: Leap {
     /// What a look multiplies every path through a state by.
     type Factor: Copy;

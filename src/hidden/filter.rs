@@ -5,7 +5,7 @@
 
 use petgraph::Direction::Outgoing;
 
-use super::factors::{Chancy, LEAST_FIT, ln_sum};
+use super::factors::{Chancy, Compensated, LEAST_FIT, ln_sum};
 use super::markov::{Interlude, Markov};
 use super::source::Hidden;
 use super::steady::SteadyMoves;
@@ -38,7 +38,7 @@ impl<S: Chancy> Presence<S> {
     }
 }
 
-pub(super) struct Halt<'v, S: Chancy> {
+pub(super) struct Stopover<'v, S: Chancy> {
     pub stage: usize,
     pub visits: &'v [Presence<S>],
     /// The logarithm of the best fit, by which all have been divided. `None` if the stage saw nothing.
@@ -93,7 +93,8 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
     pub fn run(&mut self) -> Result<Option<(S::Value, f64)>> {
         self.markov.hidden.starts(&mut self.starts, self.budget)?;
         let (mut layer, mut saved) = (Layer::new(), 0);
-        let mut ln = Compensated(-ln_sum(self.starts.iter().map(|start| start.1)), 0.0);
+        let mut ln = Compensated::default();
+        ln.add(-ln_sum(self.starts.iter().map(|start| start.1)));
         for stage in 0..=self.last_stage() {
             if stage == 0 || self.visits.len() > ROOM.max(saved) {
                 self.budget.reserve(size_of_val(&layer[..]))?;
@@ -108,11 +109,11 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
                 return Ok(None);
             }
         }
-        Ok(self.semiring.sum(layer.into_iter().map(|end| end.1)).map(|total| (total, ln.0 + ln.1)))
+        Ok(self.semiring.sum(layer.into_iter().map(|end| end.1)).map(|total| (total, ln.total())))
     }
 
     /// After `run`, shows each stage from the last to the first.
-    pub fn rewind(&mut self, mut visit: impl FnMut(&mut Markov<H>, Halt<S>) -> Result<()>) -> Result<()> {
+    pub fn rewind(&mut self, mut visit: impl FnMut(&mut Markov<H>, Stopover<S>) -> Result<()>) -> Result<()> {
         let mut end = self.last_stage() + 1;
         while let Some((first, mut layer)) = self.stretches.pop() {
             if self.stops.is_empty() {
@@ -121,7 +122,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
             while let Some((from, top)) = self.stops.pop() {
                 let stage = first + self.stops.len();
                 self.budget.reached(self.last_stage() - stage, "looks passed backward");
-                visit(&mut self.markov, Halt { stage, visits: &self.visits[from..], top })?;
+                visit(&mut self.markov, Stopover { stage, visits: &self.visits[from..], top })?;
                 self.visits.truncate(from);
             }
             end = first;
@@ -221,17 +222,5 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
             layer.retain(|entry| Some(&entry.1) != self.ghost.as_ref());
         }
         self.budget.tick(10 + 5 * self.fits.len()).map(|()| top)
-    }
-}
-
-/// A sum, and what rounding has taken from it.
-struct Compensated(f64, f64);
-
-impl Compensated {
-    #[inline]
-    fn add(&mut self, term: f64) {
-        let sum = (self.0 + term).max(f64::MIN);
-        self.1 += if self.0.abs() >= term.abs() { self.0 - sum + term } else { term - sum + self.0 };
-        (self.0, self.1) = (sum, if sum == f64::MIN { 0.0 } else { self.1 });
     }
 }

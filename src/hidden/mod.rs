@@ -2,11 +2,14 @@
 //!
 //! Both questions carry a semiring of the sweep from look to look (`filter`), and then walk back over its layers.
 //! Chances give each state's probability (`smooth`) and random runs; their logarithms, as costs, give the
-//! likeliest runs (`retrace`). A gap of several moves is left to the sweep itself.
+//! likeliest runs (`retrace`). A gap of several moves is left to the sweep itself. `steady` and `narrow` are
+//! fast paths.
 
 mod factors;
 mod filter;
+mod ledger;
 mod markov;
+mod narrow;
 mod retrace;
 mod smooth;
 mod source;

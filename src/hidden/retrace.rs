@@ -6,8 +6,9 @@ use petgraph::Direction::{Incoming, Outgoing};
 use smallvec::SmallVec;
 
 use super::factors::{Chancy, ln_of};
-use super::filter::{ForwardPass, Halt};
+use super::filter::{ForwardPass, Stopover};
 use super::markov::{Interlude, Markov};
+use super::narrow::FewStates;
 use super::source::Hidden;
 use crate::answer::chances::{History, StateNames};
 use crate::answer::outcome::Assignment;
@@ -30,6 +31,12 @@ pub(super) fn likeliest(
     budget: &Budget,
 ) -> Result<Vec<History>> {
     let order = Tropical::LEAST;
+    if ranks.is_none()
+        && let Some(few) = FewStates::of(hidden, budget)?
+        && let Some((ln, at_looks, path)) = few.likeliest(hidden, witness, budget)?
+    {
+        return Ok(vec![history(hidden, ln, (at_looks, witness.then_some(path)), budget)?]);
+    }
     match ranks {
         Some(k) => histories(hidden, (KBest { order, k }, |values| values), true, budget),
         None => histories(hidden, (order, |value| vec![value]), witness, budget),
@@ -50,12 +57,22 @@ where
     let costs = listed(total);
     let rank = |(rank, &value)| Rank { value, ties: rank - costs.partition_point(|&it| it < value) };
     let trails = retrace(pass, costs.iter().enumerate().map(rank), is_spelt && H::SPELLS_MOVES, budget)?;
-    let history = |(mut trail, cost): (Backtrail<Rank>, i128)| {
-        let run = is_spelt.then(|| hidden.solution(&trail.at_looks, trail.path, budget)).transpose()?;
-        let names = StateNames::numbering(hidden, trail.at_looks.iter_mut(), budget)?;
-        Ok(History { log_probability: ln + ln_of(cost), names, states: trail.at_looks, run })
-    };
-    trails.into_iter().zip(costs.iter().copied()).map(history).collect()
+    let runs = trails.into_iter().map(|trail| (trail.at_looks, is_spelt.then_some(trail.path)));
+    runs.zip(&costs).map(|(run, &cost)| history(hidden, ln + ln_of(cost), run, budget)).collect()
+}
+
+fn history(
+    hidden: &mut impl Hidden,
+    log_probability: f64,
+    (mut states, path): (Vec<u32>, Option<Trajectory>),
+    budget: &Budget,
+) -> Result<History> {
+    if path.as_ref().is_some_and(|path| path.labels.len() as u64 > MOST_MOVES) {
+        return Err(too_long());
+    }
+    let run = path.map(|path| hidden.solution(&states, path, budget)).transpose()?;
+    let names = StateNames::numbering(hidden, &mut states, |state| state, budget)?;
+    Ok(History { log_probability, names, states, run })
 }
 
 /// Runs drawn independently, by their probability given everything seen.
@@ -127,21 +144,21 @@ where
     let (mut trails, last) = (Vec::from_iter(pickers.map(trail)), pass.last_stage());
     let mut stage =
         Retracing { semiring: pass.semiring, is_spelt, budget, values: Vec::new(), places: Vec::new() };
-    pass.rewind(|markov, halt| {
-        stage.enter(&halt, markov.nodes());
-        if halt.stage == last {
+    pass.rewind(|markov, stop| {
+        stage.enter(&stop, markov.nodes());
+        if stop.stage == last {
             trails.iter_mut().try_for_each(|trail| stage.end::<H, P>(trail))?;
         } else {
-            stage.step_back(markov, halt.stage, &mut trails)?;
+            stage.step_back(markov, stop.stage, &mut trails)?;
         }
         for trail in &mut trails {
-            trail.picker.unweigh(halt.visits[stage.places[trail.node as usize] as usize].fit);
-            trail.at_looks.extend((1..last).contains(&halt.stage).then_some(trail.node));
+            trail.picker.unweigh(stop.visits[stage.places[trail.node as usize] as usize].fit);
+            trail.at_looks.extend((1..last).contains(&stop.stage).then_some(trail.node));
             if trail.path.labels.len() as u64 > MOST_MOVES {
                 return Err(too_long());
             }
         }
-        budget.tick(halt.visits.len() + 10 * trails.len())
+        budget.tick(stop.visits.len() + 10 * trails.len())
     })?;
     for Backtrail { at_looks, path, .. } in &mut trails {
         [at_looks, &mut path.nodes, &mut path.labels].into_iter().for_each(|it| it.reverse());
@@ -161,11 +178,11 @@ struct Retracing<'b, S: Chancy> {
 }
 
 impl<S: Chancy> Retracing<'_, S> {
-    fn enter(&mut self, halt: &Halt<S>, nodes: usize) {
+    fn enter(&mut self, stop: &Stopover<S>, nodes: usize) {
         self.places.resize(nodes, 0);
         self.values.clear();
-        self.values.extend(halt.visits.iter().map(|visit| (visit.node, visit.value())));
-        (0..).zip(halt.visits).for_each(|(place, visit)| self.places[visit.node as usize] = place);
+        self.values.extend(stop.visits.iter().map(|visit| (visit.node, visit.value())));
+        (0..).zip(stop.visits).for_each(|(place, visit)| self.places[visit.node as usize] = place);
     }
 
     #[inline]

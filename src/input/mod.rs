@@ -17,7 +17,7 @@ mod tidy;
 pub use data::Data;
 pub(crate) use decode::Decoder;
 pub(crate) use file::{open, open_regular};
-pub use log::{Column, Log, LogClock, Logs, Measure};
+pub use log::{Column, Log, LogClock, Logs, Quantity};
 pub(crate) use position::Position;
 pub(crate) use tidy::{is_unusual_space, plain_form};
 

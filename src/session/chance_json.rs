@@ -7,9 +7,9 @@ use crate::answer::chances::{History, Posterior};
 use crate::answer::names::Names;
 
 /// A list that is made afresh as it is written.
-struct Listing<F>(F);
+struct Streamed<F>(F);
 
-impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Listing<F> {
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0())
     }
@@ -32,7 +32,7 @@ struct PosteriorJson<L, S> {
 struct BeliefJson<'a, S, P> {
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
-    count: usize,
+    count: u32,
     states: S,
     probabilities: P,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,9 +84,9 @@ impl Serialize for ChanceAnswer<'_> {
             posterior.beliefs.iter().enumerate().map(|(look, belief)| BeliefJson {
                 time: names.time(look),
                 count: belief.count,
-                states: Listing(move || posterior.at(look).map(|it| it.0)),
-                probabilities: Listing(move || posterior.at(look).map(|it| it.1)),
-                omitted: (belief.listed.len() < belief.count).then_some(belief.omitted),
+                states: Streamed(move || posterior.at(look).map(|it| it.0)),
+                probabilities: Streamed(move || posterior.at(look).map(|it| it.1)),
+                omitted: (belief.listed.len() < belief.count as usize).then_some(belief.omitted),
             })
         };
         let suspects = || {
@@ -101,7 +101,7 @@ impl Serialize for ChanceAnswer<'_> {
             })
         };
         let log_likelihood = posterior.log_likelihood;
-        PosteriorJson { log_likelihood, looks: Listing(looks), suspects: Listing(suspects) }
+        PosteriorJson { log_likelihood, looks: Streamed(looks), suspects: Streamed(suspects) }
             .serialize(serializer)
     }
 }

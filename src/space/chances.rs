@@ -29,7 +29,7 @@ impl Explorer<'_> {
 impl Hidden for RunGraph<'_> {
     const SPELLS_MOVES: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn gaps(&self, joint: usize) -> SmallVec<[Gap; 2]> {
         self.schedule.gaps(joint)
     }

@@ -125,7 +125,10 @@ fn every_heavy_path_stops_at_a_small_limit_on_work() {
         (model(&walk("100_003"), "steps: 1000000000000"), &["solve --ask=maximize"]),
         (model(&narrow, "steps: 1000000000000, modulo: 1000"), &["solve --ask=count"]),
         (
-            model(r#"state: {"x": "[0..9; 30]"}, moves: [], always: ["x[29] * x[28] == 11"]"#, ""),
+            model(
+                r#"state: {"x": "[0..9; 30]"}, moves: [], always: ["all(i in 20..30, all(j in 20..i, x[i] != x[j]))"]"#,
+                "",
+            ),
             &["solve", "why"],
         ),
         (model(r#"consts: {"c": "sum(i in 0..1 << 50, 0)"}, state: {}, moves: []"#, ""), &["check"]),

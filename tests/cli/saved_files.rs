@@ -42,7 +42,11 @@ fn native_files() {
 #[test]
 fn specs() {
     let mut paths = Vec::new();
-    for text in files("specs", ".ron").iter().map(|spec| read(spec)).filter(|text| !text.contains("input:")) {
+    for text in files("specs", ".ron")
+        .iter()
+        .map(|spec| read(spec))
+        .filter(|text| !text.contains("input:") && !text.contains("log: \""))
+    {
         paths.extend(encodings(&text).into_iter().map(|(how, bytes)| scratch(how, bytes)));
     }
     for spec in ["specs/polylines.ron", "specs/clock.ron"].map(read) {

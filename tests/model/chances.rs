@@ -258,6 +258,60 @@ fn the_likeliest_runs_agree_with_the_list_of_runs() {
     assert!(full > 100, "{full}");
 }
 
+/// A gap of unknown length keeps a case off the fast path, and `best` does the same for the likeliest run.
+#[test]
+fn many_looks_at_few_states_agree_with_the_general_passes() {
+    let (random, mut solved) = (&mut Random::new(6), 0);
+    for mut machine in machines(4, 300) {
+        // A run may have no dead end, or else the last gap would change its chance.
+        machine.moves.iter_mut().for_each(|moves| moves[0] = (moves[0].0 % STATES, 1 + moves[0].1));
+        machine.unfinished = STATES;
+        machine.seen = Vec::from_iter((0..60).map(|_| match random.below(30) {
+            moves @ 0..3 => Entry::Gap(moves, moves),
+            3 => Entry::Look(random.below(STATES)),
+            kind => Entry::Read(
+                (kind < 7).then(|| random.below(3)),
+                Some(random.range(-4..=if kind == 9 { 3000 } else { 16 }) as f64 / 4.0),
+            ),
+        }));
+        let text = machine.spec(&["Probabilities", "Likeliest", "Likeliest, best: 1"]);
+        machine.seen.push(Entry::Gap(0, 1));
+        let (quick, general) = (solve(&text), solve(&machine.spec(&["Probabilities"])).remove(0));
+        assert!(quick.iter().all(|answer| answer["status"] == general["status"]), "{text}");
+        if general["status"] != "solved" {
+            continue;
+        }
+        let [found, general] = [&quick[0], &general].map(|it| &it["answer"]);
+        assert_near(&found["log_likelihood"], general["log_likelihood"].as_f64().unwrap(), &text);
+        assert_near(
+            &quick[1]["answer"]["log_probability"],
+            quick[2]["answer"]["log_probability"].as_f64().unwrap(),
+            &text,
+        );
+        for (look, expected) in general["looks"].as_array().unwrap().iter().enumerate() {
+            assert_eq!(found["looks"][look]["states"], expected["states"], "{text}");
+            for (at, probability) in expected["probabilities"].as_array().unwrap().iter().enumerate() {
+                assert_near(&found["looks"][look]["probabilities"][at], probability.as_f64().unwrap(), &text);
+            }
+        }
+        (0..5).for_each(|at| {
+            assert_near(
+                &found["suspects"][at]["surprise"],
+                general["suspects"][at]["surprise"].as_f64().unwrap(),
+                &text,
+            )
+        });
+        let parsed = engine::Spec::parse(&Registry::builtin(), &text).unwrap();
+        assert_eq!(
+            parsed.verify("answers", quick[1].to_string().as_bytes(), &Options::default()).unwrap().valid,
+            1,
+            "{text}"
+        );
+        solved += 1;
+    }
+    assert!(solved > 100, "{solved}");
+}
+
 #[test]
 fn runs_are_drawn_by_their_probability() {
     let mut compared = 0;

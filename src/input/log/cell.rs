@@ -11,7 +11,7 @@ const NOTHING: [&str; 9] = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "Non
 /// What a column holds. Each value is read as 64 bits.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Measure {
+pub enum Quantity {
     /// A finite number, by its [bits](f64::to_bits).
     Real,
     /// An integer in this range.
@@ -26,7 +26,7 @@ pub(super) fn is_nothing(text: &str) -> bool {
     NOTHING.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-impl Measure {
+impl Quantity {
     /// `None` if the cell says that nothing was read.
     #[inline]
     pub(super) fn read(&self, text: &str, notation: &mut Notation) -> Result<Option<i64>> {

@@ -7,7 +7,7 @@ mod notation;
 mod objects;
 mod rows;
 
-pub use cell::Measure;
+pub use cell::Quantity;
 pub use clock::LogClock;
 pub use rows::{Column, Log};
 

@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use super::cell::{Measure, is_nothing};
+use super::cell::{Quantity, is_nothing};
 use super::clock::{LogClock, Stopwatch};
 use super::notation::Notation;
 use crate::base::error::Place;
@@ -16,13 +16,13 @@ const MOST_ROWS: usize = 100_000_000;
 #[derive(Clone, Debug)]
 pub struct Column {
     name: String,
-    measure: Measure,
+    quantity: Quantity,
 }
 
 impl Column {
     /// The name is looked for in any letter case.
-    pub fn new(name: &str, measure: Measure) -> Self {
-        Self { name: name.into(), measure }
+    pub fn new(name: &str, quantity: Quantity) -> Self {
+        Self { name: name.into(), quantity }
     }
 }
 
@@ -46,7 +46,7 @@ impl Log {
         self.lines.len()
     }
 
-    /// A value as its [`Measure`] gives it, unless nothing was read.
+    /// A value as its [`Quantity`] gives it, unless nothing was read.
     #[inline]
     pub fn value(&self, row: usize, column: usize) -> Option<i64> {
         let at = row * self.columns + column;
@@ -118,8 +118,8 @@ impl<'a> Collation<'a> {
         if row > MOST_ROWS {
             return Err((0, Error::new(format_args!("the log is over the limit of {MOST_ROWS} rows"))));
         }
-        for (field, Column { name, measure }) in columns.iter().enumerate() {
-            let value = measure.read(text(field), notation).map_err(|error| at(field, name, error))?;
+        for (field, Column { name, quantity }) in columns.iter().enumerate() {
+            let value = quantity.read(text(field), notation).map_err(|error| at(field, name, error))?;
             log.values.push(value.unwrap_or(0));
             log.is_read.push(value.is_some());
         }

@@ -1,0 +1,105 @@
+//! Gathers each look's probabilities, from the last look to the first, and picks the suspects.
+
+use super::source::Hidden;
+use crate::answer::chances::{Belief, Posterior, StateNames, Suspect};
+use crate::base::budget::Budget;
+use crate::base::error::Result;
+use crate::base::growth::make_room;
+
+/// While the looks times the states are no more than this, every possible state is listed.
+const FEW: usize = 1 << 20;
+/// Beyond that, a state below this probability is not, and nor are more than this in all, or than so many a look.
+const NEGLIGIBLE: f64 = 1e-10;
+const MOST_LISTED: usize = 1 << 23;
+const ALWAYS_LISTED: usize = 8;
+/// A hundredth of the looks are suspects, within these bounds.
+const SUSPECTS: (usize, usize) = (100, 10_000);
+
+/// A state at a look.
+pub(super) struct Share {
+    pub node: u32,
+    /// Its probability, if it is possible, and its weight given only the other looks.
+    pub with: Option<f64>,
+    pub without: f64,
+}
+
+pub(super) struct Ledger {
+    /// Its looks are in reverse, and its states are nodes.
+    posterior: Posterior,
+    quota: Option<usize>,
+    /// For each look, the state that the others make likeliest, and how likely.
+    expected: Vec<(u32, f32)>,
+}
+
+impl Ledger {
+    pub fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
+        let quota = (looks.saturating_mul(states) > FEW).then(|| ALWAYS_LISTED.max(MOST_LISTED / looks));
+        Self { posterior: Posterior { log_likelihood, ..Posterior::default() }, quota, expected: Vec::new() }
+    }
+
+    /// `whole` is the sum of the weights.
+    #[inline]
+    pub fn record(
+        &mut self,
+        (shares, whole): (impl ExactSizeIterator<Item = Share>, f64),
+        surprise: Option<f64>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let Posterior { beliefs, listed, .. } = &mut self.posterior;
+        budget.tick(20 + 10 * shares.len())?;
+        make_room(listed, shares.len(), budget)?;
+        make_room(beliefs, 1, budget)?;
+        let (first, least) = (listed.len(), if self.quota.is_some() { NEGLIGIBLE } else { 0.0 });
+        let (mut expected, mut count, mut omitted) = ((0, 0.0), 0, 0.0);
+        for Share { node, with, without } in shares {
+            expected = if without > expected.1 { (node, without) } else { expected };
+            count += u32::from(with.is_some());
+            match with {
+                Some(probability) if probability >= least => listed.push((node, probability.min(1.0))),
+                tiny => omitted += tiny.unwrap_or(0.0),
+            }
+        }
+        if let Some(quota) = self.quota.filter(|&quota| first + quota < listed.len()) {
+            listed[first..].select_nth_unstable_by(quota, |a, b| b.1.total_cmp(&a.1));
+            omitted += listed.drain(first + quota..).map(|it| it.1).sum::<f64>();
+        }
+        beliefs.push(Belief { listed: first..listed.len(), count, omitted, surprise });
+        self.expected.push((expected.0, (expected.1 / whole) as f32));
+        Ok(())
+    }
+
+    pub fn finish(self, hidden: &mut impl Hidden, budget: &Budget) -> Result<Posterior> {
+        let Self { mut posterior, expected, .. } = self;
+        posterior.beliefs.reverse();
+        posterior.names = StateNames::numbering(hidden, &mut posterior.listed, |it| &mut it.0, budget)?;
+        for belief in &posterior.beliefs {
+            posterior.listed[belief.listed.clone()].sort_unstable_by_key(|it| it.0);
+            budget.tick(4 * belief.listed.len())?;
+        }
+        let mut misfits =
+            Vec::from_iter((0..).zip(&posterior.beliefs).filter_map(|(look, it)| Some((look, it.surprise?))));
+        let worse = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        let (middle, most) = (misfits.len() / 2, (posterior.looks() / 100).clamp(SUSPECTS.0, SUSPECTS.1));
+        if !misfits.is_empty() {
+            posterior.usual_surprise = misfits.select_nth_unstable_by(middle, worse).1.1;
+            misfits.truncate(if most < middle { middle } else { usize::MAX });
+        }
+        if most < misfits.len() {
+            misfits.select_nth_unstable_by(most, worse);
+            misfits.truncate(most);
+        }
+        misfits.sort_unstable_by(worse);
+        for (look, surprise) in misfits {
+            let (node, probability) = expected[expected.len() - 1 - look];
+            let (state, contrast) = (hidden.name(look, node as usize), hidden.contrast(look, node, budget)?);
+            posterior.suspects.push(Suspect {
+                look,
+                surprise,
+                state,
+                probability: probability.into(),
+                contrast,
+            });
+        }
+        Ok(posterior)
+    }
+}
