@@ -56,6 +56,9 @@ pub(crate) trait Solver: Names {
         false
     }
 
+    /// Leaves aside the promises about its best solution, which were made for the opposite question.
+    fn drop_promises(&mut self) {}
+
     /// What is doubtful about the case as it was read.
     fn doubts(&self) -> Vec<Error> {
         Vec::new()

@@ -9,8 +9,6 @@ pub(crate) struct Tactics {
     /// The model's own order is followed alone for as long as it gets somewhere.
     pub obeys_hints: bool,
     pub strategy: Strategy,
-    /// The promises were made for the opposite question.
-    pub doubts_promises: bool,
 }
 
 /// How the best run of a state space is searched for.

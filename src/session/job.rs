@@ -10,7 +10,6 @@ use crate::answer::ask::Ask;
 use crate::answer::event::{Context, Listener};
 use crate::answer::outcome::{Outcome, Scored, Shares, Unfinished};
 use crate::answer::solver::Solver;
-use crate::answer::tactics::Tactics;
 use crate::base::crew::SpareThreads;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
@@ -135,10 +134,15 @@ impl Job<'_> {
         budget: &'c Budget,
     ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
         self.spec.note_constants(case);
-        let (solver, ask) = (case.model(budget)?.0, self.question(case.label()));
+        let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
         let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
         ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
         solver.check(ask)?;
+        if let (Ask::Minimize, Ask::Maximize) | (Ask::Maximize, Ask::Minimize) =
+            (ask, self.spec.question(None, case.label()))
+        {
+            solver.drop_promises();
+        }
         if let Some(k) = self.options.best.or(case.label().best()).filter(|k| !(1..=MOST_RANKS).contains(k)) {
             let error =
                 Error::new(format_args!("`best` is {k}, outside the limit of 1 to {MOST_RANKS} solutions"));
@@ -161,15 +165,6 @@ impl Job<'_> {
             self.usage.note(Usage::SEARCH);
         }
         Ok((solver, ask))
-    }
-
-    #[inline]
-    pub fn tactics(&self, label: &Label) -> Tactics {
-        let doubts_promises = matches!(
-            (self.options.ask, self.spec.question(None, label)),
-            (Some(Ask::Minimize), Ask::Maximize) | (Some(Ask::Maximize), Ask::Minimize)
-        );
-        Tactics { doubts_promises, ..self.options.tactics() }
     }
 
     pub fn ranks(&self, label: &Label) -> Option<usize> {
@@ -209,7 +204,7 @@ impl Job<'_> {
                     listener: listener.map(|it| it as _),
                     witness,
                     ranks,
-                    tactics: self.tactics(case.label()),
+                    tactics: self.options.tactics(),
                     spare: Some(spare),
                 },
             )?;

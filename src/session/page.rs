@@ -44,7 +44,6 @@ fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
         listener: if is_chancy { None } else { Some(&mut recorder) },
         witness: !is_chancy,
         ranks: job.ranks(label),
-        tactics: job.tactics(label),
         ..Context::quiet(budget)
     };
     let outcome = solver.solve(ask, cx)?.finished()?;

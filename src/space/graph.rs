@@ -34,6 +34,8 @@ pub(super) struct RunGraph<'a> {
     pub held: Option<(usize, Pattern)>,
     /// The states that `why` asks about, and their name.
     pub marked: Option<(Pattern, String)>,
+    /// Whether the space's guides are for the question that is asked.
+    pub is_promised: bool,
     forgetting: Forgetting,
 }
 
@@ -66,7 +68,14 @@ impl Forgetting {
 impl<'a> RunGraph<'a> {
     pub fn new(space: Box<dyn Space + 'a>) -> Self {
         let (schedule, forgetting) = (Schedule::new(space.timeline()), Forgetting::new(space.words()));
-        Self { schedule, forgetting, explorer: Explorer::new(space), held: None, marked: None }
+        Self {
+            schedule,
+            forgetting,
+            explorer: Explorer::new(space),
+            held: None,
+            marked: None,
+            is_promised: true,
+        }
     }
 
     /// Forgets every state. Searches and sweeps number the states for themselves.

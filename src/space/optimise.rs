@@ -58,7 +58,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         cx.budget.improved(self.known_cost(), Some(self.order.bound(self.bound)));
         // Promises are made for the best of all runs.
         let is_plain = cx.ranks.is_none() && self.graph.held.is_none();
-        let is_promised = is_plain && !cx.tactics.doubts_promises;
+        let is_promised = is_plain && self.graph.is_promised;
         let guides = if is_promised { self.graph.explorer.space.guides() } else { Guides::default() };
         let strategy = if is_plain { cx.tactics.strategy } else { Strategy::Auto };
         let (fewest, most) = self.graph.schedule.length();

@@ -163,6 +163,10 @@ impl Solver for RunGraph<'_> {
         !self.schedule.has_timeline || self.schedule.length().0 <= MOST_MOVES.into()
     }
 
+    fn drop_promises(&mut self) {
+        self.is_promised = false;
+    }
+
     fn doubts(&self) -> Vec<Error> {
         self.explorer.space.doubts()
     }

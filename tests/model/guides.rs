@@ -260,6 +260,7 @@ fn promises_do_not_outlast_their_question_and_warnings_their_constants() {
         moves: [(name: "step", each: { "d": "[1, 2]" }, set: { "x": "x + d" }), (name: "fly", when: "far == 1")]"#;
     let text = spec(rules, "(ask: Minimize)");
     assert_eq!(engine_on(&text, &["solve", "{}", "--ask=maximize"]).stdout, "2\n");
+    assert!(engine_on(&text, &["why", "{}", "--ask=maximize"]).stdout.contains("the best run costs 2"));
     assert!(engine_on(&text, &["check", "{}"]).stderr.contains("never available"));
     assert_eq!(
         engine_on(&text, &["check", "{}", "--input", &scratch("far.json", r#"{"far": 1}"#)]).stderr,
