@@ -6,7 +6,7 @@ use engine::lang::{Bell, Datum, Evaluator, excerpt};
 use engine::{Budget, Contrast, Met, Result};
 
 use super::evidence::Reading;
-use super::interpreter::Interpreter;
+use super::interpreter::{Interpreter, NEVER};
 use super::layout::Layout;
 
 /// So many likelihoods are kept for a reading that has no bells.
@@ -50,7 +50,7 @@ impl Likelihoods {
         }
         let (x, mut has_others) =
             (if reading.is_real() { f64::from_bits(value as u64) } else { value as f64 }, false);
-        for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > f64::NEG_INFINITY) {
+        for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > NEVER) {
             let curve = &mut self.curves[number as usize];
             if let Curve::Unknown = curve {
                 *curve = match bells(layout, reading, states.state(number), budget)? {
@@ -85,7 +85,7 @@ impl Likelihoods {
             table.resize(size, f64::NAN);
         }
         let interpreter = Interpreter { checked: &layout.model, budget };
-        for (&number, ln) in states.numbers().iter().zip(out).filter(|it| *it.1 > f64::NEG_INFINITY) {
+        for (&number, ln) in states.numbers().iter().zip(out).filter(|it| *it.1 > NEVER) {
             if let Curve::Other = self.curves[number as usize] {
                 let mut unkept = f64::NAN;
                 let known = table.get_mut(number as usize).unwrap_or(&mut unkept);
@@ -140,7 +140,7 @@ fn likeliest_value(
         values.extend((0..=reading.variable.last_code()).map(|code| reading.variable.value(code).int()));
     }
     let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
-    let mut best = (f64::NEG_INFINITY, None);
+    let mut best = (NEVER, None);
     for value in values {
         match interpreter.ln_likelihood(reading, value, &state) {
             Ok(ln) if ln > best.0 => best = (ln, Some(reading.datum(value))),

@@ -21,8 +21,8 @@ pub fn text(checked: &Checked, solution: Solution) -> Option<String> {
     // A run has a line for each state, and candidates have one for all.
     let headings = if solution.moves().is_empty() && states.len() > 1 { states.join("\n") } else { plain };
     let drawn = headings.lines().zip(&states).map(|(heading, state)| {
-        let rows =
-            grid_of(checked, state).map_or(vec!["(`show` has no value here)".into()], |grid| grid.rows());
+        let rows = grid_of(checked, state)
+            .map_or_else(|| vec!["(`show` has no value here)".into()], |grid| grid.rows());
         rows.iter().fold(heading.to_string(), |text, row| text + "\n  " + row)
     });
     Some(Vec::from_iter(drawn).join("\n"))

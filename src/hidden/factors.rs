@@ -21,6 +21,11 @@ pub(super) fn ln_of(cost: i128) -> f64 {
     -(cost as f64) / PARTS
 }
 
+#[inline]
+pub(super) fn highest(logarithms: &[f64]) -> f64 {
+    logarithms.iter().fold(f64::NEG_INFINITY, |top, &ln| if ln > top { ln } else { top })
+}
+
 /// The logarithm of the sum of the numbers with these logarithms.
 pub(super) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
     let top = terms.clone().fold(f64::NEG_INFINITY, f64::max);

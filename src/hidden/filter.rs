@@ -5,7 +5,7 @@
 
 use petgraph::Direction::Outgoing;
 
-use super::factors::{Chancy, Compensated, LEAST_FIT, ln_sum};
+use super::factors::{Chancy, Compensated, LEAST_FIT, highest, ln_sum};
 use super::markov::{Interlude, Markov};
 use super::source::Hidden;
 use super::steady::SteadyMoves;
@@ -197,7 +197,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
 
     #[inline]
     fn observe(&mut self, layer: &mut Layer<S::Value>) -> Result<f64> {
-        let top = self.fits.iter().fold(f64::NEG_INFINITY, |top, &fit| if fit > top { fit } else { top });
+        let top = highest(&self.fits);
         make_room(&mut self.stops, 1, self.budget)?;
         make_room(&mut self.visits, layer.len(), self.budget)?;
         self.stops.push((self.visits.len(), self.fits.iter().any(|&fit| fit != 0.0).then_some(top)));

@@ -1,10 +1,7 @@
 //! The moves that have been met so far, each with its probability.
 
-use std::ops::Range;
-
 use petgraph::Direction::{self, Incoming};
-use petgraph::graph::{DiGraph, Edge};
-use petgraph::visit::EdgeRef;
+use petgraph::graph::Edge;
 
 use super::factors::{cost_of, ln_sum};
 use super::source::Hidden;
@@ -13,6 +10,7 @@ use crate::base::error::{Error, Kind, Result};
 use crate::base::set::StateSet;
 use crate::sweep::gap::Gap;
 use crate::sweep::graph::{Digraph, Joint, Layered, Link, Weight};
+use crate::sweep::kept::KeptMoves;
 use crate::sweep::layer::Layer;
 use crate::sweep::leap::Leap;
 use crate::sweep::pass::{Sweep, Swept};
@@ -21,15 +19,12 @@ use crate::sweep::semiring::Semiring;
 use crate::sweep::step::Carries;
 use crate::sweep::trellis::Trellis;
 
-const UNEXPANDED: Range<u32> = u32::MAX..u32::MAX;
 /// Less than this, a move's logarithm would not fit in a cost.
 const LEAST_LN: f64 = -30_000.0;
 
 pub(super) struct Markov<'h, H> {
     pub hidden: &'h mut H,
-    graph: DiGraph<(), Weight>,
-    /// For each node, its edges, which are added together and in the order of its moves.
-    spans: Vec<Range<u32>>,
+    kept: KeptMoves<Weight>,
     found: Vec<(u32, f64)>,
     /// Whether some state that has been met has no move, and whether some has several.
     pub has_dead_end: bool,
@@ -57,45 +52,39 @@ impl Interlude {
 
 impl<'h, H: Hidden> Markov<'h, H> {
     pub fn new(hidden: &'h mut H) -> Self {
-        let (graph, spans, found, has_dead_end, has_forks) = Default::default();
-        Self { hidden, graph, spans, found, has_dead_end, has_forks }
+        Self { hidden, kept: KeptMoves::new(), found: Vec::new(), has_dead_end: false, has_forks: false }
     }
 
     /// The moves of a node, if it has been expanded.
     #[inline]
     pub fn edges(&self, node: u32) -> Option<&[Edge<Weight>]> {
-        let span = self.spans.get(node as usize)?;
-        self.graph.raw_edges().get(span.start as usize..span.end as usize)
+        self.kept.edges(node)
     }
 
+    /// The moves into a node from those that have been expanded.
     #[inline]
-    pub fn known_links(&self, node: u32, direction: Direction) -> impl Iterator<Item = Link> {
-        self.graph.edges_directed(node.into(), direction).map(move |edge| {
-            let label = edge.id().index() as u32 - self.spans[edge.source().index()].start;
-            let other = if direction == Incoming { edge.source() } else { edge.target() };
-            Link { node: other.index() as u32, label, weight: *edge.weight() }
-        })
+    pub fn known_arrivals(&self, node: u32) -> impl Iterator<Item = Link> {
+        self.kept.links(node, Incoming, |&weight| weight)
     }
 
     #[inline(never)]
     fn add_edges(&mut self, node: u32, budget: &Budget) -> Result<()> {
         self.found.clear();
         self.hidden.moves(node, &mut self.found, budget)?;
-        let (first, count) = (self.graph.edge_count(), self.found.len());
+        let (first, count) = (self.kept.graph.edge_count(), self.found.len());
         if first + count >= u32::MAX as usize {
             return Err(Error::of_kind(Kind::Memory, "the limit on the number of stored moves was reached"));
-        } else if first + count > self.graph.capacity().1 {
+        } else if first + count > self.kept.graph.capacity().1 {
             budget.reserve(2 * (first + count) * size_of::<Edge<Weight>>())?;
         }
-        (self.spans.len()..self.nodes()).for_each(|_| _ = self.graph.add_node(()));
-        self.spans.resize(self.nodes(), UNEXPANDED);
+        self.kept.grow_to(self.nodes());
         let total = ln_sum(self.found.iter().map(|it| it.1));
         for &(to, ln) in &self.found {
             let ln = (ln - total).max(LEAST_LN);
             let weight = Weight { cost: cost_of(ln) as i64, chance: ln.exp().max(Real::LEAST_CHANCE) };
-            self.graph.add_edge(node.into(), to.into(), weight);
+            self.kept.graph.add_edge(node.into(), to.into(), weight);
         }
-        self.spans[node as usize] = first as u32..(first + count) as u32;
+        self.kept.mark_expanded(node, first);
         self.has_dead_end |= count == 0;
         self.has_forks |= count > 1;
         budget.tick(20 * count)
@@ -146,7 +135,7 @@ impl<H: Hidden> Digraph for Markov<'_, H> {
         _: &Budget,
         each: impl FnMut(Link) -> Result<()>,
     ) -> Result<()> {
-        self.known_links(node, Incoming).try_for_each(each)
+        self.known_arrivals(node).try_for_each(each)
     }
 }
 

@@ -2,9 +2,7 @@
 //!
 //! It declines whatever it cannot answer as well as the general passes, which then do.
 
-use petgraph::Direction::Incoming;
-
-use super::factors::{Compensated, ln_of, ln_sum};
+use super::factors::{Compensated, highest, ln_of, ln_sum};
 use super::ledger::{Ledger, Share};
 use super::markov::Markov;
 use super::source::Hidden;
@@ -68,7 +66,7 @@ impl FewStates {
         let mut ln_starts = vec![NEVER; states];
         starts.iter().for_each(|&(node, ln)| ln_starts[node as usize] = ln - total);
         let arrows = nodes.iter().map(|&node| {
-            let links = markov.known_links(node, Incoming).map(|it| (it.node as usize, it.label, it.weight));
+            let links = markov.known_arrivals(node).map(|it| (it.node as usize, it.label, it.weight));
             links
                 .map(|(from, label, weight)| Arrow {
                     from,
@@ -254,11 +252,6 @@ struct LookMark {
     fitting: u64,
     /// The logarithm of what its fits have been divided by, unless it saw nothing.
     ln_scale: Option<f64>,
-}
-
-#[inline]
-fn highest(values: &[f64]) -> f64 {
-    values.iter().fold(NEVER, |top, &value| if value > top { value } else { top })
 }
 
 #[inline]

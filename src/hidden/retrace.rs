@@ -221,7 +221,7 @@ impl<S: Chancy> Retracing<'_, S> {
             trail.path.lengths.extend(gaps.first().filter(|_| self.is_spelt).map(|gap| gap.min));
             if interlude == Interlude::OneMove {
                 let (mut links, mut branches) = (SmallVec::<[Link; 8]>::new(), SmallVec::<[_; 8]>::new());
-                for link in markov.known_links(trail.node, Incoming) {
+                for link in markov.known_arrivals(trail.node) {
                     if let Some(value) = self.value(link.node) {
                         links.push(link);
                         branches.push((value, link.weight));

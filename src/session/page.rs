@@ -77,6 +77,9 @@ fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
 
 /// The chart shows the answers to both questions, whichever was asked.
 fn chances(solver: &mut dyn Solver, asked: &Outcome, budget: &Budget) -> Result<Option<Value>> {
+    if !asked.is_possible() {
+        return Ok(None);
+    }
     let other = if matches!(asked, Outcome::Probabilities(_)) { Ask::Likeliest } else { Ask::Probabilities };
     let other = &solver.solve(other, &mut Context::quiet(budget))?;
     let ((Outcome::Probabilities(Some(posterior)), Outcome::Likeliest { histories, .. })

@@ -1,10 +1,7 @@
 //! The part of a space that has been met so far: its states and, where they are kept, its moves.
 
-use std::ops::Range;
-
-use petgraph::Direction::{self, Incoming};
-use petgraph::graph::{DiGraph, Edge, Node};
-use petgraph::visit::EdgeRef;
+use petgraph::Direction;
+use petgraph::graph::{Edge, Node};
 
 use super::definition::{Space, Successors};
 use super::path::describe;
@@ -14,9 +11,8 @@ use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
 use crate::sweep::graph::{Link, Weight};
+use crate::sweep::kept::KeptMoves;
 use crate::sweep::trellis::Trajectory;
-
-const UNEXPANDED: Range<u32> = u32::MAX..u32::MAX;
 
 pub(super) struct Explorer<'a> {
     pub space: Box<dyn Space + 'a>,
@@ -24,9 +20,7 @@ pub(super) struct Explorer<'a> {
     /// Even the start states that an opening look rules out are wanted, to explain why it does.
     pub lists_all_starts: bool,
     /// Edges carry costs. Nodes are numbered as the states are, but may lag behind them.
-    graph: DiGraph<(), i64>,
-    /// For each node, its edges, which are added together and in the order of its moves.
-    spans: Vec<Range<u32>>,
+    kept: KeptMoves<i64>,
     expanded: usize,
     pub found: Successors,
 }
@@ -34,15 +28,7 @@ pub(super) struct Explorer<'a> {
 impl<'a> Explorer<'a> {
     pub fn new(space: Box<dyn Space + 'a>) -> Self {
         let (states, found) = (States::new(space.words()), Successors::new(space.words()));
-        Self {
-            space,
-            states,
-            lists_all_starts: false,
-            graph: DiGraph::new(),
-            spans: Vec::new(),
-            expanded: 0,
-            found,
-        }
+        Self { space, states, lists_all_starts: false, kept: KeptMoves::new(), expanded: 0, found }
     }
 
     pub fn clear(&mut self) {
@@ -51,7 +37,7 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn forget_moves(&mut self) {
-        (self.graph, self.spans, self.expanded) = Default::default();
+        (self.kept, self.expanded) = (KeptMoves::new(), 0);
     }
 
     pub fn name(&self, node: u32) -> String {
@@ -97,24 +83,18 @@ impl<'a> Explorer<'a> {
     /// The kept moves of a node, if it has been expanded.
     #[inline]
     pub fn edges(&self, node: u32) -> Option<&[Edge<i64>]> {
-        let span = self.spans.get(node as usize)?;
-        self.graph.raw_edges().get(span.start as usize..span.end as usize)
+        self.kept.edges(node)
     }
 
     /// All kept moves.
     pub fn all_edges(&self) -> &[Edge<i64>] {
-        self.graph.raw_edges()
+        self.kept.graph.raw_edges()
     }
 
     /// The kept moves out of a node or into it, the latest first.
     #[inline]
     pub fn links(&self, node: u32, direction: Direction) -> impl Iterator<Item = Link> {
-        self.graph.edges_directed(node.into(), direction).map(move |edge| {
-            let first = self.spans.get(edge.source().index()).map_or(0, |span| span.start);
-            let other = if direction == Incoming { edge.source() } else { edge.target() };
-            let label = (edge.id().index() as u32).wrapping_sub(first);
-            Link { node: other.index() as u32, label, weight: Weight::costing(*edge.weight()) }
-        })
+        self.kept.links(node, direction, |&cost| Weight::costing(cost))
     }
 
     /// Makes a node's moves and keeps them, unless that has been done.
@@ -129,15 +109,14 @@ impl<'a> Explorer<'a> {
 
     /// Gives every state a node in the graph.
     fn add_nodes(&mut self, budget: &Budget) -> Result<()> {
-        let missing = self.states.len() - self.spans.len();
-        if self.graph.capacity().0 < self.states.len() {
-            let extra = missing.max(self.spans.len() / 2);
-            budget.reserve((self.spans.len() + extra) * size_of::<Node<()>>())?;
-            self.graph.reserve_exact_nodes(extra);
+        let missing = self.states.len() - self.kept.spans.len();
+        if self.kept.graph.capacity().0 < self.states.len() {
+            let extra = missing.max(self.kept.spans.len() / 2);
+            budget.reserve((self.kept.spans.len() + extra) * size_of::<Node<()>>())?;
+            self.kept.graph.reserve_exact_nodes(extra);
         }
-        make_room(&mut self.spans, missing, budget)?;
-        self.spans.resize(self.states.len(), UNEXPANDED);
-        (0..missing).for_each(|_| _ = self.graph.add_node(()));
+        make_room(&mut self.kept.spans, missing, budget)?;
+        self.kept.grow_to(self.states.len());
         Ok(())
     }
 
@@ -145,27 +124,27 @@ impl<'a> Explorer<'a> {
     fn add_edges(&mut self, node: u32, budget: &Budget) -> Result<()> {
         budget.reached(self.states.len(), "states found");
         self.space.moves(self.states.get(node), self.found.cleared(), budget)?;
-        let (first, count) = (self.graph.edge_count(), self.found.costs.len());
+        let (first, count) = (self.kept.graph.edge_count(), self.found.costs.len());
         if first + count > MOST_INDEXES {
             return Err(too_many("moves"));
         }
-        if first + count > self.graph.capacity().1 {
+        if first + count > self.kept.graph.capacity().1 {
             let extra = count.max(first / 2);
             budget.reserve((first + extra) * size_of::<Edge<i64>>())?;
-            self.graph.reserve_exact_edges(extra);
+            self.kept.graph.reserve_exact_edges(extra);
         }
         let found = std::mem::replace(&mut self.found, Successors::new(0));
         let added = self.add_nodes(budget).and_then(|()| {
             found.iter().try_for_each(|(state, cost)| {
                 let to = self.states.intern(state, budget)?;
                 self.add_nodes(budget)?;
-                self.graph.add_edge(node.into(), to.into(), cost);
+                self.kept.graph.add_edge(node.into(), to.into(), cost);
                 Ok(())
             })
         });
         self.found = found;
         added?;
-        self.spans[node as usize] = first as u32..(first + count) as u32;
+        self.kept.mark_expanded(node, first);
         self.expanded += 1;
         Ok(())
     }

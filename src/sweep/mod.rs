@@ -16,6 +16,7 @@
 pub(crate) mod explain;
 pub(crate) mod gap;
 pub(crate) mod graph;
+pub(crate) mod kept;
 pub(crate) mod layer;
 pub(crate) mod leap;
 mod lookahead;
