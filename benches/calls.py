@@ -1,13 +1,14 @@
 """Times Python calls on small loaded specs. Run it on a release build, after `pip install ./python`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from statistics import quantiles
 from timeit import repeat
 
 import engine_solver as engine
 
-SPECS = Path(__file__).resolve().parents[1] / "specs"
+from harness import ROOT
+
+SPECS = ROOT / "specs"
 RUNS = 2000
 
 

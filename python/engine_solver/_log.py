@@ -77,6 +77,8 @@ def _row(row: Any) -> Any:
         return row
     if isinstance(row, tuple) and hasattr(row, "_asdict"):
         return row._asdict()
+    if is_a(row, "pandas", "DataFrame"):
+        raise SpecError("`log` is a list of frames, but it takes one log", "make a call for each frame")
     if is_a(row, "pandas", "Series"):
         return row.to_dict()
     items = items_of(row)

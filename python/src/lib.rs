@@ -1,6 +1,7 @@
 //! `engine_solver._native`: the engine's `session` in plain values. The Python source gives them their shape.
 
 mod faults;
+mod loaded;
 mod records;
 mod settings;
 mod spec;
@@ -17,5 +18,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     let logger = logger.filter_target("engine".into(), log::LevelFilter::Warn);
     logger.install().map_err(|cause| PyImportError::new_err(cause.to_string()))?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    #[cfg(debug_assertions)]
+    module.add_function(wrap_pyfunction!(waiting::panic, module)?)?;
     module.add_class::<spec::Spec>()
 }

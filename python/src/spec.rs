@@ -1,34 +1,27 @@
-//! A loaded spec, with the files that it was made from.
+//! The calls on a spec.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
 use engine::session::{Event, Pin, binding};
-use engine::{Registry, Result};
+use engine::{Error, Options, Result};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
 
 use crate::faults::{exception, exceptions, warnings};
+use crate::loaded::{Changes, Loaded, Log};
 use crate::records::{AnswerRecord, EventRecord};
 use crate::settings::Settings;
 use crate::waiting::wait_for;
 
-/// Each file's content, or why it could not be read.
-type Files = BTreeMap<PathBuf, Result<Arc<[u8]>, String>>;
+type Deferred<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
 #[derive(FromPyObject)]
 enum Content {
     Read(PyBackedBytes),
     Unreadable(String),
-}
-
-#[derive(FromPyObject)]
-enum Log {
-    File(String, PyBackedBytes),
-    Columns(Vec<(Option<String>, Vec<String>)>, Option<Vec<String>>),
 }
 
 #[derive(IntoPyObject)]
@@ -42,27 +35,25 @@ struct Solved {
 
 #[pyclass(frozen, module = "engine_solver._native")]
 pub struct Spec {
-    spec: engine::Spec,
-    path: PathBuf,
-    files: Files,
-}
-
-/// A spec must not make the engine wait on a device.
-fn read_regular(path: &Path) -> io::Result<Arc<[u8]>> {
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    Ok(std::fs::read(path)?.into())
+    loaded: Arc<Loaded>,
+    /// Made by the first call, which so needs only one thread.
+    changed: Option<Deferred<Result<engine::Spec>>>,
 }
 
 impl Spec {
-    /// Goes to the disk for each file that is not yet among `files`.
-    fn open(path: PathBuf, mut files: Files) -> Result<Self> {
-        let spec = engine::Spec::open_with(&Registry::builtin(), &path, |path| {
-            let read = || read_regular(path).map_err(|cause| cause.to_string());
-            files.entry(path.into()).or_insert_with(read).clone().map_err(io::Error::other)
-        })?;
-        Ok(Self { spec, path, files })
+    fn spec(&self) -> Result<&engine::Spec> {
+        self.changed
+            .as_deref()
+            .map_or(Ok(&self.loaded.spec), |changed| changed.as_ref().map_err(Error::clone))
+    }
+
+    fn call<T: Send>(
+        &self,
+        py: Python,
+        settings: &Settings,
+        work: impl FnOnce(&engine::Spec, &Options) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        wait_for(py, settings, |options| work(self.spec()?, options))
     }
 }
 
@@ -75,62 +66,53 @@ impl Spec {
             Content::Unreadable(cause) => Err(cause),
         };
         let files = files.into_iter().map(|(path, content)| (path, held(content))).collect();
-        wait_for(py, &Settings::default(), |_| Self::open(path, files))
+        let loaded = wait_for(py, &Settings::default(), |_| Loaded::open(path, files))?;
+        Ok(Self { loaded: loaded.into(), changed: None })
     }
 
     /// Pickles the files, and so not what [`changed`](Self::changed) has done.
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let files = PyDict::new(py);
-        for (path, content) in &self.files {
+        for (path, content) in &self.loaded.files {
             match content {
                 Ok(bytes) => files.set_item(path.as_os_str(), PyBytes::new(py, bytes))?,
                 Err(cause) => files.set_item(path.as_os_str(), cause)?,
             }
         }
-        Ok((self.path.as_os_str(), files).into_pyobject(py)?.into_any())
+        Ok((self.loaded.path.as_os_str(), files).into_pyobject(py)?.into_any())
     }
 
     #[getter]
     fn name(&self) -> &str {
-        self.spec.name()
+        self.loaded.spec.name()
     }
 
     #[getter]
     fn problem(&self) -> &str {
-        self.spec.problem()
+        self.loaded.spec.problem()
     }
 
     /// A copy with other cases, another log or other constants.
     fn changed(
         &self,
-        py: Python,
         data: Option<(String, PyBackedBytes)>,
         log: Option<Log>,
         consts: Vec<(String, String)>,
-    ) -> PyResult<Self> {
-        wait_for(py, &Settings::default(), |_| {
-            let mut copy = Self::open(self.path.clone(), self.files.clone())?;
-            data.iter().try_for_each(|(name, content)| copy.spec.replace_cases_with(name, &**content))?;
-            match log {
-                Some(Log::File(name, content)) => copy.spec.replace_log_with(&name, &content)?,
-                Some(Log::Columns(columns, times)) => binding::replace_log(&mut copy.spec, columns, times)?,
-                None => {}
-            }
-            consts.iter().try_for_each(|(name, expression)| copy.spec.define(name, expression))?;
-            Ok(copy)
-        })
+    ) -> Self {
+        let (loaded, changes) = (self.loaded.clone(), Changes { data, log, consts });
+        Self { loaded: loaded.clone(), changed: Some(Deferred::new(Box::new(move || loaded.with(changes)))) }
     }
 
     fn idle_constants(&self) -> Vec<&str> {
-        binding::idle_constants(&self.spec)
+        self.spec().map(binding::idle_constants).unwrap_or_default()
     }
 
     fn solve(&self, py: Python, settings: Settings, is_traced: bool) -> Solved {
         let (mut answers, mut events) = (Vec::new(), Vec::new());
-        let ended = wait_for(py, &settings, |options| {
+        let ended = self.call(py, &settings, |spec, options| {
             let mut hear = |case, event: &Event| events.push(EventRecord::new(case, event));
             let take = |parcel| answers.push(AnswerRecord::new(parcel));
-            binding::solve(&self.spec, options, is_traced.then_some(&mut hear), take)
+            binding::solve(spec, options, is_traced.then_some(&mut hear), take)
         });
         match ended {
             Ok(idle) => Solved { answers, events, idle: warnings(idle), failure: None },
@@ -147,9 +129,9 @@ impl Spec {
         var: Option<&str>,
         state: Option<&str>,
     ) -> PyResult<(String, String)> {
-        wait_for(py, &settings, |options| {
-            let step = var.map(|name| self.spec.step_named(name, options)).transpose()?.or(step);
-            let reason = self.spec.why(step.zip(state).map(|(step, state)| Pin { step, state }), options)?;
+        self.call(py, &settings, |spec, options| {
+            let step = var.map(|name| spec.step_named(name, options)).transpose()?.or(step);
+            let reason = spec.why(step.zip(state).map(|(step, state)| Pin { step, state }), options)?;
             Ok((reason.text, reason.json.to_string()))
         })
     }
@@ -160,30 +142,30 @@ impl Spec {
         py: Python,
         settings: Settings,
     ) -> PyResult<(String, String, Option<PyErr>, Vec<PyErr>)> {
-        let found = wait_for(py, &settings, |options| self.spec.explain(&settings.request(), options))?;
+        let found = self.call(py, &settings, |spec, options| spec.explain(&settings.request(), options))?;
         Ok((found.text, found.json.to_string(), found.limit.map(exception), warnings(found.warnings)))
     }
 
     fn picture(&self, py: Python, settings: Settings, solution: Option<&str>) -> PyResult<String> {
-        wait_for(py, &settings, |options| match solution {
-            Some(solution) => binding::draw(&self.spec, solution, options),
-            None => self.spec.picture(options),
+        self.call(py, &settings, |spec, options| match solution {
+            Some(solution) => binding::draw(spec, solution, options),
+            None => spec.picture(options),
         })
     }
 
     fn generate(&self, py: Python, settings: Settings) -> PyResult<(String, Vec<PyErr>)> {
         let (text, idle) =
-            wait_for(py, &settings, |options| binding::generate(&self.spec, settings.grade()?, options))?;
+            self.call(py, &settings, |spec, options| binding::generate(spec, settings.grade()?, options))?;
         Ok((text, warnings(idle)))
     }
 
     fn report(&self, py: Python, settings: Settings) -> PyResult<String> {
-        wait_for(py, &settings, |options| self.spec.report(options))
+        self.call(py, &settings, |spec, options| spec.report(options))
     }
 
     /// The number of cases, the warnings and the errors.
     fn check(&self, py: Python, settings: Settings) -> PyResult<(u64, Vec<PyErr>, Vec<PyErr>)> {
-        let review = wait_for(py, &settings, |options| Ok(self.spec.check(options)))?;
+        let review = self.call(py, &settings, |spec, options| Ok(spec.check(options)))?;
         Ok((review.cases, warnings(review.warnings), exceptions(review.errors)))
     }
 
@@ -195,7 +177,7 @@ impl Spec {
         lines: &str,
     ) -> PyResult<(usize, usize, Vec<PyErr>, Vec<PyErr>)> {
         let found =
-            wait_for(py, &settings, |options| self.spec.verify("<answers>", lines.as_bytes(), options))?;
+            self.call(py, &settings, |spec, options| spec.verify("<answers>", lines.as_bytes(), options))?;
         Ok((found.valid, found.skipped, exceptions(found.broken), exceptions(found.errors)))
     }
 }

@@ -96,3 +96,10 @@ fn panicked(payload: &dyn Any) -> PyErr {
     let message = message.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     PyRuntimeError::new_err(format!("the engine panicked, which is its own fault: {message}"))
 }
+
+/// For the tests, since no input is known to cause a panic.
+#[cfg(debug_assertions)]
+#[pyfunction]
+pub fn panic(py: Python, message: &str) -> PyResult<()> {
+    wait_for(py, &Settings::default(), |_| panic!("{message}"))
+}

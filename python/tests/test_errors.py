@@ -72,3 +72,10 @@ def test_a_limit_is_unknown_to_solve_and_an_error_to_other_calls(endless):
     assert answer.bound > 0
     with pytest.raises(engine.LimitError, match="work limit"):
         endless.report(case=2, work_limit=100_000)
+
+
+@pytest.mark.skipif(not hasattr(engine._native, "panic"), reason="only a debug build can be made to panic")
+def test_a_panic_is_an_ordinary_exception_and_leaves_specs_usable(knapsack):
+    with pytest.raises(RuntimeError, match="the engine panicked, which is its own fault: no way"):
+        engine._native.panic("no way")
+    assert knapsack.solve()[0].status == "solved"

@@ -73,6 +73,7 @@ def test_a_bad_cell_is_placed_at_its_row_and_column(example, frame):
         ([[1, 0]], "2 unnamed columns"),
         ([[1], [1, 0]], "row 2 has length 2"),
         ([{"heads": 1}, [1]], "some rows are dicts"),
+        ([pd.DataFrame({"heads": [1]})] * 2, "a list of frames"),
         ([0.5], "0.5"),
         ([10**5000], "an int of"),
         (["\ud800"], "<log>:1:1"),
@@ -82,3 +83,20 @@ def test_a_bad_cell_is_placed_at_its_row_and_column(example, frame):
 def test_a_bad_log_is_refused(log, message):
     with pytest.raises(engine.SpecError, match=message):
         engine.loads(COIN).solve(log=log)
+
+
+def test_a_log_needs_no_case_and_leaves_the_spec_alone():
+    coin = engine.loads(COIN.replace("cases: [(ask: Probabilities)]", "ask: Probabilities"))
+    for log, likelihood in [([1, 1], 0.53), ([0], 0.3)]:
+        assert coin.solve(log=log)[0].log_likelihood == pytest.approx(math.log(likelihood))
+    with pytest.raises(engine.SpecError, match="no cases"):
+        coin.solve()
+
+
+def test_a_changed_spec_keeps_the_log_that_it_was_loaded_with(root, tmp_path):
+    text = (root / "specs/pump.ron").read_text().replace("rules: (", 'rules: (consts: { "spare": "0" },')
+    (tmp_path / "pump.ron").write_text(text)
+    (tmp_path / "pump.csv").write_bytes((root / "specs/pump.csv").read_bytes())
+    pump = engine.load(tmp_path / "pump.ron")
+    (tmp_path / "pump.csv").unlink()
+    assert pump.solve(consts={"spare": 1})[0].log_likelihood == pytest.approx(-962.6801)

@@ -37,7 +37,11 @@ impl Explanation {
 
     /// The verdict on the subject, then the story, indented.
     pub fn lines(&self, subject: &str) -> Vec<String> {
-        let looks = |numbers: Vec<String>| {
+        const MOST_LOOKS: usize = 30;
+        let looks = |mut numbers: Vec<String>| {
+            if let Some(rest @ 2..) = numbers.len().checked_sub(MOST_LOOKS) {
+                numbers.splice(MOST_LOOKS.., [format!("{rest} more")]);
+            }
             format!("look{} {}", if numbers.len() == 1 { "" } else { "s" }, listed(numbers))
         };
         let cited = match &self.because[..] {

@@ -19,6 +19,7 @@ mod tidy;
 pub use data::Data;
 pub(crate) use decode::Decoder;
 pub(crate) use file::{open, open_regular};
+pub(crate) use log::LogFiles;
 pub use log::{Column, Log, LogClock, Logs, Quantity};
 pub(crate) use position::Position;
 pub(crate) use tidy::{is_unusual_space, plain_form};

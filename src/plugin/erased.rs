@@ -35,6 +35,8 @@ pub(crate) trait Loaded: Send + Sync {
     fn warnings(&self, budget: &Budget) -> Result<Vec<Error>>;
     fn logs(&mut self) -> Option<&mut Logs>;
     fn named_logs(&self) -> Vec<&str>;
+    /// Lists the case `()`, and tells whether the problem has such a case.
+    fn list_blank_case(&mut self) -> bool;
     fn derive(&self, generator: &mut Generator) -> Result<Draft>;
     fn batch(&self) -> Box<dyn Batch + '_>;
 }
@@ -171,6 +173,10 @@ impl<P: Problem> Loaded for Instance<P> {
 
     fn named_logs(&self) -> Vec<&str> {
         self.listed.iter().filter_map(|entry| self.problem.log_of(&entry.case)).collect()
+    }
+
+    fn list_blank_case(&mut self) -> bool {
+        ron::from_str("()").map(|case| self.listed.push(case)).is_ok()
     }
 
     fn derive(&self, generator: &mut Generator) -> Result<Draft> {

@@ -21,7 +21,7 @@ impl Registry {
     /// # Errors
     /// If one of that name is already there.
     pub fn with<P: Problem>(mut self) -> Result<Self> {
-        if self.find(P::NAME).is_ok() {
+        if self.named(P::NAME).is_some() {
             return Err(Error::new(format_args!("two plugins are named `{}`", P::NAME))
                 .help("change the `NAME` of one"));
         }
@@ -43,8 +43,12 @@ impl Registry {
         self.plugins().find(|plugin| plugin.extensions().into_iter().any(is_its)).map(|plugin| plugin.name())
     }
 
+    fn named(&self, name: &str) -> Option<&Arc<dyn Plugin>> {
+        self.plugins().find(|plugin| plugin.name().eq_ignore_ascii_case(name.trim()))
+    }
+
     pub(crate) fn find(&self, name: &str) -> Result<&Arc<dyn Plugin>> {
-        self.plugins().find(|plugin| plugin.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+        self.named(name).ok_or_else(|| {
             Error::new(format_args!("unknown problem `{}`", shortened(name)))
                 .suggest(name, self.plugins().map(|plugin| plugin.name()))
         })

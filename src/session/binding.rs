@@ -78,6 +78,11 @@ pub fn generate(spec: &Spec, grade: Option<Grade>, options: &Options) -> Result<
     spec.derive(&wanted, options)
 }
 
+/// A spec to change for one call, from one that is never changed.
+pub fn copy(spec: &Spec) -> Spec {
+    spec.copy()
+}
+
 /// As [`Spec::replace_log`], with each column's heading and its cells as a file would have them.
 ///
 /// If no column has a heading, they are the readings in their order, and then the clock's. `times` serves

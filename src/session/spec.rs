@@ -1,6 +1,6 @@
 //! A loaded spec.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,24 +10,26 @@ use crate::answer::ask::Ask;
 use crate::base::error::{Error, Place, Result};
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::input::ron::{Header, SpecText};
-use crate::input::{Framing, Logs, open};
+use crate::input::{Framing, LogFiles, Logs, open};
 use crate::plugin::{AnyCase, Label, Loaded, Plugin, Registry};
 
 /// A problem with its rules and its cases. Cases in a native file are read afresh by each call.
 pub struct Spec {
-    pub(super) source: SpecText,
+    pub(super) source: Arc<SpecText>,
     pub(super) plugin: Arc<dyn Plugin>,
     pub(super) header: Header,
-    pub(super) loaded: Box<dyn Loaded>,
+    pub(super) loaded: Arc<dyn Loaded>,
     pub(super) inputs: Vec<NativeFile>,
     /// The content of its `input`, if that was read with the spec.
     pub(super) own_input: Option<Result<Arc<[u8]>>>,
     /// The files that its cases may read as logs.
     logs: Vec<PathBuf>,
+    log_files: LogFiles,
     /// The constants that have been overridden, and whether some case that was taken has each.
     defined: Vec<(String, AtomicBool)>,
 }
 
+#[derive(Clone)]
 pub(super) enum NativeFile {
     StandardInput,
     /// From the command line, where a named pipe is welcome.
@@ -88,10 +90,9 @@ impl Spec {
         if let [NativeFile::Named(input)] = &spec.inputs[..] {
             spec.own_input = Some(read(input).map_err(|error| spec.in_field("input", error)));
         }
-        if let Some(logs) = spec.loaded.logs() {
-            let named = BTreeSet::from_iter(&spec.logs).into_iter();
-            logs.held = BTreeMap::from_iter(named.map(|log| (log.clone(), read(log))));
-        }
+        let named = BTreeSet::from_iter(&spec.logs).into_iter();
+        spec.log_files.held = named.map(|log| (log.clone(), read(log))).collect();
+        spec.lend_log_files();
         Ok(spec)
     }
 
@@ -124,12 +125,14 @@ impl Spec {
     fn load(registry: &Registry, source: SpecText, folder: &Path) -> Result<Self> {
         let plugin =
             registry.find(&source.problem()?).map_err(|error| source.in_field("problem", error))?.clone();
-        let (header, mut loaded) =
+        let (header, loaded) =
             guarded(|| plugin.load(&source)).map_err(|error| source.in_field("rules", error))?;
-        loaded.logs().into_iter().for_each(|logs| logs.folder = folder.into());
         let logs = loaded.named_logs().into_iter().map(|name| folder.join(name)).collect();
         let (inputs, own_input, defined) = Default::default();
-        let mut spec = Self { source, plugin, header, loaded, inputs, own_input, logs, defined };
+        let log_files = LogFiles { folder: folder.into(), ..LogFiles::default() };
+        let (source, loaded) = (source.into(), loaded.into());
+        let mut spec = Self { source, plugin, header, loaded, inputs, own_input, logs, log_files, defined };
+        spec.lend_log_files();
         if let Some(input) = &spec.header.input {
             let both = Error::new("a spec cannot have both `cases` and `input`").help("remove one of them");
             let allowed = if spec.header.listed.is_some() { Err(both) } else { spec.check_native() };
@@ -137,6 +140,36 @@ impl Spec {
             spec.inputs.push(NativeFile::Named(folder.join(input)));
         }
         Ok(spec)
+    }
+
+    fn lend_log_files(&mut self) {
+        if let Some(logs) = Arc::get_mut(&mut self.loaded).and_then(Loaded::logs) {
+            logs.files = self.log_files.clone();
+        }
+    }
+
+    /// A copy of an unchanged spec. The two share what was parsed, until one gets a log or a constant.
+    pub(super) fn copy(&self) -> Self {
+        Self {
+            source: self.source.clone(),
+            plugin: self.plugin.clone(),
+            header: self.header.clone(),
+            loaded: self.loaded.clone(),
+            inputs: self.inputs.clone(),
+            own_input: self.own_input.clone(),
+            logs: self.logs.clone(),
+            log_files: self.log_files.clone(),
+            defined: Vec::new(),
+        }
+    }
+
+    /// A problem cannot be cloned, so one that a copy shares is parsed again.
+    fn own_loaded(&mut self) -> Result<&mut (dyn Loaded + 'static)> {
+        if Arc::strong_count(&self.loaded) > 1 {
+            self.loaded = on_deep_stack(|| guarded(|| self.plugin.load(&self.source)))?.1.into();
+            self.lend_log_files();
+        }
+        Ok(Arc::get_mut(&mut self.loaded).expect("no copy shares it"))
     }
 
     fn check_native(&self) -> Result<()> {
@@ -172,6 +205,7 @@ impl Spec {
     }
 
     /// Makes this log the timeline of every case, and so drops the spec's `expect`. `-` is standard input.
+    /// A spec without cases gets one.
     ///
     /// # Errors
     /// If the problem has no logs, or the file cannot be read.
@@ -190,8 +224,14 @@ impl Spec {
     }
 
     pub(super) fn change_logs(&mut self, change: impl FnOnce(&mut Logs) -> Result<()>) -> Result<()> {
-        let error = Error::new(format_args!("`{}` reads no logs", self.plugin.name())).help("a `model` does");
-        change(self.loaded.logs().ok_or_else(|| self.source.in_field("problem", error))?)?;
+        let Some(logs) = self.own_loaded()?.logs() else {
+            let error = Error::new(format_args!("`{}` reads no logs", self.plugin.name()));
+            return Err(self.source.in_field("problem", error.help("a `model` does")));
+        };
+        change(logs)?;
+        if !self.has_cases() && self.own_loaded()?.list_blank_case() {
+            self.header.listed = Some(1);
+        }
         self.header.expect = None;
         Ok(())
     }
@@ -202,7 +242,8 @@ impl Spec {
     /// If the expression is bad, or no case has the constant.
     pub fn define(&mut self, name: &str, expression: &str) -> Result<()> {
         self.header.expect = None;
-        on_deep_stack(|| guarded(|| self.loaded.define(name, expression, self.header.listed.is_some())))
+        let (has_listed_cases, loaded) = (self.header.listed.is_some(), self.own_loaded()?);
+        on_deep_stack(|| guarded(|| loaded.define(name, expression, has_listed_cases)))
             .map_err(|error| error.prefixed(format_args!("--const {name}")))?;
         self.defined.push((name.into(), AtomicBool::new(false)));
         Ok(())

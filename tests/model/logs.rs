@@ -227,3 +227,20 @@ fn a_sample_tells_which_of_its_states_the_looks_saw() {
         ["looks", "1", "2", "", "", "3 4"]
     );
 }
+
+#[test]
+fn a_log_is_the_one_case_of_a_spec_without_any() {
+    let (bare, log) =
+        (format!(r#"(problem: "model", ask: Likeliest, rules: ({METER}))"#), scratch("log.csv", CLEAN));
+    let [without, with] =
+        [bare, spec(METER, "(ask: Likeliest)")].map(|it| engine_on(&it, &["solve", "{}", "--log", &log]));
+    assert_eq!((without.code, without.stdout), (0, with.stdout));
+}
+
+#[test]
+fn why_lists_only_the_first_of_many_looks() {
+    let rules = r#"state: { "x": "0..2" }, start: { "x": 0 }, moves: [(name: "stay")]"#;
+    let case = format!("(seen: [{}])", r#"Look("x == 1"),"#.repeat(40));
+    let told = engine_on(&spec(rules, &case), &["why", "{}"]).stdout;
+    assert!(told.ends_with("29, 30 and 10 more\n"), "{told}");
+}

@@ -27,12 +27,18 @@ use table::LogTable;
 /// Where a spec's logs come from. A plugin keeps one for [`Problem::logs`](crate::Problem::logs).
 #[derive(Debug, Default)]
 pub struct Logs {
-    /// The spec's.
-    pub(crate) folder: PathBuf,
-    /// The files that were read with the spec, and so are not looked for on the disk.
-    pub(crate) held: BTreeMap<PathBuf, Result<Arc<[u8]>>>,
+    pub(crate) files: LogFiles,
     /// The log that stands in for every case's own, and its name.
     replacement: Option<(String, LogContent)>,
+}
+
+/// Where to find the logs that cases name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LogFiles {
+    /// The spec's.
+    pub folder: PathBuf,
+    /// The files that were read with the spec, and so are not looked for on the disk.
+    pub held: BTreeMap<PathBuf, Result<Arc<[u8]>>>,
 }
 
 #[derive(Debug)]
@@ -67,7 +73,7 @@ impl Logs {
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Read + Send + '_>> {
-        Ok(match self.held.get(path) {
+        Ok(match self.files.held.get(path) {
             Some(content) => Box::new(content.as_deref().map_err(Error::clone)?),
             None => Box::new(open_regular(path, "--log")?),
         })
@@ -84,7 +90,7 @@ impl Logs {
         budget: &Budget,
     ) -> Result<Option<Log>> {
         let own;
-        let (name, content) = match (&self.replacement, named.map(|name| self.folder.join(name))) {
+        let (name, content) = match (&self.replacement, named.map(|name| self.files.folder.join(name))) {
             (Some(replacement), _) => replacement,
             (None, Some(path)) => {
                 let name = path.display().to_string();

@@ -20,6 +20,7 @@ pub(crate) struct Document<R, C> {
 }
 
 /// The fields of a spec that are the same for every problem.
+#[derive(Clone)]
 pub(crate) struct Header {
     /// How many cases are written in the spec.
     pub listed: Option<usize>,
