@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ._data import data_file, expressions
 from ._errors import SpecWarning
+from ._labels import Orders
 from ._log import log_table
 from ._settings import Settings, Shared
 
@@ -60,17 +61,19 @@ def calling(spec: Spec, shared: Mapping[str, object], **own: object) -> Iterator
         raise TypeError(f"this call has no keyword `{keyword}`; {advice}")
     settings = Settings({name: value for name, value in {**shared, **own}.items() if name not in _CHANGES})
     data, log, consts = map(shared.get, _CHANGES)
+    orders: Orders = {}
+    overrides = [] if consts is None else expressions(consts, orders)
     variant = Variant(
         spec,
-        None if data is None else data_file(data),
+        None if data is None else data_file(data, orders),
         None if log is None else log_table(log),
-        [] if consts is None else expressions(consts),
+        overrides,
     )
     call = Call(variant, settings)
     try:
         yield call
         for name in call.spec.idle_constants():
-            help = "it is for cases that have this constant"
+            help = "it overrides a constant of the rules or of `data`, and no case has one of this name"
             call.warnings.append(SpecWarning(f"consts[{name!r}] has no effect", help))
     finally:
         for warning in call.warnings:

@@ -8,19 +8,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from ._errors import SpecError
+from ._labels import Orders, check_labels
 from ._values import check_key, columns_of, encodable, file_of, is_a, items_of, kind_of, plain
 
 _MOST_NESTING = 60
 
 
-def data_file(data: object) -> tuple[str, bytes]:
+def data_file(data: object, orders: Orders) -> tuple[str, bytes]:
     """A name and a content. Python's values become JSON Lines, so an error's line is its case."""
     if file := file_of(data, "<data>"):
         return file
     if (entries := _entries(data)) is not None:
-        cases = [_case(entries, "data")]
+        cases = [_case(entries, "data", orders)]
     elif (listed := items_of(data)) is not None:
-        cases = [_listed_case(case, f"data[{at}]") for at, case in enumerate(listed)]
+        cases = [_listed_case(case, f"data[{at}]", dict(orders)) for at, case in enumerate(listed)]
     else:
         raise TypeError(f"`data` must be a dict, a frame, a list of those or a file, not {kind_of(data)}")
     if not cases:
@@ -28,12 +29,12 @@ def data_file(data: object) -> tuple[str, bytes]:
     return "<data>", "\n".join(map(json.dumps, cases)).encode()
 
 
-def expressions(consts: object) -> list[tuple[str, str]]:
+def expressions(consts: object, orders: Orders) -> list[tuple[str, str]]:
     """A str is an expression, and so a symbol as well."""
     if not isinstance(consts, Mapping):
         raise TypeError(f"`consts` must be a dict, not {kind_of(consts)}")
     return [
-        (check_key(name, "consts"), _expression(_value(value, f"consts[{name!r}]")))
+        (check_key(name, "consts"), _expression(_value(value, f"consts[{name!r}]", orders)))
         for name, value in consts.items()
     ]
 
@@ -45,8 +46,8 @@ def filled_grid(filled: object) -> str:
     if file := file_of(filled, "<filled>"):
         return file[1].decode("utf-8-sig", errors="replace")
     if isinstance(filled, Mapping):
-        return json.dumps(_case(list(filled.items()), "filled", are_clues=True))
-    rows = _value(filled, "filled", is_clue=True)
+        return json.dumps(_case(list(filled.items()), "filled", {}, are_clues=True))
+    rows = _value(filled, "filled", {}, is_clue=True)
     if not isinstance(rows, list):
         raise TypeError(f"`filled` must be a str, an array, a dict or a file, not {kind_of(filled)}")
     return "\n".join(map(_words, rows))
@@ -70,14 +71,16 @@ def _entries(case: Any) -> list[tuple[Any, Any]] | None:
     return list(case.items()) if is_a(case, "pandas", "Series") else columns_of(case)
 
 
-def _listed_case(case: object, where: str) -> dict[str, object]:
+def _listed_case(case: object, where: str, orders: Orders) -> dict[str, object]:
     if (entries := _entries(case)) is None:
         help = "name each constant, as in data={'weight': [3, 5]}"
         raise SpecError(f"{where} is {kind_of(case)}, but a case is a dict", help)
-    return _case(entries, where)
+    return _case(entries, where, orders)
 
 
-def _case(entries: list[tuple[Any, Any]], where: str, are_clues: bool = False) -> dict[str, object]:
+def _case(
+    entries: list[tuple[Any, Any]], where: str, orders: Orders, are_clues: bool = False
+) -> dict[str, object]:
     case: dict[str, object] = {}
     for key, value in entries:
         inner = f"{where}[{check_key(key, where)!r}]"
@@ -86,13 +89,13 @@ def _case(entries: list[tuple[Any, Any]], where: str, are_clues: bool = False) -
         if key in ("name", "clues") and not are_clues and plain(value) is None:
             continue
         if key == "clues" and isinstance(value, Mapping) and not are_clues:
-            case[key] = _case(list(value.items()), inner, are_clues=True)
+            case[key] = _case(list(value.items()), inner, orders, are_clues=True)
         else:
-            case[key] = _value(value, inner, are_clues)
+            case[key] = _value(value, inner, orders, are_clues)
     return case
 
 
-def _value(given: Any, where: str, is_clue: bool = False, depth: int = 0) -> object:
+def _value(given: Any, where: str, orders: Orders, is_clue: bool = False, depth: int = 0) -> object:
     value = plain(given)
     if value is None and not is_clue:
         raise SpecError(f"{where} is missing: it is {given!r}", "only an entry of `clues` may be hidden")
@@ -110,13 +113,14 @@ def _value(given: Any, where: str, is_clue: bool = False, depth: int = 0) -> obj
     if depth == _MOST_NESTING:
         raise SpecError(f"{where} nests past the limit of {_MOST_NESTING}")
     return [
-        _value(item, f"{where}[{at}]", is_clue, depth + 1) for at, item in enumerate(_array(value, where))
+        _value(item, f"{where}[{at}]", orders, is_clue, depth + 1)
+        for at, item in enumerate(_array(value, where, orders))
     ]
 
 
-def _array(value: Any, where: str) -> Any:
+def _array(value: Any, where: str, orders: Orders) -> Any:
     if is_a(value, "pandas", "DataFrame", "Series"):
-        _check_labels(value, where)
+        check_labels(value, where, orders)
     if is_a(value, "pandas", "DataFrame"):
         # Unlike `to_numpy`, this keeps each column's type.
         return value.itertuples(index=False, name=None)
@@ -129,13 +133,3 @@ def _array(value: Any, where: str) -> Any:
         help = "data is numbers, bools, symbols as strings, and arrays of them"
         raise SpecError(f"{where} is {kind_of(value)}", help)
     return items
-
-
-def _check_labels(table: Any, where: str) -> None:
-    """An array goes by position, so labels must not suggest another order."""
-    axes = [list(axis) for axis in table.axes]
-    for labels in axes:
-        for rival in (list(range(len(labels))), axes[0]):
-            if set(labels) == set(rival) and labels != rival:
-                help = "use .sort_index() to go by the labels, or .to_numpy() to go by position"
-                raise SpecError(f"{where} has an index or columns whose labels are out of order", help)

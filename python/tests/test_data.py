@@ -58,6 +58,16 @@ def test_a_missing_value_hides_a_clue(latin, given):
     assert (answer.solutions, answer.values) == ("one", {"cell": [[3, 1, 2], [1, 2, 3], [2, 3, 1]]})
 
 
+SHELF = pd.Series({"tent": 3, "food": 4, "stove": 5})
+
+
+def test_labels_must_agree_within_a_case_and_with_consts_but_not_between_cases(knapsack):
+    cases = [{"weight": it, "worth": it} for it in (SHELF, SHELF.sort_index())]
+    assert [it.cost for it in knapsack.solve(data=cases)] == [8, 8]
+    with pytest.raises(engine.SpecError, match=r"consts\['worth'\] and the index of data\[1\]\['weight'\]"):
+        knapsack.solve(data=cases, consts={"worth": SHELF})
+
+
 def nested_in_itself():
     items = []
     items.append(items)
@@ -74,6 +84,8 @@ def nested_in_itself():
         ({"room": 1j}, "of type complex"),
         ({"weight": nested_in_itself()}, "nests past"),
         ({"weight": pd.Series([1, 2, 3], [2, 0, 1])}, "out of order"),
+        ({"weight": SHELF, "worth": SHELF.sort_index()}, r"index of data\['weight'\] and the index of"),
+        ({"weight": SHELF, "worth": SHELF.sort_index().to_frame().T}, r"and the columns of data\['worth'\]"),
         ({"weight": {1, None}}, "no order"),
         ({1: 2}, "no string"),
         ([], "no cases"),

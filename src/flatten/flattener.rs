@@ -227,7 +227,8 @@ impl<'a> Flattener<'a> {
         let total = self.translator.gates.var(&total.into());
         self.translator.gates.network.set_cost(total, hazards.is_empty().then_some(start));
         if !hazards.is_empty() {
-            self.translator.gates.network.begin("cost".into(), Some(Caption(Arc::new("it has a value"))));
+            let caption = Caption(Arc::new("no index in it is out of range, and no divisor is 0"));
+            self.translator.gates.network.begin("cost".into(), Some(caption));
             self.translator.gates.hazards = hazards;
             self.require_defined();
         }

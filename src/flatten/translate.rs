@@ -235,9 +235,32 @@ impl<'a> Translator<'a> {
         {
             return Err(site.error(out_of_range(index.constant().unwrap_or(0), array.most_items())));
         }
+        if is_within != Literal::TRUE && self.gates.network.doubt.is_none() {
+            self.gates.network.doubt = self.short_table(operands, (&array, &index), site);
+        }
         self.gates.needs(is_within);
         self.budget.tick(if index.constant().is_some() { 0 } else { 20 * array.most_items() })?;
         Ok(self.gates.index(&array, index))
+    }
+
+    /// A table that lacks an entry for some value of a bare variable has most likely lost a row.
+    fn short_table(
+        &self,
+        operands: &[Expr; 2],
+        (array, index): (&Flat, &Flat),
+        site: &Site,
+    ) -> Option<Error> {
+        let is_table = matches!(array, Flat::Fixed(_)) && !operands[0].ty.is_ragged();
+        let is_bare = matches!(index, Flat::Var(_))
+            && matches!(operands[1].term, Term::Variable(_) | Term::Index(_) | Term::Local(_));
+        (is_table && is_bare && self.gates.depth() == 0).then(|| {
+            let ((low, high), length) = (self.gates.bounds(index), array.most_items());
+            let stray = if low < 0 { low } else { high };
+            site.error_with(
+                format_args!("this index can be {stray}, but the array has length {length}"),
+                "a rule does not hold for such a value; give the array an entry for each, or narrow the variable",
+            )
+        })
     }
 
     fn sum(&mut self, domain: &Domain, body: &Expr, site: &Site) -> Result<Flat> {

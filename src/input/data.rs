@@ -44,7 +44,12 @@ impl Input<'_> {
             Some(Value::String(name)) => self.name_case(name),
             Some(Value::Number(number)) => self.name_case(number.to_string()),
             None | Some(Value::Null) => {}
-            Some(_) => return Err(Error::new("`name` is the case's, and must be a string").within("name")),
+            Some(_) => {
+                let help = "leave a list of names out, and give a constant another key";
+                return Err(Error::new("`name` is the case's, and must be a string")
+                    .help(help)
+                    .within("name"));
+            }
         }
         let clues = match entries.shift_remove("clues") {
             Some(Value::Object(clues)) => clues,

@@ -192,15 +192,23 @@ impl<'b> Checker<'b> {
                 && expr.dependence == Dependence::Variables
                 && !self.reals_vary =>
             {
-                Err(node.site.error_with(
-                    "a real cannot depend on a variable",
-                    "reals are for constants and chances; scale to whole numbers",
-                ))
+                let help = match self.real_constant_in(node) {
+                    Some(name) => format!("`{}` is real, as even `3.0` is; give it integers", excerpt(name)),
+                    None => "reals are for constants and chances; scale to whole numbers".into(),
+                };
+                Err(node.site.error_with("a real cannot depend on a variable", help))
             }
             expr if expr.ty.is_ragged() && expr.is_constant() && !matches!(expr.term, Term::Constant(_)) => {
                 self.folded(expr)
             }
             expr => Ok(expr),
+        }
+    }
+
+    fn real_constant_in<'n>(&self, node: &'n Node) -> Option<&'n str> {
+        match &node.syntax {
+            Syntax::Name(name) => (self.scope.constant(name)?.0.scalar == Scalar::Real).then_some(name),
+            _ => node.children.iter().find_map(|child| self.real_constant_in(child)),
         }
     }
 
@@ -223,9 +231,9 @@ impl<'b> Checker<'b> {
             Syntax::Quoted(text) => {
                 let error =
                     Error::new(format_args!("\"{}\" is no symbol of a variable's type", excerpt(text)));
-                return Err(site.place(
-                    error.help("numbers and bools go without quotes").suggest(text, &self.scope.symbols),
-                ));
+                let help =
+                    "numbers and bools go without quotes, and labels that the rules do not use are left out";
+                return Err(site.place(error.help(help).suggest(text, &self.scope.symbols)));
             }
             Syntax::Binary("in") => self.membership(children)?,
             Syntax::Unary(sign) => self.unary(sign, node)?,

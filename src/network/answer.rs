@@ -145,6 +145,10 @@ impl Solver for NetworkSolver {
         if self.network.cost.is_some() { &ALL } else { &ALL[..6] }
     }
 
+    fn doubts(&self) -> Vec<Error> {
+        Vec::from_iter(self.network.doubt.clone())
+    }
+
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
         if !cx.listening() {
             return self.answer(ask, cx);

@@ -57,6 +57,8 @@ pub struct Network {
     pub(crate) hints: Vec<Hint>,
     pub(super) imbalances: Vec<Imbalance>,
     pub(super) misuse: Option<Error>,
+    /// The first thing in its rules that is legal but probably a mistake.
+    pub(crate) doubt: Option<Error>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! What the expressions mean, against values worked out without the engine, and what is refused.
 
-use crate::common::solve;
+use crate::common::{engine_on, solve};
 use crate::{count, spec};
 
 #[test]
@@ -126,4 +126,20 @@ fn a_model_runs_a_comprehension_over_its_variables() {
         state: { "a": "[0..4; 3]" }, start: { "a": "[0, 1, 2]" },
         moves: [(name: "turn", set: { "a": "[(x + 1) % 4 for x in a]" })], goal: "a == [3, 0, 1]"), cases: [(ask: Minimize)])"#;
     assert_eq!(solve(spec)[0]["answer"]["cost"], 3);
+}
+
+#[test]
+fn a_table_that_is_too_short_for_its_variable_draws_a_warning() {
+    let warned = |cost: &str, command: &str| {
+        let consts = r#"consts: { "pay": "[9, 5]", "rows": "[[1], [1, 2, 3]]", "rate": "[1.0, 2.0, 3.0]" }"#;
+        let rules = format!(r#"{consts}, vars: {{ "who": "0..3" }}, cost: "{cost}""#);
+        engine_on(&spec(&rules, "(ask: Minimize)"), &[command, "{}"]).stderr
+    };
+    for command in ["solve", "check"] {
+        assert!(warned("pay[who]", command).contains("this index can be 2, but the array has length 2"));
+        for meant in ["if who < 2 { pay[who] } else { 0 }", "pay[who - 1]", "rows[1][who]"] {
+            assert_eq!(warned(meant, command), "", "{meant}");
+        }
+    }
+    assert!(warned("rate[who]", "solve").contains("`rate` is real"));
 }
