@@ -19,7 +19,7 @@ const FOLDERS: [(&str, &str); 16] = [
     ("flatten", "base lang network"),
     ("special", "base answer sweep network"),
     ("input", "base answer lang special"),
-    ("plugin", "base answer network input"),
+    ("plugin", "base answer space network input"),
     ("report", "base answer plugin"),
     ("conformance", "base answer plugin"),
     ("session", "base answer input plugin report"),

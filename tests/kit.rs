@@ -75,15 +75,12 @@ fn the_tutorials_code_is_the_examples() {
     let flush = |text: &str| text.lines().map(|line| format!("{}\n", line.trim())).collect::<String>();
     let files = ["src/lib.rs", "src/main.rs", "tests/conformance.rs"];
     let example = flush(&files.map(|file| read(ROOT, &format!("examples/sudoku/{file}"))).concat())
-        + &flush(&read(ROOT, "tests/tutorial.rs"));
+        + &flush(&["tests/tutorial.rs", "tests/spaces.rs"].map(|file| read(ROOT, file)).concat());
     let tutorial = read(ROOT, "docs/plugins.md");
     let blocks: Vec<_> =
         tutorial.split("```rust\n").skip(1).filter_map(|it| it.split("```").next()).collect();
     assert!(blocks.len() >= 5);
     for block in blocks {
-        assert!(
-            example.contains(&flush(block)),
-            "neither examples/sudoku nor tests/tutorial.rs has:\n{block}"
-        );
+        assert!(example.contains(&flush(block)), "neither examples/sudoku nor the tests have:\n{block}");
     }
 }

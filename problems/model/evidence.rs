@@ -115,13 +115,6 @@ impl Evidence {
         Ok(Some((Self::Logged(log), timeline)))
     }
 
-    pub fn looks(&self) -> usize {
-        match self {
-            Self::Seen(looks) => looks.len(),
-            Self::Logged(log) => log.rows(),
-        }
-    }
-
     #[inline]
     pub fn value(&self, look: usize, reading: usize) -> Option<i64> {
         match self {

@@ -64,6 +64,14 @@ impl Ask {
         }
     }
 
+    /// The question of this name, for one solution where it takes a number.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        use Ask::*;
+        let numbered = [Sample { n: 1, seed: 1 }, List { n: 1 }];
+        let plain = [Solve, Satisfy, Candidates, Probabilities, Likeliest, Count, Minimize, Maximize];
+        plain.into_iter().chain(numbered).find(|ask| ask.name() == name)
+    }
+
     /// Checks the question against the names of those that a model can answer.
     #[inline]
     pub(crate) fn check(self, answered: &[&str]) -> Result<()> {

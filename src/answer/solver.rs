@@ -112,6 +112,11 @@ pub(crate) trait Solver: Names {
         None
     }
 
+    /// Checks a witness of a model that has no [`predicates`](Self::predicates).
+    fn replay(&mut self, _told: &Testimony, _budget: &Budget) -> Result<()> {
+        Err(Error::new("this problem has no checker of witnesses").help("its plugin needs `Problem::verify`"))
+    }
+
     /// Whether the answer to its own question spells out a solution, which `verify` can check.
     fn answer_is_witness(&self) -> bool {
         false
@@ -135,6 +140,15 @@ pub(crate) trait Predicates {
     fn cost(&self, _values: &[i64]) -> Option<i128> {
         None
     }
+}
+
+/// What an answer says of one of a space's runs or, without moves, of the states at its looks.
+pub(crate) struct Testimony {
+    pub states: Vec<String>,
+    pub moves_and_gaps: Option<(Vec<String>, Vec<u64>)>,
+    pub cost: Option<i64>,
+    /// The logarithm of its probability, and the state at each look.
+    pub likeliest: Option<(f64, Vec<Option<String>>)>,
 }
 
 /// A state, by name, that is held fixed at a step.

@@ -7,7 +7,7 @@ use crate::answer::event::{Context, Event, Listener};
 use crate::answer::outcome::{Assignment, Finding, Outcome, Scored};
 use crate::answer::solver::Solver;
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::random::Random;
 use crate::base::set::StateSet;
 use crate::plugin::{Claim, Problem, Solution};
@@ -24,6 +24,10 @@ macro_rules! ensure {
     };
 }
 pub(super) use ensure;
+
+fn too_large() -> Error {
+    Error::of_kind(Kind::Time, "the case is too large to enumerate: make it smaller, or add `viable`")
+}
 
 /// What is wanted besides the answer. Each may take another path through a solver.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +80,12 @@ impl<'a, P: Problem> Audit<'a, P> {
         let is_listable = sizes.iter().all(|&size| size <= MOST_ASSIGNMENTS);
         let is_open_ended = harness.domains.is_none() && solver.has_variables() && sizes.contains(&0);
         ensure!(is_listable && !is_open_ended, "a step has too many values to enumerate");
+        let is_space = harness.domains.is_none() && sizes.contains(&0);
+        ensure!(!is_space, "its states are not known in advance: for a `Space`, add `runs`");
+        let assignments = sizes.iter().copied().fold(1, usize::saturating_mul);
+        if harness.viable.is_none() && assignments > MOST_ASSIGNMENTS {
+            return Err(too_large());
+        }
         let value =
             |step, state| if harness.domains.is_some() { state as i64 } else { solver.value_of(step, state) };
         let domains = Vec::from_iter(
@@ -87,11 +97,8 @@ impl<'a, P: Problem> Audit<'a, P> {
         let (mut solutions, mut tries) = (Vec::new(), 0..MOST_ASSIGNMENTS);
         solutions.extend((domains.is_empty() && (harness.is_solution)(case, &[])).then(Vec::new));
         walk(&domains, |values| {
-            ensure!(
-                tries.next().is_some(),
-                "the case is too large to enumerate: make it smaller, or add `viable`"
-            );
-            if !(harness.viable)(case, values) {
+            tries.next().ok_or_else(too_large)?;
+            if !harness.is_viable(case, values) {
                 return Ok(Next::Skip);
             }
             if values.len() == domains.len() && (harness.is_solution)(case, values) {
@@ -328,7 +335,7 @@ impl<'a, P: Problem> Audit<'a, P> {
         let values = &altered.values;
         // What `viable` refuses may be too malformed to be written as a witness.
         let writable = self.harness.domains.is_none()
-            || (1..=values.len()).all(|end| (self.harness.viable)(self.case, &values[..end]));
+            || (1..=values.len()).all(|end| self.harness.is_viable(self.case, &values[..end]));
         if writable && self.solutions.binary_search(values).is_err() {
             ensure!(
                 self.verify(&*solver, &altered, None).is_err(),

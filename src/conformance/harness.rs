@@ -60,12 +60,18 @@ pub struct Conformance<'a, P: Problem> {
     pub(super) problem: P,
     pub(super) generate: Maker<'a, P::Case>,
     pub(super) is_solution: OfValues<'a, P::Case, bool>,
-    pub(super) viable: OfValues<'a, P::Case, bool>,
+    pub(super) viable: Option<OfValues<'a, P::Case, bool>>,
     pub(super) domains: Option<PerCase<'a, P::Case, Vec<usize>>>,
     pub(super) cost: Option<OfValues<'a, P::Case, i64>>,
     pub(super) read_run: Option<Reader<'a, P::Case>>,
     pub(super) cases: u64,
     pub(super) seed: u64,
+}
+
+impl<P: Problem> Conformance<'_, P> {
+    pub(super) fn is_viable(&self, case: &P::Case, values: &[i64]) -> bool {
+        self.viable.as_ref().is_none_or(|viable| viable(case, values))
+    }
 }
 
 impl<'a, P: Problem<Case: Debug>> Conformance<'a, P> {
@@ -81,7 +87,7 @@ impl<'a, P: Problem<Case: Debug>> Conformance<'a, P> {
             problem,
             generate,
             is_solution,
-            viable: Box::new(|_, _| true),
+            viable: None,
             domains: None,
             cost: None,
             read_run: None,
@@ -94,7 +100,7 @@ impl<'a, P: Problem<Case: Debug>> Conformance<'a, P> {
     /// beginnings have already passed it.
     #[must_use]
     pub fn viable(self, viable: impl Fn(&P::Case, &[i64]) -> bool + 'a) -> Self {
-        Self { viable: Box::new(viable), ..self }
+        Self { viable: Some(Box::new(viable)), ..self }
     }
 
     /// Says how many values each place of a solution can take, for a model such as a crossing
@@ -113,6 +119,7 @@ impl<'a, P: Problem<Case: Debug>> Conformance<'a, P> {
 
     /// For a [`Space`](crate::Space), whose solutions are runs: `sizes` is as for
     /// [`domains`](Self::domains), and `read` turns a run into such values, one way for each run.
+    /// The cases need a timeline, such as a gap of a few moves, so that their runs are few.
     #[must_use]
     pub fn runs(
         self,

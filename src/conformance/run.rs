@@ -29,9 +29,13 @@ impl<P: Problem<Case: Debug>> Conformance<'_, P> {
         for seed in (0..self.cases).map(|index| self.seed.wrapping_add(index)) {
             let mut random = Random::recording(seed);
             if let Some(failure) = self.failure(&mut random) {
-                let choices = shrink::shrink(&random.into_choices(), |random| self.failure(random).is_some());
-                let failure = self.failure(&mut Random::replaying(choices)).unwrap_or(failure);
-                let error = Error::new(format_args!("`{}` fails at seed {seed}: {failure}", P::NAME));
+                // Each try at a case that is too large would take as long again.
+                let fails = |random: &mut Random| !failure.is_limit() && self.failure(random).is_some();
+                let choices = shrink::shrink(&random.into_choices(), fails);
+                let smallest = (!failure.is_limit()).then(|| self.failure(&mut Random::replaying(choices)));
+                let failure = smallest.flatten().unwrap_or(failure);
+                let error =
+                    Error::new(format_args!("`{}` fails at seed {seed}: {}", P::NAME, failure.message()));
                 return Err(error.help(format_args!("repeat it with .seed({seed}).cases(1)")));
             }
         }
@@ -39,9 +43,9 @@ impl<P: Problem<Case: Debug>> Conformance<'_, P> {
     }
 
     /// What is wrong with the case that these choices make.
-    fn failure(&self, random: &mut Random) -> Option<String> {
+    fn failure(&self, random: &mut Random) -> Option<Error> {
         let case = (self.generate)(random);
         let error = guarded(|| Audit::new(self, &case, &Budget::default())?.run()).err()?;
-        Some(format!("{}\n  in the case {case:?}", error.message()))
+        Some(Error::of_kind(error.kind(), format_args!("{}\n  in the case {case:?}", error.message())))
     }
 }

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::answer::solver::Solver;
+use crate::answer::solver::{Model, Predicates, Solver, Testimony};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
+use crate::space::{Space, replay};
 
 /// A witness from an answer file, to be checked.
 pub struct Claim<'a> {
@@ -65,9 +66,33 @@ impl<'a> Claim<'a> {
         self.budget
     }
 
-    pub(super) fn check_states(&self) -> Result<()> {
-        let predicates =
-            self.solver.predicates().ok_or_else(|| Error::new("this problem has no checker of witnesses"))?;
+    /// Checks the default witness of a [`Space`] by making its moves in this one, which may be a plainer
+    /// statement of the rules than the one that is solved.
+    ///
+    /// # Errors
+    /// With the rule that the witness breaks, and at a limit.
+    pub fn replay(&self, space: &mut dyn Space) -> Result<()> {
+        replay(space, &self.testimony()?, self.budget)
+    }
+
+    fn testimony(&self) -> Result<Testimony> {
+        let (states, is_run) = (self.field("states")?, self.has("moves") || self.cost.is_some());
+        let moves_and_gaps = if is_run { Some((self.field("moves")?, self.field("gaps")?)) } else { None };
+        let at_looks =
+            || (0..self.solver.steps()).map(|look| self.state_at(look).map(String::from)).collect();
+        let likeliest = self.log_probability().map(|ln| (ln, at_looks()));
+        Ok(Testimony { states, moves_and_gaps, cost: self.cost, likeliest })
+    }
+
+    /// Making moves changes a model, so a run is replayed in a `fresh` one.
+    pub(super) fn check<'m>(&self, fresh: impl FnOnce() -> Result<Model<'m>>) -> Result<()> {
+        match self.solver.predicates() {
+            Some(predicates) => self.check_states(predicates),
+            None => fresh()?.0.replay(&self.testimony()?, self.budget),
+        }
+    }
+
+    fn check_states(&self, predicates: &dyn Predicates) -> Result<()> {
         let names: Vec<String> = self.field("states")?;
         if names.len() != self.solver.steps() {
             return Err(Error::new(format_args!(
@@ -82,10 +107,12 @@ impl<'a> Claim<'a> {
                 || Error::new(format_args!("`{name}` is no state of {}", self.solver.step_name(step)));
             values.push(self.solver.value(step, name).ok_or_else(unknown)?);
             if let Some(broken) = predicates.broken(&kept, &values, self.budget)? {
-                return Err(Error::new(format_args!(
-                    "`{name}` at {} breaks {broken}",
-                    self.solver.step_name(step)
-                )));
+                // A constraint is only tried at its last variable, which need not be the one to blame.
+                let culprit = match self.solver.has_variables() {
+                    true => "the witness".into(),
+                    false => format!("`{name}` at {}", self.solver.step_name(step)),
+                };
+                return Err(Error::new(format_args!("{culprit} breaks {broken}")));
             }
         }
         match predicates.cost(&values).zip(self.cost) {

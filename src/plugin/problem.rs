@@ -134,12 +134,12 @@ pub trait Problem: Sized + Send + Sync + 'static {
     }
 
     /// Checks a witness straight from the problem's rules. By default the model's constraints are
-    /// evaluated one by one on the `states` of the default witness.
+    /// evaluated one by one on the `states` of the default witness, and a space's run is [replayed](Claim::replay).
     ///
     /// # Errors
     /// With the rule that the witness breaks.
-    fn verify(&self, _case: &Self::Case, claim: &Claim) -> Result<()> {
-        claim.check_states()
+    fn verify(&self, case: &Self::Case, claim: &Claim) -> Result<()> {
+        claim.check(|| self.model(case, claim.budget()))
     }
 
     /// Appends the text answer to the problem's own question, with a final newline.
@@ -193,8 +193,9 @@ pub trait Problem: Sized + Send + Sync + 'static {
     /// # Errors
     /// If the size asked for makes no sense, or a limit is reached.
     fn generate(&self, _generator: &mut Generator) -> Result<Vec<Draft>> {
-        Err(Error::new(format_args!("`{}` has no generator", Self::NAME))
-            .help("to make a puzzle under the rules of a spec, use `engine generate --from SPEC`"))
+        Err(Error::new(format_args!("`{}` has no generator", Self::NAME)).help(
+            "to make a puzzle under the rules of a `constraints` spec, use `engine generate --from SPEC`",
+        ))
     }
 
     /// Makes a new puzzle under a spec's own rules, for `engine generate --from`. `case` is one to start from:
@@ -203,7 +204,8 @@ pub trait Problem: Sized + Send + Sync + 'static {
     /// # Errors
     /// If there is nothing to make a puzzle of, or a limit is reached.
     fn derive(&self, _case: Option<&Self::Case>, _generator: &mut Generator) -> Result<Draft> {
-        Err(Error::new(format_args!("`{}` makes no puzzles from a spec", Self::NAME))
-            .help("--from takes a `constraints` spec with `clues`, or a nonogram"))
+        Err(Error::new(format_args!("`{}` makes no puzzles from a spec", Self::NAME)).help(
+            "--from takes a `constraints` spec with `clues`, a nonogram, or a plugin that has `derive`",
+        ))
     }
 }

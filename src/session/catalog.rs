@@ -2,7 +2,7 @@
 
 use super::options::Options;
 use super::spec::Spec;
-use crate::answer::ask;
+use crate::answer::ask::{self, Ask};
 use crate::base::guard::guarded;
 use crate::base::{Budget, Result};
 use crate::input::Framing;
@@ -21,8 +21,14 @@ impl Registry {
         let plugin = self.find(problem)?;
         let (example, mut questions) = (Spec::parse(self, plugin.example())?, Vec::new());
         example.cases(&Options::default())?.for_each(|case| {
-            let answered = guarded(|| Ok(case.model(&Budget::default())?.0.questions()))?;
-            questions.extend(answered.iter().filter(|name| !questions.contains(*name)).collect::<Vec<_>>());
+            let budget = &Budget::default();
+            let solver = guarded(|| case.model(budget))?.0;
+            for &name in solver.questions() {
+                if !questions.contains(&name) && Ask::named(name).is_some_and(|ask| solver.check(ask).is_ok())
+                {
+                    questions.push(name);
+                }
+            }
             Ok(())
         })?;
         Ok(format!(

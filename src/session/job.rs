@@ -51,7 +51,7 @@ impl Usage {
                 Self::GRID,
                 options.style.grid,
                 "--grid",
-                "`Candidates` of a nonogram, or of constraints with a grid to `show`",
+                "`Candidates` of a nonogram, of constraints with a grid to `show`, or of a plugin that has `candidate_grid`",
             ),
             (Self::SAMPLES, options.samples.is_some(), "--samples", "`Sample` and `List`"),
             (Self::SEED, options.seed.is_some(), "--seed", "`Sample`"),

@@ -77,7 +77,8 @@ impl Spec {
                 |it: &str| it == name || it.strip_suffix(&indexes).is_some_and(|stem| !stem.ends_with(']'));
             let steps = 0..if solver.has_variables() { solver.steps() } else { 0 };
             match Vec::from_iter(steps.filter(|&step| is_there(&solver.step_name(step))))[..] {
-                [] => Err(Error::new(format_args!("there is no cell in {name}"))),
+                [] => Err(Error::new(format_args!("there is no cell in {name}"))
+                    .help("--var takes any variable by its name")),
                 [step] => {
                     let states = (0..solver.states(step)).map(|state| solver.name(step, state));
                     Ok((step, (1..=2).contains(&states.len()).then(|| states.collect())))

@@ -68,6 +68,14 @@ pub trait Space {
         self.starts(found, budget)
     }
 
+    /// Lists the start states, but may leave out any that have another name. `engine verify` uses this.
+    ///
+    /// # Errors
+    /// If the problem is at fault, or a limit is reached.
+    fn starts_named(&mut self, _name: &str, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.starts(found, budget)
+    }
+
     /// Lists where each available move leads. Two moves to one state make two runs.
     ///
     /// # Errors
@@ -90,7 +98,8 @@ pub trait Space {
     /// # Errors
     /// If it names no state.
     fn parse(&self, _name: &str) -> Result<Vec<u64>> {
-        Err(Error::new("this problem cannot read the name of a state"))
+        Err(Error::new("this problem cannot read the name of a state")
+            .help("its plugin needs `Space::parse`"))
     }
 
     /// Reads the name of a state, or of part of one. By default it must be a whole state.

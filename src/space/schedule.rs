@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::definition::{Moment, Space};
 use crate::base::budget::Budget;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::sweep::gap::Gap;
 
 /// A gap, and whether the timeline spells it out. A run reports the lengths of only those.
@@ -86,6 +86,29 @@ impl Schedule {
     /// Of the lengths of all legs, those that a run reports.
     pub fn written(&self, lengths: Vec<u64>) -> Vec<u64> {
         self.legs.iter().zip(lengths).filter(|(leg, _)| leg.written).map(|(_, length)| length).collect()
+    }
+
+    /// The lengths of all legs, from those that a run of so many moves reports.
+    pub fn lengths(&self, written: &[u64], moves: u64) -> Result<Vec<u64>> {
+        let gaps = self.legs.iter().filter(|leg| leg.written).count();
+        if written.len() != gaps {
+            return Err(Error::new(format_args!("{} lengths are given for {gaps} gaps", written.len())));
+        }
+        let mut written = written.iter().copied();
+        let length = |&Leg { gap, written: is_written }| match is_written.then(|| written.next()).flatten() {
+            None => Ok(moves.clamp(gap.min, gap.max)),
+            Some(length) if (gap.min..=gap.max).contains(&length) => Ok(length),
+            Some(length) => {
+                Err(Error::new(format_args!("a gap of {gap} moves is given the length {length}")))
+            }
+        };
+        let lengths = self.legs.iter().map(length).collect::<Result<Vec<_>>>()?;
+        match lengths.iter().copied().fold(0, u64::saturating_add) {
+            total if total == moves => Ok(lengths),
+            total => {
+                Err(Error::new(format_args!("the timeline takes {total} moves, but the run has {moves}")))
+            }
+        }
     }
 
     /// Given the lengths of all legs, how many moves come before each look.

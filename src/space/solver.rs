@@ -8,6 +8,7 @@ use super::graph::RunGraph;
 use super::optimise::Optimiser;
 use super::pattern::Pattern;
 use super::promises::broken_promises;
+use super::replay::replay;
 use super::sketch::sketch;
 use super::tally::count_best;
 use super::timed::Timed;
@@ -16,11 +17,12 @@ use crate::answer::event::Context;
 use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
-use crate::answer::solver::{Model, Pin, Solver, StateGraph};
+use crate::answer::solver::{Model, Pin, Solver, StateGraph, Testimony};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
 use crate::base::set::StateSet;
+use crate::base::text::shortened;
 use crate::hidden;
 use crate::sweep::explain::{dead_end, explain};
 use crate::sweep::leap::Leap;
@@ -141,7 +143,7 @@ impl Solver for RunGraph<'_> {
             return Ok(());
         }
         Err(Error::new(format_args!("`{}` needs a timeline", ask.name()))
-            .help("give the case `steps`, `seen` or `log`"))
+            .help("give the case one; a `model` has `steps`, `seen` and `log` for that"))
     }
 
     fn warnings(&mut self, ask: Ask, work: u64, budget: &Budget) -> Vec<Error> {
@@ -231,6 +233,9 @@ impl Solver for RunGraph<'_> {
             pin.check_step(self).and_then(|()| Ok((pin.step, self.explorer.space.parse_part(pin.state)?)))
         };
         let pin = pin.map(parse).transpose()?;
+        if pin.as_ref().is_some_and(|(_, part)| part.words.len() != self.explorer.space.words()) {
+            return Err(Error::new(format_args!("`{}` is no state: its length is wrong", shortened(name))));
+        }
         if let Some(order) = objective(ask) {
             self.restart();
             self.held.clone_from(&pin);
@@ -268,6 +273,10 @@ impl Solver for RunGraph<'_> {
             }
         }
         Ok(explanation)
+    }
+
+    fn replay(&mut self, told: &Testimony, budget: &Budget) -> Result<()> {
+        replay(&mut *self.explorer.space, told, budget)
     }
 
     fn state_graph(&mut self, budget: &Budget) -> Result<Option<StateGraph>> {

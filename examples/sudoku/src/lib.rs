@@ -1,6 +1,8 @@
 //! Sudoku, as a plugin outside the engine. docs/plugins.md walks through it.
 
-use engine::{Budget, Error, Figure, Framing, Input, Model, Network, Problem, Result, Solution, Style};
+use engine::{
+    Budget, Draft, Error, Figure, Framing, Generator, Input, Model, Network, Problem, Result, Solution, Style,
+};
 
 /// The clue in each of the 81 cells, if it has one. Spaces and line ends are skipped.
 fn clues(puzzle: &str) -> Result<Vec<Option<usize>>> {
@@ -15,6 +17,25 @@ fn clues(puzzle: &str) -> Result<Vec<Option<usize>>> {
         81 => Ok(clues),
         cells => Err(Error::new(format!("a puzzle has 81 cells, not {cells}"))),
     }
+}
+
+fn network(puzzle: &str) -> Result<Network> {
+    let mut network = Network::new();
+    for (cell, clue) in clues(puzzle)?.into_iter().enumerate() {
+        let name = format!("r{}c{}", cell / 9 + 1, cell % 9 + 1);
+        let variable = network.variable(&name, 1..=9);
+        if let Some(digit) = clue {
+            let given = network.fix(format!("{name} = {digit}"), variable, digit - 1);
+            network.as_clue(given);
+        }
+    }
+    for n in 0..9 {
+        let corner = n / 3 * 27 + n % 3 * 3;
+        network.all_different(format!("row {}", n + 1), (0..9).map(|i| n * 9 + i));
+        network.all_different(format!("column {}", n + 1), (0..9).map(|i| i * 9 + n));
+        network.all_different(format!("box {}", n + 1), (0..9).map(|i| corner + i / 3 * 9 + i % 3));
+    }
+    Ok(network)
 }
 
 pub struct Sudoku;
@@ -35,22 +56,7 @@ Native input has a puzzle a line, and ignores what follows a `:`.";
     }
 
     fn model<'a>(&'a self, puzzle: &'a String, _: &'a Budget) -> Result<Model<'a>> {
-        let mut network = Network::new();
-        for (cell, clue) in clues(puzzle)?.into_iter().enumerate() {
-            let name = format!("r{}c{}", cell / 9 + 1, cell % 9 + 1);
-            let variable = network.variable(&name, 1..=9);
-            if let Some(digit) = clue {
-                let given = network.fix(format!("{name} = {digit}"), variable, digit - 1);
-                network.as_clue(given);
-            }
-        }
-        for n in 0..9 {
-            let corner = n / 3 * 27 + n % 3 * 3;
-            network.all_different(format!("row {}", n + 1), (0..9).map(|i| n * 9 + i));
-            network.all_different(format!("column {}", n + 1), (0..9).map(|i| i * 9 + n));
-            network.all_different(format!("box {}", n + 1), (0..9).map(|i| corner + i / 3 * 9 + i % 3));
-        }
-        Model::network(network)
+        Model::network(network(puzzle)?)
     }
 
     const FRAMING: Framing = Framing::LINES;
@@ -64,6 +70,15 @@ Native input has a puzzle a line, and ignores what follows a `:`.";
 
     fn show(&self, _: &String, solution: Solution, _: Style) -> String {
         solution.names().chunks(9).map(|row| row.join(" ")).collect::<Vec<_>>().join("\n")
+    }
+
+    fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {
+        let digits = |values: &[i64]| String::from_iter(values.iter().map(|value| (value + 1).to_string()));
+        let rules = network(&".".repeat(81))?;
+        let (solution, shown) = generator.puzzle(&rules, |values, _| network(&digits(values)))?;
+        let cell = |(digit, is_shown)| if is_shown { digit } else { '.' };
+        let puzzle = String::from_iter(digits(&solution).chars().zip(shown).map(cell));
+        Ok(vec![Draft::new(format!("{puzzle:?}")).native(puzzle + "\n")])
     }
 
     fn picture(&self, puzzle: &String, _: Option<Solution>) -> Vec<Figure> {
