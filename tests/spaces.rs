@@ -123,3 +123,26 @@ fn a_run_is_verified_by_its_names() {
         assert!(broken.len() == 1 && broken[0].message().contains(fault), "{wrong}: {broken:?}");
     }
 }
+
+#[test]
+fn a_state_of_no_words_is_refused() {
+    struct Wordless;
+    impl Space for Wordless {
+        fn words(&self) -> usize {
+            0
+        }
+
+        fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+            found.push(&[], 0, budget)
+        }
+
+        fn moves(&mut self, _: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+            found.push(&[], 1, budget)
+        }
+
+        fn name(&self, _: &[u64]) -> String {
+            String::new()
+        }
+    }
+    assert!(Model::space(Wordless).is_err_and(|error| error.message().contains("at least one word")));
+}

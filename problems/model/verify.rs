@@ -1,6 +1,10 @@
 //! Checks a witness against the interpreter, which shares nothing with the compiled code that found it.
 
-use engine::lang::{Datum, excerpt};
+use std::iter::repeat_n;
+use std::mem::replace;
+use std::ops::Range;
+
+use engine::lang::{Datum, Scalar, Variable, excerpt};
 use engine::{Budget, Claim, Error, Met, Moment, Result, Space, Successors, Value};
 
 use super::grid;
@@ -33,36 +37,55 @@ fn compare_values(model: &Interpreter, states: &[State], values: &[Value]) -> Re
     })
 }
 
-/// The interpreter as a space, with a word for each scalar.
+/// The interpreter as a space, with a word for each number and a bit for each possible member of a set.
 struct Interpreted<'a> {
     model: &'a Interpreter<'a>,
     /// The state whose moves were made last, and their names.
     last_moves: Option<(Vec<u64>, Vec<String>)>,
 }
 
+/// The number of words that one of its scalars takes.
+fn width(variable: &Variable) -> usize {
+    if variable.ty.scalar == Scalar::Set { variable.members().count().div_ceil(64) } else { 1 }
+}
+
 impl Interpreted<'_> {
+    /// The variable and the words of each scalar.
+    fn places(&self) -> impl Iterator<Item = (&Variable, Range<usize>)> {
+        let owners = self.model.checked.scope.variables().iter().flat_map(|it| repeat_n(it, it.slots.len()));
+        owners.scan(0, |end, owner| Some((owner, replace(end, *end + width(owner))..*end)))
+    }
+
     fn pack(&self, state: &[Datum]) -> Vec<u64> {
-        let code = |(slot, scalar): (usize, &Datum)| {
-            let variable = self.model.checked.scope.owner(slot);
+        let mut words = vec![0; self.words()];
+        for ((variable, place), scalar) in self.places().zip(state) {
             match scalar {
-                Datum::Set(members) => members.iter().map(|it| 1 << (it - variable.members().start())).sum(),
-                _ => variable.universe.code(scalar.int()).unwrap_or_default(),
+                Datum::Set(members) => {
+                    for bit in members.iter().map(|it| it.abs_diff(*variable.members().start()) as usize) {
+                        words[place.start + bit / 64] |= 1 << (bit % 64);
+                    }
+                }
+                _ => words[place.start] = variable.universe.code(scalar.int()).unwrap_or_default(),
             }
-        };
-        let mut words = Vec::from_iter(state.iter().enumerate().map(code));
-        words.resize(self.words(), 0);
+        }
         words
     }
 
     fn unpack(&self, words: &[u64]) -> State {
-        let scope = &self.model.checked.scope;
-        (0..scope.slots()).map(|slot| scope.owner(slot).value(words[slot])).collect()
+        let scalar = |(variable, place): (&Variable, Range<usize>)| match variable.ty.scalar {
+            Scalar::Set => {
+                let is_member = |bit: usize| words[place.start + bit / 64] >> (bit % 64) & 1 == 1;
+                Datum::set(variable.members().enumerate().filter(|it| is_member(it.0)).map(|it| it.1))
+            }
+            _ => variable.value(words[place.start]),
+        };
+        self.places().map(scalar).collect()
     }
 }
 
 impl Space for Interpreted<'_> {
     fn words(&self) -> usize {
-        self.model.checked.scope.slots().max(1)
+        self.model.checked.scope.variables().iter().map(|it| it.slots.len() * width(it)).sum::<usize>().max(1)
     }
 
     fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {

@@ -41,8 +41,11 @@ impl<'a> Model<'a> {
     /// The model of a [`Space`].
     ///
     /// # Errors
-    /// If its modulus is not from 1 to 2⁶² − 1.
+    /// If its states have no words, or its modulus is not from 1 to 2⁶² − 1.
     pub fn space(space: impl Space + 'a) -> Result<Self> {
+        if space.words() == 0 {
+            return Err(Error::new("a state must have at least one word"));
+        }
         if let Some(modulo) = space.modulo().filter(|modulo| !(1..1 << 62).contains(modulo)) {
             return Err(Error::new(format_args!(
                 "the modulus {modulo} is outside the limit of 1 to 2^62 - 1"

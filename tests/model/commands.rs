@@ -129,6 +129,29 @@ fn verify_rejects_each_kind_of_false_witness() {
 }
 
 #[test]
+fn verify_tells_apart_all_members_of_sets_of_any_size() {
+    for (low, size) in [(0, 3), (0, 64), (1, 65), (-70, 128), (-1, 200), (i64::MAX - 130, 130)] {
+        let top = low + (size - 1);
+        let rules = format!(
+            r#"state: {{ "held": "[set({low}..={top}); 2]", "n": "-1..=1" }},
+            start: {{ "held": "[set([{low}]), set([])]", "n": "-1" }},
+            moves: [(name: "take", set: {{ "held[1]": "set([{top}])", "n": "1" }})], goal: "{top} in held[1]""#
+        );
+        let text = spec(&rules, "(ask: Minimize)");
+        let mut answer = solve(&text).remove(0);
+        answer["witness"].as_object_mut().unwrap().remove("values");
+        let verify =
+            |line: String| engine_on(&text, &["verify", "{}", "--answers", &scratch("answers", line)]);
+        let honest = verify(answer.to_string());
+        assert!(honest.code == 0 && honest.stdout.contains("1 valid"), "{size}: {honest:?}");
+        for other in [top - 1, low.max(top - 64)] {
+            let forged = verify(answer.to_string().replace(&format!("{{{top}}}"), &format!("{{{other}}}")));
+            assert!(forged.code == 1 && format!("{forged:?}").contains("does not follow"), "{forged:?}");
+        }
+    }
+}
+
+#[test]
 fn traces_chain_up_and_change_no_answer() {
     let trace = scratch("trace.json", "");
     assert_eq!(engine(&["solve", LIFT, "--trace", &trace]), engine(&["solve", LIFT]));
