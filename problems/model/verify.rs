@@ -4,6 +4,8 @@ use std::iter::repeat_n;
 use std::mem::replace;
 use std::ops::Range;
 
+use bitvec::order::Lsb0;
+use bitvec::view::BitView;
 use engine::lang::{Datum, Scalar, Variable, excerpt};
 use engine::{Budget, Claim, Error, Met, Moment, Result, Space, Successors, Value};
 
@@ -74,8 +76,8 @@ impl Interpreted<'_> {
     fn unpack(&self, words: &[u64]) -> State {
         let scalar = |(variable, place): (&Variable, Range<usize>)| match variable.ty.scalar {
             Scalar::Set => {
-                let is_member = |bit: usize| words[place.start + bit / 64] >> (bit % 64) & 1 == 1;
-                Datum::set(variable.members().enumerate().filter(|it| is_member(it.0)).map(|it| it.1))
+                let bits = words[place].view_bits::<Lsb0>().iter_ones();
+                Datum::set(bits.map(|bit| variable.members().start() + bit as i64))
             }
             _ => variable.value(words[place.start]),
         };

@@ -146,6 +146,8 @@ pub(crate) trait Predicates {
 pub(crate) struct Testimony {
     pub states: Vec<String>,
     pub moves_and_gaps: Option<(Vec<String>, Vec<u64>)>,
+    /// The number of moves before each look.
+    pub looks: Option<Vec<u64>>,
     pub cost: Option<i64>,
     /// The logarithm of its probability, and the state at each look.
     pub likeliest: Option<(f64, Vec<Option<String>>)>,

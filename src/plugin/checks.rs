@@ -76,12 +76,14 @@ impl<'a> Claim<'a> {
     }
 
     fn testimony(&self) -> Result<Testimony> {
-        let (states, is_run) = (self.field("states")?, self.has("moves") || self.cost.is_some());
+        let states = self.field("states")?;
+        let looks = self.has("looks").then(|| self.field("looks")).transpose()?;
+        let is_run = self.has("moves") || looks.is_some() || self.cost.is_some() || self.history.is_some();
         let moves_and_gaps = if is_run { Some((self.field("moves")?, self.field("gaps")?)) } else { None };
         let at_looks =
             || (0..self.solver.steps()).map(|look| self.state_at(look).map(String::from)).collect();
         let likeliest = self.log_probability().map(|ln| (ln, at_looks()));
-        Ok(Testimony { states, moves_and_gaps, cost: self.cost, likeliest })
+        Ok(Testimony { states, moves_and_gaps, looks, cost: self.cost, likeliest })
     }
 
     /// Making moves changes a model, so a run is replayed in a `fresh` one.

@@ -229,7 +229,8 @@ impl Spec {
             return Err(self.source.in_field("problem", error.help("a `model` does")));
         };
         change(logs)?;
-        if !self.has_cases() && self.own_loaded()?.list_blank_case() {
+        let has_none = self.header.listed.unwrap_or(0) == 0 && self.inputs.is_empty();
+        if has_none && self.own_loaded()?.list_blank_case() {
             self.header.listed = Some(1);
         }
         self.header.expect = None;

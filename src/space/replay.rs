@@ -63,6 +63,12 @@ fn blame(name: &str, fault: impl std::fmt::Display) -> Error {
     Error::new(format_args!("`{}` {fault}", shortened(name)))
 }
 
+fn has_name(space: &dyn Space, state: &[u64], name: &str, budget: &Budget) -> Result<bool> {
+    let own = space.name(state);
+    budget.tick(100 + state.len() + own.len())?;
+    Ok(own == name)
+}
+
 /// The logarithm of the sum of the chances that have these logarithms.
 fn ln_sum(lns: impl Iterator<Item = f64> + Clone) -> f64 {
     let top = lns.clone().fold(f64::NEG_INFINITY, f64::max);
@@ -79,6 +85,9 @@ impl RunChecker<'_> {
             )));
         }
         let at_looks = self.schedule.moves_to_looks(&self.schedule.lengths(gaps, moves.len() as u64)?);
+        if self.told.looks.as_ref().is_some_and(|looks| *looks != at_looks) {
+            return Err(Error::new("the witness's `looks` are not where its timeline has them"));
+        }
         let (mut frontier, mut looks) = (self.start(&names[0])?, at_looks.iter().enumerate().peekable());
         for (at, name) in names.iter().enumerate() {
             while let Some((look, _)) = looks.next_if(|it| *it.1 == at as u64) {
@@ -117,13 +126,25 @@ impl RunChecker<'_> {
     }
 
     fn start(&mut self, name: &str) -> Result<RunEnds> {
-        let starts = self.starts(self.told.likeliest.is_none().then_some(name))?;
-        let all = ln_sum(starts.values().copied());
-        let named = starts.into_iter().filter(|(state, _)| self.space.name(state) == name);
-        let frontier = RunEnds::from_iter(
-            named.map(|(state, ln)| (state, Totals { costs: [0].into(), ln: [ln - all; 2] })),
-        );
+        let listed = self.starts(Some(name))?;
+        let mut frontier = self.named(listed.into_keys(), name)?;
+        // Only a probability needs all the starts, which may be too many to list.
+        let weights = if self.told.likeliest.is_some() { self.starts(None)? } else { BTreeMap::new() };
+        let all = ln_sum(weights.values().copied());
+        for (state, totals) in &mut frontier {
+            *totals = Totals { costs: [0].into(), ln: [weights.get(state).map_or(0.0, |ln| ln - all); 2] };
+        }
         if frontier.is_empty() { Err(blame(name, "is no start state")) } else { Ok(frontier) }
+    }
+
+    fn named(&self, states: impl IntoIterator<Item = State>, name: &str) -> Result<RunEnds> {
+        let mut named = RunEnds::new();
+        for state in states {
+            if has_name(self.space, &state, name, self.budget)? {
+                named.insert(state, Totals::default());
+            }
+        }
+        Ok(named)
     }
 
     fn advance(&mut self, frontier: &RunEnds, made: &str, name: &str) -> Result<RunEnds> {
@@ -134,7 +155,7 @@ impl RunChecker<'_> {
             let all = ln_sum((0..found.len()).map(|at| found.ln_chance(at)));
             for (at, (next, cost)) in found.iter().enumerate() {
                 budget.tick(20)?;
-                if space.name(next) == name && space.move_name(state, at, budget)? == made {
+                if space.move_name(state, at, budget)? == made && has_name(*space, next, name, budget)? {
                     budget.tick(10 * totals.costs.len())?;
                     later.entry(next.into()).or_default().add(totals, cost, found.ln_chance(at) - all);
                 }
@@ -207,8 +228,7 @@ impl RunChecker<'_> {
                 possible = leg.gap.reach(possible, |state| self.successors(state), budget)?;
             }
             let Some(name) = names.get(step).filter(|_| schedule.has_looks) else { continue };
-            let named = possible.into_iter().filter(|state| self.space.name(state) == *name);
-            let reached = RunEnds::from_iter(named.map(|state| (state, Totals::default())));
+            let reached = self.named(possible, name)?;
             if reached.is_empty() {
                 return Err(blame(name, format_args!("cannot be reached at look {}", step + 1)));
             }
@@ -227,7 +247,7 @@ impl RunChecker<'_> {
 
     fn has_goal(&mut self, states: &BTreeSet<State>, name: Option<&str>) -> Result<bool> {
         for state in states {
-            if name.is_none_or(|name| self.space.name(state) == name)
+            if name.map_or(Ok(true), |name| has_name(self.space, state, name, self.budget))?
                 && self.space.is_goal(state, self.budget)?
             {
                 return Ok(true);

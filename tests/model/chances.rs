@@ -448,12 +448,15 @@ fn a_long_log_agrees_with_plain_passes() {
 fn verify_rejects_a_false_probability_or_history() {
     let text =
         spec(SWITCH, r#"(ask: Likeliest, seen: [Read({ "volts": 3 }), Gap(1, 2), Read({ "volts": -3 })])"#);
+    let honest = solve(&text).remove(0);
     for (field, value, words) in [
-        ("/log_probability", json!(-1.5), "log probability is"),
-        ("/states/1", json!("on=true"), "at look 2"),
+        ("/answer/log_probability", json!(-1.5), "log probability is"),
+        ("/answer/states/1", json!("on=true"), "at look 2"),
+        ("/witness/looks/0", json!(1), "`looks` are not where"),
+        ("/witness", json!({ "states": honest["answer"]["states"] }), "no `moves`"),
     ] {
-        let mut line = solve(&text).remove(0);
-        *line["answer"].pointer_mut(field).unwrap() = value;
+        let mut line = honest.clone();
+        *line.pointer_mut(field).unwrap() = value;
         let output = engine_on(&text, &["verify", "{}", "--answers", &scratch("answers", line.to_string())]);
         assert!(output.code == 1 && output.stderr.contains(words), "{output:?}");
     }

@@ -232,9 +232,10 @@ fn a_sample_tells_which_of_its_states_the_looks_saw() {
 fn a_log_is_the_one_case_of_a_spec_without_any() {
     let (bare, log) =
         (format!(r#"(problem: "model", ask: Likeliest, rules: ({METER}))"#), scratch("log.csv", CLEAN));
-    let [without, with] =
-        [bare, spec(METER, "(ask: Likeliest)")].map(|it| engine_on(&it, &["solve", "{}", "--log", &log]));
-    assert_eq!((without.code, without.stdout), (0, with.stdout));
+    let solved = |text: &str| engine_on(text, &["solve", "{}", "--log", &log]);
+    for without in [solved(&bare), solved(&bare.replace("ask:", "cases: [], ask:"))] {
+        assert_eq!((without.code, without.stdout), (0, solved(&spec(METER, "(ask: Likeliest)")).stdout));
+    }
 }
 
 #[test]
