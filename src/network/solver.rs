@@ -132,6 +132,7 @@ impl Network {
                     Infeasible => return Ok(Census::Listed(found)),
                     Undecided => break,
                 }
+                budget.reached(found.len(), "solutions listed");
             }
             let mut counting = match counter.take() {
                 Some(counting) => counting,

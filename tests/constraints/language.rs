@@ -45,6 +45,16 @@ fn counts_are_the_known_ones() {
 }
 
 #[test]
+fn wide_variables_have_each_solution_counted_once() {
+    let pairs = (-70..70).flat_map(|x| (0..90).map(move |y| (x, y)));
+    let expected = pairs.filter(|(x, y)| x * x + 3 * y < 400 && x != y).count();
+    assert_eq!(
+        count(r#""x": "-70..70", "y": "0..90""#, "x * x + 3 * y < 400 && x != y"),
+        expected.to_string()
+    );
+}
+
+#[test]
 fn a_fault_from_a_variable_only_breaks_its_instance() {
     assert_eq!(count(r#""x": "-2..=2""#, "6 / x > 0"), "2");
     assert_eq!(count(r#""x": "-2..=2""#, "!(6 / x > 0)"), "2");

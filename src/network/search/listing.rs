@@ -85,6 +85,15 @@ impl Listing {
         self.assumptions.truncate(last + 1);
         self.is_second.truncate(last + 1);
         (self.assumptions[last], self.is_second[last]) = (!self.assumptions[last], true);
+        // A walk through a wide variable's values would otherwise leave one bound behind for each.
+        if let ([.., older, newer], [.., true, _]) = (&mut self.assumptions[..], &self.is_second[..])
+            && newer.is_wide()
+            && older.slot() == newer.slot()
+        {
+            *older = older.and(*newer);
+            self.assumptions.pop();
+            self.is_second.pop();
+        }
     }
 }
 
