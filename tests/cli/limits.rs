@@ -15,7 +15,7 @@ pub const ENDLESS: &str = r#"(
 #[test]
 fn a_limit_leaves_its_case_unknown_and_says_how_far_it_got() {
     for (option, cause) in
-        [("--time-limit=0.2", "time limit of 0.2 s"), ("--max-memory=8M", "memory limit of 8 MiB")]
+        [("--time-limit=0.2", "time limit of 0.2 s"), ("--max-memory=1M", "memory limit of 1 MiB")]
     {
         let output = engine_on(ENDLESS, &["solve", "{}", option]);
         assert_eq!((output.code, &*output.stdout), (3, "2\nunknown\n3\n"), "{output:?}");
