@@ -263,6 +263,11 @@ impl Budget {
         }
     }
 
+    /// Whether the memory limit has room for as much again as is held, and so many bytes more.
+    pub(crate) fn could_double(&self, more: usize) -> bool {
+        self.limits.allow(self.held().saturating_mul(2).saturating_add(more as u64))
+    }
+
     pub(crate) fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }

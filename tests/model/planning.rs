@@ -40,6 +40,18 @@ fn the_beam_goes_on_where_all_states_do_not_fit() {
     assert_eq!((run("astar").stdout, run("auto").stdout), ("unknown\n".into(), "1400\n".into()));
 }
 
+/// The first limit leaves no room for a second thread. The second has none for a whole layer's successors.
+#[test]
+fn a_search_that_fits_on_one_thread_fits_on_two() {
+    let rules = r#"state: { "x": "0..2000", "t": "0..=3" }, start: { "t": 0 }, goal: "t == 3",
+        moves: [(name: "go", each: { "d": "0..600" }, set: { "x": "(x + d) % 2000", "t": "t + 1" })]"#;
+    let text = spec(rules, "(ask: Minimize)");
+    for limit in ["--max-memory=20M", "--max-memory=44M"] {
+        let output = engine_on(&text, &["solve", "{}", "--search=astar", "--threads=2", limit]);
+        assert_eq!(output.stdout, "3\n", "{output:?}");
+    }
+}
+
 #[test]
 fn a_plan_comes_early_and_the_bound_closes_in() {
     let (jobs, mut last) = (jobs(22), (i64::MAX, i64::MIN));

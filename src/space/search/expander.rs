@@ -11,7 +11,7 @@ use super::labels::{LabelFormat, LabelStore, SHARDS, Shard, node_of, shard_of, s
 use super::wave::{Arrival, Wave};
 use crate::base::budget::Budget;
 use crate::base::crew::{SpareThreads, in_parallel};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::growth::make_room;
 use crate::space::definition::{Space, Successors};
 
@@ -21,6 +21,8 @@ const BLOCK: usize = 256;
 const AHEAD: usize = 8;
 /// Less work is not worth a thread's start.
 const LEAST_FOR_A_THREAD: Duration = Duration::from_micros(200);
+/// The bytes that must be free for a thread's copy of the space and its buffers.
+const ROOM_FOR_A_THREAD: usize = 16 << 20;
 
 /// The states to expand.
 pub(super) enum Parents<'w> {
@@ -159,23 +161,43 @@ impl<'s> Expander<'s> {
         let began = self.spare.filter(|_| states >= 16).map(|_| Instant::now());
         self.effort += 8 + u64::from(states);
         let (threads, stored) = SpareThreads::lend(self.spare, SHARDS.min(wanted as usize), |granted| {
-            match if granted == 1 { 1 } else { self.equip(space, granted) } {
-                1 => (1, self.expand_alone(space, parents, labels)),
-                threads => (threads, self.expand_together(threads, parents, labels)),
+            let threads = self.equip(space, granted);
+            if threads > 1 {
+                match self.breed_together(threads, &parents, labels) {
+                    // One thread holds only a block of the successors at a time, which may still fit.
+                    Err(error) if error.kind() == Kind::Memory => self.dismiss(),
+                    bred => return (threads, bred.and_then(|()| self.store_together(threads, labels))),
+                }
             }
+            (1, self.expand_alone(space, parents, labels))
         });
         self.time_per_state = began.map_or(self.time_per_state, |it| it.elapsed() * threads as u32 / states);
         self.gather(threads, out).and(stored)
     }
 
-    /// How many of the threads get a space of their own.
+    /// How many of the threads get a space of their own. They leave well before the memory limit, so that it
+    /// falls where it would on one thread.
     fn equip(&mut self, space: &dyn Space, threads: usize) -> usize {
+        let team = threads.max(self.forks.len());
+        if team > 1 && !self.budget.could_double(team * ROOM_FOR_A_THREAD) {
+            self.dismiss();
+        }
+        if threads == 1 || self.spare.is_none() {
+            return 1;
+        }
         let missing = threads.saturating_sub(self.forks.len());
         self.forks.extend(std::iter::from_fn(|| space.fork()).take(missing));
         self.broods.resize_with(self.forks.len().max(1), || Brood::new(self.aim.words));
         self.waves.resize_with(self.forks.len().max(1), Wave::default);
         self.harvests.resize_with(self.forks.len().max(1), Harvest::default);
         threads.min(self.forks.len()).max(1)
+    }
+
+    /// Goes on alone from here, and frees what the other threads have held.
+    fn dismiss(&mut self) {
+        (self.spare, self.forks) = (None, Vec::new());
+        (self.broods, self.harvests) = (vec![Brood::new(self.aim.words)], vec![Harvest::default()]);
+        self.waves = vec![Wave::default()];
     }
 
     fn expand_alone(
@@ -198,13 +220,16 @@ impl<'s> Expander<'s> {
         Ok(())
     }
 
-    fn expand_together(&mut self, threads: usize, parents: Parents, labels: &mut LabelStore) -> Result<()> {
+    fn breed_together(&mut self, threads: usize, parents: &Parents, labels: &LabelStore) -> Result<()> {
         let terms = Terms { aim: &self.aim, format: labels.format(), best: self.board.best };
         let tasks = self.forks.iter_mut().zip(&mut self.broods).zip(self.waves.iter_mut().zip(0..threads));
         in_parallel(tasks.collect(), self.budget, |((space, brood), (scratch, thread)), budget| {
             let (wave, mut part) = parents.share((thread, threads), (labels, scratch), budget)?;
             brood.breed(terms, &mut **space, (wave, &mut part), usize::MAX, budget)
-        })?;
+        })
+    }
+
+    fn store_together(&mut self, threads: usize, labels: &mut LabelStore) -> Result<()> {
         let (format, shards) = labels.open();
         let terms = Terms { aim: &self.aim, format, best: self.board.best };
         let mut serial = 0;
