@@ -63,8 +63,9 @@ impl Interpreted<'_> {
         for ((variable, place), scalar) in self.places().zip(state) {
             match scalar {
                 Datum::Set(members) => {
-                    for bit in members.iter().map(|it| it.abs_diff(*variable.members().start()) as usize) {
-                        words[place.start + bit / 64] |= 1 << (bit % 64);
+                    let bits = words[place].view_bits_mut::<Lsb0>();
+                    for member in members.iter() {
+                        bits.set(member.abs_diff(*variable.members().start()) as usize, true);
                     }
                 }
                 _ => words[place.start] = variable.universe.code(scalar.int()).unwrap_or_default(),

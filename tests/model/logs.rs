@@ -233,8 +233,9 @@ fn a_log_is_the_one_case_of_a_spec_without_any() {
     let (bare, log) =
         (format!(r#"(problem: "model", ask: Likeliest, rules: ({METER}))"#), scratch("log.csv", CLEAN));
     let solved = |text: &str| engine_on(text, &["solve", "{}", "--log", &log]);
+    let with = solved(&spec(METER, "(ask: Likeliest)"));
     for without in [solved(&bare), solved(&bare.replace("ask:", "cases: [], ask:"))] {
-        assert_eq!((without.code, without.stdout), (0, solved(&spec(METER, "(ask: Likeliest)")).stdout));
+        assert_eq!((without.code, &without.stdout), (0, &with.stdout));
     }
 }
 
