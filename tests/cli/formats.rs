@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{engine, scratch};
+use crate::common::{command, engine, finish, scratch};
 use crate::{files, read};
 
 fn lines(text: &str) -> Vec<Value> {
@@ -10,7 +10,9 @@ fn lines(text: &str) -> Vec<Value> {
 }
 
 /// Fields that hold one of several right values, or wording. Only their type is fixed, and that they are not empty.
-const FREE: [&str; 8] = ["witness", "samples", "listed", "rows", "cause", "message", "reason", "story"];
+const FREE: [&str; 11] = [
+    "witness", "values", "samples", "listed", "rows", "cause", "message", "reason", "story", "steps", "grade",
+];
 
 /// Whether a program that could read `stored` finds the same in `now`. New fields are welcome.
 fn keeps(stored: &Value, now: &Value, exact: bool) -> bool {
@@ -18,6 +20,9 @@ fn keeps(stored: &Value, now: &Value, exact: bool) -> bool {
         (Value::Object(stored), Value::Object(now)) => stored.iter().all(|(key, value)| {
             now.get(key).is_some_and(|now| keeps(value, now, exact && !FREE.contains(&&**key)))
         }),
+        (Value::Number(stored), Value::Number(now)) if exact && stored.is_f64() => {
+            stored.as_f64().zip(now.as_f64()).is_some_and(|(stored, now)| (stored - now).abs() < 1e-9)
+        }
         (Value::Array(stored), Value::Array(now)) if exact => {
             stored.len() == now.len() && stored.iter().zip(now).all(|(stored, now)| keeps(stored, now, true))
         }
@@ -41,12 +46,46 @@ fn assert_kept(stored: &str, now: &str) {
 
 #[test]
 fn stored_specs_give_their_stored_answers_and_those_still_verify() {
-    for spec in files("tests/cli/formats/1", ".ron") {
+    for spec in ["tests/cli/formats/1", "tests/cli/formats/2"].map(|it| files(it, ".ron")).concat() {
         let answers = spec.replace(".ron", ".answers.jsonl");
         let solved = engine(&["solve", &spec, "--format=json", "--witness"]);
         assert_eq!(solved.code, 0, "{solved:?}");
         assert_kept(&answers, &solved.stdout);
         assert_eq!(engine(&["verify", &spec, "--answers", &answers]).code, 0, "{spec}");
+    }
+}
+
+/// Runs the binary in the folder of version 2, whose files name each other.
+fn beside_version_2(args: &str) -> crate::common::Output {
+    let mut command = command(&Vec::from_iter(args.split(' ')));
+    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/formats/2"));
+    finish(command)
+}
+
+#[test]
+fn stored_data_files_and_logs_give_their_stored_output() {
+    for row in read("tests/cli/formats/2/commands.tsv").lines() {
+        let (stored, args) = row.split_once('\t').unwrap();
+        let now = beside_version_2(&format!("{args} --format=json"));
+        assert_eq!(now.code, 0, "{now:?}");
+        assert_kept(&format!("tests/cli/formats/2/{stored}"), &now.stdout);
+    }
+}
+
+#[test]
+fn a_stored_plan_that_a_limit_left_unproved_still_verifies() {
+    let verified = beside_version_2("verify job-shop.ron --answers job-shop.stopped.jsonl");
+    assert!(verified.code == 0 && verified.stdout.starts_with("witnesses: 1 valid"), "{verified:?}");
+}
+
+#[test]
+fn stored_traces_keep_their_fields() {
+    // Which constraint removes a value first is the solver's choice, so a network's events may differ.
+    for (name, exact) in [("clock-misread", true), ("model", true), ("money", false)] {
+        let trace = scratch("trace.jsonl", "");
+        beside_version_2(&format!("solve {name}.ron --case=1 --trace={trace}"));
+        let stored = read(&format!("tests/cli/formats/2/{name}.trace.jsonl"));
+        assert!(keeps(&lines(&stored).into(), &lines(&read(&trace)).into(), exact), "{name}");
     }
 }
 

@@ -57,7 +57,7 @@ pub fn shell(script: &str) -> Output {
     finish(shell)
 }
 
-fn finish(mut command: Command) -> Output {
+pub fn finish(mut command: Command) -> Output {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Output {
