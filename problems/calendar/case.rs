@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::contest::{self, EarthDate, Planets};
 use super::date::Date;
 use super::draw;
-use super::reckoning::Calendar;
+use super::reckoning::{Calendar, days};
 use super::search::{Search, Seen};
 use super::shelf::{GREGORIAN, Shelf};
 use super::words::POLISH_WEEK;
@@ -64,7 +64,13 @@ impl Case {
     /// The values that [`Self::day`] reads: the day number, year, month and day, and any weekday.
     fn one_day(&self, shelf: &Shelf, jumps: &mut Jumps) -> Result<Vec<i64>> {
         let calendar = self.calendar(shelf)?;
-        let dated = |number, jumps: &mut Jumps| Ok::<_, Error>((number, calendar.date(number, jumps)?));
+        jumps.remark(|| self.question(calendar));
+        let dated = |number, jumps: &mut Jumps| {
+            jumps.remark(|| calendar.tell_numbering());
+            let date = calendar.date(number, jumps)?;
+            jumps.remark(|| format!("so {} day {number} is {}", calendar.name, calendar.spell(date)));
+            Ok::<_, Error>((number, date))
+        };
         let at = |key: &'static str| move |error: Error| error.within(key);
         let (number, date) = match *self {
             Self::Convert { date, ref from, .. } => {
@@ -74,18 +80,20 @@ impl Case {
                 } else {
                     "to"
                 }))?;
+                jumps.remark(|| source.tell_numbering());
                 let number = source.day_number(date, jumps).map_err(at("date"))? + shift;
                 calendar.check_day(number, &format_args!("{} {date}", source.name)).map_err(at("date"))?;
                 jumps.remark(|| {
-                    format!(
-                        "the epochs are {} days apart, which makes it {} day {number}",
-                        shift.abs(),
-                        calendar.name
-                    )
+                    let (order, sign) = if shift < 0 { ("after", '-') } else { ("before", '+') };
+                    let (name, apart, own) = (&calendar.name, shift.abs(), number - shift);
+                    format!("{name} year 1 begins {} {order} {} year 1, so it is {name} day {own} {sign} {apart} = {number}", days(apart), source.name)
                 });
                 dated(number, jumps).map_err(at("date"))?
             }
-            Self::DayNumber { date, .. } => (calendar.day_number(date, jumps).map_err(at("date"))?, date),
+            Self::DayNumber { date, .. } => {
+                jumps.remark(|| calendar.tell_numbering());
+                (calendar.day_number(date, jumps).map_err(at("date"))?, date)
+            }
             Self::Date { day_number: Some(number), jdn: None, .. } => {
                 dated(number, jumps).map_err(at("day_number"))?
             }
@@ -104,6 +112,19 @@ impl Case {
             values.push(calendar.weekday(number, jumps)?);
         }
         Ok(values)
+    }
+
+    /// What a case about one day asks, for the start of a trace.
+    fn question(&self, Calendar { name, .. }: &Calendar) -> String {
+        match self {
+            Self::Convert { date, from, .. } => format!("which {name} date is {from} {date}?"),
+            Self::DayNumber { date, .. } => format!("what is the day number of {name} {date}?"),
+            Self::Date { jdn: Some(jdn), .. } => {
+                format!("which {name} date has the Julian Day Number {jdn}?")
+            }
+            Self::Date { day_number: Some(number), .. } => format!("which date is {name} day {number}?"),
+            _ => String::new(),
+        }
     }
 
     fn day<'a>(&self, shelf: &'a Shelf, values: &[i64]) -> Day<'a> {

@@ -80,8 +80,10 @@ pub struct Test<'a> {
     field: Field,
     /// Years as they are written; everything else from 0.
     allowed: Vec<RangeInclusive<i64>>,
-    /// What to say of a day that fails.
-    pub objection: String,
+    /// In words: the subject is the value or, if it is denied, is not.
+    subject: String,
+    is_denied: bool,
+    value: String,
 }
 
 impl Clue {
@@ -104,17 +106,17 @@ impl Clue {
         let given =
             fields.into_iter().filter_map(|(field, key, choice)| Some((field, key, choice.as_ref()?)));
         let tests = given.map(|(field, key, Choice(choices))| {
-            // The objection repeats the choices, and each becomes one or two ranges.
+            // The words repeat the choices, and each becomes one or two ranges.
             budget.reserve(choices.iter().map(|choice| 2 * choice.len() + 72).sum())?;
             let noun = key.replace('_', " ");
-            let objection = match (field, self.leap) {
-                (Field::Leap, Some(true)) => format!("the {place}year is not leap"),
-                (Field::Leap, _) => format!("the {place}year is leap"),
-                _ => format!("the {place}{noun} is not {}", choices.join(" or ").replace("..=", " to ")),
+            let (is_denied, value) = match (field, self.leap) {
+                (Field::Leap, leap) => (leap == Some(false), "leap".into()),
+                _ => (false, choices.join(" or ").replace("..=", " to ")),
             };
+            let subject = format!("the {place}{}", if field == Field::Leap { "year" } else { &noun });
             let allowed =
                 field.ranges(&noun, choices, calendar, budget).map_err(|error| error.within(key))?;
-            Ok(Test { calendar, first_day, field, allowed, objection })
+            Ok(Test { calendar, first_day, field, allowed, subject, is_denied, value })
         });
         tests.collect()
     }
@@ -181,6 +183,11 @@ impl Field {
 }
 
 impl Test<'_> {
+    /// What to say of a day that passes, or of one that fails.
+    pub fn tell(&self, passes: bool) -> String {
+        format!("{} is {}{}", self.subject, if passes == self.is_denied { "not " } else { "" }, self.value)
+    }
+
     /// Those of the search's days that pass.
     pub fn passing(&self, days: usize, budget: &Budget) -> Result<StateSet> {
         let (calendar, any) = (self.calendar, Filter::default());

@@ -93,14 +93,26 @@ pub fn weekdays(shelf: &Shelf, planets: &[u32], date: Date, jumps: &mut Jumps) -
             Error::new(format_args!("{} planets are above the limit of {MOST_PLANETS}", planets.len()));
         return Err(error.within("planets"));
     }
+    jumps.remark(|| {
+        let planets = String::from_iter(planets.iter().map(|prime| format!(" and on planet {prime}")));
+        format!("which weekday is {} on Earth{planets}?", shelf.earth.spell(date))
+    });
+    jumps.remark(|| shelf.earth.tell_numbering());
     let earth_day = shelf.earth.day_number(date, jumps)?;
     let mut weekdays = Vec::with_capacity(planets.len() + 1);
     weekdays.push(shelf.earth.weekday(earth_day, jumps)?);
     let day = planets_day(shelf, earth_day)?;
-    jumps.remark(|| format!("the planets count from 1 sty 2000, which makes it their day {day}"));
+    jumps.remark(|| {
+        let start = earth_day - day;
+        format!("the planets' day 0 is 1 sty 2000, Earth day {start}, so the date is their day {earth_day} - {start} = {day}")
+    });
     for (index, &prime) in planets.iter().enumerate() {
         let planet = shelf.planet(prime).map_err(|error| error.within(index).within("planets"))?;
         if jumps.are_heard() {
+            jumps.remark(|| {
+                let (common, leap) = (7 * prime * prime, planet.longest_year);
+                format!("on {}, a common year has {common} days and a leap year {leap}; each extra day is a second nie", planet.name)
+            });
             planet.date(day, jumps)?;
         }
         weekdays.push(planet.weekday(day, jumps)?);

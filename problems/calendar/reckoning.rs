@@ -98,14 +98,20 @@ impl Calendar {
         if !(1..=self.month_names.len() as i64).contains(&date.month) {
             return Err(self.no_month(date));
         }
-        let month = jumps
-            .find(self.months_of(year), date.month - 1, move |month| self.tell_month(month, date.day))?;
+        let month = jumps.find(self.months_of(year), date.month - 1, move |month| {
+            let name = &self.month_names[month.index as usize];
+            let landing = format!("{name} begins {} into the year", days(month.start));
+            self.tell_month(landing).starting("from the start of that year".into())
+        })?;
         if !(1..=month.length).contains(&date.day) {
             return Err(self.no_day(date, month.length));
         }
         let day = year.start - self.origin + month.start + date.day - 1;
         self.check_day(day, &date)?;
-        jumps.remark(move || format!("so {} is {} day {day}", self.spell(date), self.name));
+        jumps.remark(move || {
+            let sum = format!("{} + {} + {} = {day}", year.start - self.origin, month.start, date.day - 1);
+            format!("so {} is {} day {sum}", self.spell(date), self.name)
+        });
         Ok(day)
     }
 
@@ -114,7 +120,11 @@ impl Calendar {
         let year = jumps.locate(&self.years, offset, |year| self.tell_year(year))?;
         let day_in = |month: Item| offset - year.start - month.start + 1;
         let month = jumps.locate(self.months_of(year), offset - year.start, |month| {
-            self.tell_month(month, day_in(month))
+            let (passed, name) = (offset - year.start, &self.month_names[month.index as usize]);
+            let start = format!("day {day} is {} into that year", days(passed));
+            let landing = format!("that leaves day {} of the {} in {name}", day_in(month), month.length);
+            let landing = if month.index == 0 { format!("{start}; {landing}") } else { landing };
+            self.tell_month(landing).starting(format!("{start}; from its start"))
         })?;
         Ok(Date { year: year.index + self.first_year, month: month.index + 1, day: day_in(month) })
     }
@@ -184,6 +194,11 @@ impl Calendar {
         }
     }
 
+    /// How its days are numbered, for the start of a trace.
+    pub fn tell_numbering(&self) -> String {
+        format!("{} days are numbered from day 0, the first day of year 1", self.name)
+    }
+
     #[inline]
     fn months_of(&self, year: Item) -> &Cycle {
         &self.months_of[usize::from(year.label == LEAP)]
@@ -231,24 +246,44 @@ impl Calendar {
         let (number, kind) =
             (year.index + self.first_year, if year.label == LEAP { "leap" } else { "common" });
         let landing = format!("year {number}, a {kind} year, begins on day {}", year.start - self.origin);
-        Wording::new(format!("{} year", self.name), ("year", "day"), landing).numbered_from(self.first_year)
+        let start = match self.origin {
+            0 => "from the start of year 1".into(),
+            origin => format!("from the start of year {}, which is day {}", self.first_year, -origin),
+        };
+        let wording = Wording::new(format!("{} year", self.name), ("year", "day"), landing);
+        wording.starting(start).numbered_from(self.first_year)
     }
 
-    fn tell_month(&self, month: Item, day: i64) -> Wording {
-        let landing =
-            format!("day {day} of the {} in {}", month.length, self.month_names[month.index as usize]);
+    fn tell_month(&self, landing: String) -> Wording {
         Wording::new(format!("{} month", self.name), ("month", "day"), landing).named(&self.month_names)
     }
 
     fn tell_weekday(&self, day: i64, (index, label): (i64, i64), weekday: i64) -> Wording {
-        let again = if label == REPEATS { " again" } else { "" };
-        let mut landing = format!("day {day} is {}{again}", self.day_names[weekday as usize]);
-        let before_first = self.days.locate(self.origin - 1).map_or(-1, |day| day.index);
-        match (day + 1 - (index - before_first)).abs() {
-            0 => {}
-            idle => landing += &format!(", as the week stood still on {idle} of the days"),
-        }
-        Wording::new(format!("{} weekday", self.name), ("day", "day"), landing)
-            .named(&self.day_names[..self.week as usize])
+        let (week, first) = (i64::from(self.week), self.days.locate(self.origin).map_or(0, |day| day.index));
+        let name = |weekday: i64| &self.day_names[weekday.rem_euclid(week) as usize];
+        let (passed, moves) = (day.abs(), (index - first).abs());
+        let weeks = format!("{} × {week} + {}", moves / week, moves % week);
+        let way = if day < 0 { "back" } else { "on" };
+        let sum = match passed - moves {
+            0 => format!("{passed} = {weeks}"),
+            idle => format!(
+                "the week stands still on {idle} of the {} in between; {passed} - {idle} = {weeks}",
+                days(passed)
+            ),
+        };
+        let landing = format!(
+            "day 0 is {}, and {sum}; {} {way} from {0} is {}{}",
+            name(first + self.first_weekday),
+            days(moves % week),
+            name(weekday),
+            if label == REPEATS { ", the same as the day before" } else { "" }
+        );
+        let wording = Wording::new(format!("{} weekday", self.name), ("day", "day"), landing);
+        wording.without_skips().named(&self.day_names[..self.week as usize])
     }
+}
+
+/// `1 day`, `2 days`.
+pub fn days(count: i64) -> String {
+    format!("{count} day{}", if count == 1 { "" } else { "s" })
 }

@@ -143,8 +143,17 @@ impl Timeline for Search<'_> {
         "days"
     }
 
+    fn plural(&self) -> &str {
+        "dates"
+    }
+
+    fn sight(&self, look: usize) -> Option<String> {
+        let clues = Vec::from_iter(self.looks[look].tests.iter().map(|test| test.tell(true)));
+        (!clues.is_empty()).then(|| clues.join(" and "))
+    }
+
     fn objection(&self, look: usize, state: usize) -> Option<String> {
         let failed = self.looks[look].tests.iter().find(|test| test.passes(state) == Ok(false));
-        failed.map(|test| test.objection.clone())
+        failed.map(|test| test.tell(false))
     }
 }

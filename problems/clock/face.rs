@@ -115,6 +115,29 @@ impl Display {
         self.hours[time / 60] | self.minutes[time % 60]
     }
 
+    /// The digits that fit a look in each place, such as `the digits that fit are [blank] [9] : [4 5] [any]`.
+    pub fn digits(&self, face: Face) -> String {
+        let fitting = |place: usize| {
+            let own = segments()
+                .enumerate()
+                .filter(|(_, (at, _))| *at == place)
+                .map(|(index, _)| 1 << index)
+                .sum::<u32>();
+            // The minutes by which this place goes up by one, and the digits that it has.
+            let (minutes, digits) = [(600, 3), (60, 10), (10, 6), (1, 10)][place];
+            let shown = |digit: usize| self.shows(digit * minutes) & own;
+            let fits = (0..digits).filter(|&digit| face.clashes(shown(digit)) & own == 0);
+            match Vec::from_iter(fits.map(|it| if shown(it) == 0 { "blank".into() } else { it.to_string() }))
+            {
+                names if names.is_empty() => "none".into(),
+                names if names.len() == digits => "any".into(),
+                names => names.join(" "),
+            }
+        };
+        let [first, second, third, last] = [0, 1, 2, 3].map(fitting);
+        format!("the digits that fit are [{first}] [{second}] : [{third}] [{last}]")
+    }
+
     #[inline]
     pub fn fit(&self, face: Face) -> Fit {
         let marks = u64::from(face.lit) | u64::from(face.dark) << MARKS;

@@ -186,6 +186,18 @@ impl Timeline for Ride<'_> {
         "min"
     }
 
+    fn plural(&self) -> &str {
+        "times"
+    }
+
+    fn sight(&self, look: usize) -> Option<String> {
+        Some(self.clock.display.digits(self.sightings[look].face))
+    }
+
+    fn sketch(&self, look: usize) -> Vec<String> {
+        self.sightings[look].face.lines().into()
+    }
+
     fn objection(&self, look: usize, time: usize) -> Option<String> {
         // The leftmost digit changes slowest, so one objection to it covers many times.
         let (segment, is_lit) = self.clashes(look, time).into_iter().next()?;

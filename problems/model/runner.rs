@@ -223,6 +223,17 @@ impl Space for Runner {
             || interpreter.misreading(look, &layout.state(state))?.is_none())
     }
 
+    fn sight(&self, look: usize) -> Option<String> {
+        let model = self.model();
+        let read =
+            Vec::from_iter(model.read_at(look).map(|(it, value)| it.show(&it.datum(value), &model.scope)));
+        Some(match model.looks.get(look) {
+            _ if !read.is_empty() => format!("it read {}", read.join(" ")),
+            Some(condition) => format!("it saw `{}`", excerpt(condition.site.text())),
+            None => "it read nothing".into(),
+        })
+    }
+
     fn objection(&self, look: usize, state: &[u64]) -> Option<String> {
         let (model, state) = (self.model(), self.program.layout.state(state));
         match (Interpreter { checked: model, budget: &Budget::default() }).misreading(look, &state) {

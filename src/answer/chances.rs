@@ -48,6 +48,16 @@ impl Posterior {
         self.beliefs.get(look).map_or(&[], |belief| &self.listed[belief.listed.clone()])
     }
 
+    /// The surprise above which a look is worth telling of. Among many looks, some fit rather badly by chance.
+    pub(crate) fn alarming_surprise(&self) -> f64 {
+        self.usual_surprise + 1.0 + (self.looks() as f64).log10()
+    }
+
+    /// The suspects with such a surprise.
+    pub(crate) fn outstanding(&self) -> impl Iterator<Item = &Suspect> {
+        self.suspects.iter().filter(|it| it.surprise > self.alarming_surprise())
+    }
+
     /// Of equals, the first.
     pub(crate) fn likeliest_at(&self, look: usize) -> (u32, f64) {
         self.listed_at(look).iter().fold((0, -1.0), |best, &it| if it.1 > best.1 { it } else { best })

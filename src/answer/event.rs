@@ -1,13 +1,17 @@
-//! Pruning events: what each pass removed, and why.
+//! Traces: the events that say what each pass removed and why, and the lines that people read between them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::names::{Names, folded};
+use super::names::{Names, folded, in_words};
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
 use crate::base::crew::SpareThreads;
-use crate::base::error::Result;
+use crate::base::error::{Error, Kind, Result};
 use crate::base::set::StateSet;
+
+/// The stretches of states that a line lists, unless all are wanted.
+const MOST_LISTED: usize = 8;
 
 /// One pass's effect on one step.
 #[derive(Clone, Debug)]
@@ -32,9 +36,48 @@ pub struct Event {
     pub grouped: bool,
 }
 
+impl Event {
+    /// Its line in a trace. The events of a group share one.
+    pub(crate) fn sentence(&self) -> Cow<'_, str> {
+        let Self { step_name, pass, before, after, cause, .. } = self;
+        if self.grouped {
+            cause.into()
+        } else {
+            format!("{step_name} {pass}: {before} -> {after}, {cause}").into()
+        }
+    }
+}
+
+/// How much a listener wants to be told in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verbosity {
+    Silent,
+    /// Each pass with its reason, and the first few states that remain.
+    Passes,
+    /// Also every state that goes, and every one that remains.
+    States,
+}
+
 pub(crate) trait Listener {
     fn wants_names(&self) -> bool;
     fn hear(&mut self, event: Event) -> Result<()>;
+
+    fn verbosity(&self) -> Verbosity {
+        Verbosity::Silent
+    }
+
+    /// Takes a line for people, unless it is [`Verbosity::Silent`].
+    fn read(&mut self, _line: &str) {}
+
+    /// The same for a line that says how to read the others, and so need not be repeated for each case.
+    fn read_legend(&mut self, line: &str) {
+        self.read(line);
+    }
+
+    /// Learns that a limit has ended the trace, though not the case.
+    fn cut_short(&mut self, limit: &Error) {
+        log::warn!("warning: the trace is partial: {}", limit.message());
+    }
 }
 
 /// What a solver is given besides its question.
@@ -58,6 +101,41 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn listening(&self) -> bool {
         self.listener.is_some()
+    }
+
+    pub fn verbosity(&self) -> Verbosity {
+        self.listener.as_ref().map_or(Verbosity::Silent, |listener| listener.verbosity())
+    }
+
+    /// Adds a line to the trace, if people read it.
+    pub fn say(&mut self, line: impl FnOnce() -> String) -> Result<()> {
+        let Some(reader) = self.listener.as_mut().filter(|it| it.verbosity() != Verbosity::Silent) else {
+            return Ok(());
+        };
+        let line = line();
+        reader.read(&line);
+        self.budget.tick(200 + 4 * line.len())
+    }
+
+    /// Adds a line that says how to read the trace.
+    pub fn say_once(&mut self, line: &str) {
+        if let Some(reader) = self.listener.as_mut().filter(|it| it.verbosity() != Verbosity::Silent) {
+            reader.read_legend(line);
+        }
+    }
+
+    /// Traces a case whose answer is known, on a part of the budget that is left. A limit then ends only the
+    /// trace. Tells whether the trace is whole.
+    pub fn retell(&mut self, trace: impl FnOnce(&mut Context) -> Result<()>) -> Result<bool> {
+        let budget = &self.budget.for_extras();
+        let listener = self.listener.as_deref_mut().map(|listener| listener as _);
+        match trace(&mut Context { listener, ..Context::quiet(budget) }) {
+            Err(limit) if matches!(limit.kind(), Kind::Time | Kind::Memory) => {
+                self.listener.iter_mut().for_each(|listener| listener.cut_short(&limit));
+                Ok(false)
+            }
+            traced => traced.map(|()| true),
+        }
     }
 
     pub fn emit(&mut self, event: Event) -> Result<()> {
@@ -102,14 +180,23 @@ impl<'a> Context<'a> {
         }))
     }
 
-    /// Tells the listener of such a pass.
+    /// Tells the listener of such a pass, and of the states that remain.
     pub fn narrowed(
         &mut self,
         names: &dyn Names,
         at: (usize, &'static str),
-        sets: (&StateSet, &StateSet),
+        (before, after): (&StateSet, &StateSet),
         cause: impl FnOnce() -> String,
     ) -> Result<()> {
-        self.event(names, at, sets, cause)?.map_or(Ok(()), |event| self.emit(event))
+        let Some(event) = self.event(names, at, (before, after), cause)? else { return Ok(()) };
+        self.emit(event)?;
+        let tells_all = self.verbosity() == Verbosity::States;
+        let words = |states: &StateSet| {
+            in_words(names, at.0, states, if tells_all { usize::MAX } else { MOST_LISTED })
+        };
+        if tells_all {
+            self.say(|| format!("  removed: {}", words(&before.without(after))))?;
+        }
+        self.say(|| format!("  left: {}", words(after)))
     }
 }

@@ -241,7 +241,7 @@ impl Display for Fact {
                 let ranges =
                     ranges.iter().map(|it| format!("{} to {} from the {}", it.low, it.high, it.corner));
                 let point = if *pinned { "the crossing point" } else { "the closest crossing point" };
-                write!(f, "{point} is {row},{column}. There the left region's sum above ")?;
+                write!(f, "{point} is ({row},{column}). There the left region's sum above ")?;
                 write!(f, "the point must be {}", listed(ranges))?;
                 match miss {
                     0 => f.write_str("; the ranges overlap, but no sum in them is reached by all four paths"),

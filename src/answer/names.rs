@@ -14,6 +14,11 @@ pub(crate) trait Names {
         None
     }
 
+    /// What a look saw, such as `it read watts=4.2`.
+    fn sight(&self, _step: usize) -> Option<String> {
+        None
+    }
+
     /// A solution's value at a step, in words. In most models that value is a state.
     fn value_name(&self, step: usize, value: i64) -> String {
         self.name(step, value as usize)
@@ -76,4 +81,21 @@ pub(crate) fn folded(names: &dyn Names, states: &StateSet, most: usize) -> Vec<(
     }
     runs.truncate(most);
     runs
+}
+
+/// A set for people, such as `9:40 to 9:59, 10:07`. After `most` runs, the other states are only counted.
+pub(crate) fn in_words(names: &dyn Names, step: usize, states: &StateSet, most: usize) -> String {
+    let (mut words, mut more) = (Vec::new(), states.count());
+    for (first, last) in folded(names, states, most) {
+        let (from, length) =
+            (names.name(step, first), (last + states.universe() - first) % states.universe() + 1);
+        more -= length;
+        words.push(match length {
+            1 => from,
+            2 => format!("{from}, {}", names.name(step, last)),
+            _ => format!("{from} to {}", names.name(step, last)),
+        });
+    }
+    words.extend((more > 0).then(|| format!("and {more} more")));
+    if words.is_empty() { "nothing".into() } else { words.join(", ") }
 }

@@ -116,6 +116,20 @@ impl<T: Timeline> Looks for Chain<T> {
         format!("{} {}", self.timeline.gap(look), self.timeline.unit())
     }
 
+    fn all_states(&self) -> String {
+        let (states, plural) = (self.nodes(), self.timeline.plural());
+        match states.checked_sub(1) {
+            Some(last) => {
+                format!("all {states} {plural}, from {} to {}", self.name(0, 0), self.name(0, last))
+            }
+            None => format!("no {plural}"),
+        }
+    }
+
+    fn sketch(&self, look: usize) -> Vec<String> {
+        self.timeline.sketch(look)
+    }
+
     fn objection(&self, look: usize, state: usize) -> Option<String> {
         self.timeline.objection(look, state)
     }
@@ -136,6 +150,10 @@ impl<T: Timeline> Names for Chain<T> {
 
     fn name(&self, _: usize, state: usize) -> String {
         self.timeline.name(state)
+    }
+
+    fn sight(&self, step: usize) -> Option<String> {
+        self.timeline.sight(step)
     }
 
     fn order(&self) -> Order {

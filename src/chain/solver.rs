@@ -55,7 +55,8 @@ impl<T: Timeline> Solver for Chain<T> {
             if cx.listening() {
                 Reachability::new(self).candidates(cx)?;
             }
-            return hidden::answer(self, ask, cx);
+            let outcome = hidden::answer(self, ask, cx)?;
+            return hidden::narrate(self, &outcome, cx).map(|()| outcome);
         }
         if matches!(ask, Ask::Solve | Ask::Candidates) {
             return Reachability::new(self).answer(cx);

@@ -34,6 +34,21 @@ pub trait Timeline {
         "steps"
     }
 
+    /// What users call its states in the plural, such as `times`.
+    fn plural(&self) -> &str {
+        "states"
+    }
+
+    /// What a look saw, for a trace, such as `the lamp is lit`.
+    fn sight(&self, _look: usize) -> Option<String> {
+        None
+    }
+
+    /// The same as lines of text that draw it.
+    fn sketch(&self, _look: usize) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What the look saw that rules the state out, such as `the lamp is dark`.
     fn objection(&self, _look: usize, _state: usize) -> Option<String> {
         None

@@ -1,5 +1,6 @@
-//! Sends pruning events to the log and to a trace file.
+//! Sends a trace to the log, for people, and its events to a file.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -9,7 +10,7 @@ use serde_json::json;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::{printable, printable_json};
-use crate::session::{Audience, Event, Listener};
+use crate::session::{Audience, Event, Label, Listener, Verbosity};
 
 const TARGET: &str = "engine::pass";
 
@@ -20,8 +21,10 @@ pub(crate) struct Tracer {
     failure: Option<Error>,
     spec: String,
     case: u64,
-    announced: bool,
-    last_group: String,
+    /// The case's heading, until its first line is logged.
+    heading: Option<String>,
+    last_line: String,
+    legends: HashSet<String>,
 }
 
 impl Tracer {
@@ -41,35 +44,33 @@ impl Tracer {
     }
 
     fn log(&mut self, event: &Event) {
-        if !std::mem::replace(&mut self.announced, true) {
-            log::debug!(target: TARGET, "{}, case {}", printable(&self.spec), self.case);
+        let sentence = event.sentence();
+        if self.last_line != sentence {
+            self.read(&sentence);
         }
-        let Event { step_name, pass, before, after, cause, .. } = event;
-        if !event.grouped {
-            log::debug!(target: TARGET, "{}", printable(&format!("{step_name} {pass}: {before} -> {after}, {cause}")));
-        } else if self.last_group != *cause {
-            log::debug!(target: TARGET, "{}", printable(cause));
-            self.last_group.clone_from(cause);
-        }
-        if !event.removed_names.is_empty() {
-            let from = if event.grouped { format!(" from {step_name}") } else { String::new() };
-            log::trace!(target: TARGET, "  removed{}: {}", printable(&from), printable(&event.removed_names.join(", ")));
+        // A group has one sentence for all its steps, so what each step loses is not in it.
+        if event.grouped && !event.removed_names.is_empty() {
+            let line = format!("  removed from {}: {}", event.step_name, event.removed_names.join(", "));
+            log::trace!(target: TARGET, "{}", printable(&line));
         }
     }
 }
 
 impl Listener for Tracer {
     fn wants_names(&self) -> bool {
-        self.file.is_some() || log::log_enabled!(target: TARGET, Level::Trace)
+        self.file.is_some() || self.verbosity() == Verbosity::States
     }
 
     fn hear(&mut self, event: Event) -> Result<()> {
-        self.log(&event);
+        if self.verbosity() != Verbosity::Silent {
+            self.log(&event);
+        }
         if self.file.is_some() {
             let line = json!({
                 "spec": self.spec,
                 "case": self.case,
                 "step": event.step + 1,
+                "name": event.step_name,
                 "pass": event.pass,
                 "before": event.before,
                 "after": event.after,
@@ -80,16 +81,43 @@ impl Listener for Tracer {
         }
         Ok(())
     }
+
+    fn verbosity(&self) -> Verbosity {
+        if log::log_enabled!(target: TARGET, Level::Trace) {
+            Verbosity::States
+        } else if log::log_enabled!(target: TARGET, Level::Debug) {
+            Verbosity::Passes
+        } else {
+            Verbosity::Silent
+        }
+    }
+
+    fn read(&mut self, line: &str) {
+        for line in self.heading.take().as_deref().into_iter().chain([line]) {
+            log::debug!(target: TARGET, "{}", printable(line));
+        }
+        line.clone_into(&mut self.last_line);
+    }
+
+    fn read_legend(&mut self, line: &str) {
+        if self.legends.insert(line.into()) {
+            self.read(line);
+        }
+    }
 }
 
 impl Audience for Tracer {
-    fn start_case(&mut self, spec: &str, case: u64) {
+    fn start_case(&mut self, spec: &str, case: &Label) {
         spec.clone_into(&mut self.spec);
-        (self.case, self.announced) = (case, false);
-        self.last_group.clear();
+        let name = case.name().map_or(String::new(), |name| format!(": {name}"));
+        (self.case, self.heading) = (case.number, Some(format!("{spec}, case {}{name}", case.number)));
+        self.last_line.clear();
     }
 
     fn flush(&mut self) -> Result<()> {
+        if self.heading.is_some() {
+            self.read("no pass removed anything");
+        }
         self.write(Write::flush);
         self.failure.clone().map_or(Ok(()), Err)
     }

@@ -9,12 +9,14 @@ mod factors;
 mod filter;
 mod ledger;
 mod markov;
+mod narrate;
 mod narrow;
 mod retrace;
 mod smooth;
 mod source;
 mod steady;
 
+pub(crate) use narrate::narrate;
 pub(crate) use source::Hidden;
 
 use crate::answer::ask::Ask;

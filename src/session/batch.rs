@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 
 use super::cases::Cases;
 use super::job::{Collector, Job};
-use crate::answer::event::Listener;
+use crate::answer::event::{Listener, Verbosity};
 use crate::base::crew::SpareThreads;
 use crate::base::guard::{on_deep_stack, spawn_deep};
 use crate::base::{Budget, Result, machine};
-use crate::plugin::Batch;
+use crate::plugin::{Batch, Label};
 
 /// Batches grow until they take this long: enough to hide the locks, little enough to share out evenly.
 const BATCH_TIME: Duration = Duration::from_micros(500);
@@ -25,7 +25,7 @@ const MOST_WAITING: usize = 16 << 20;
 
 /// Hears the events of one case after another.
 pub(crate) trait Audience: Listener + Send {
-    fn start_case(&mut self, spec: &str, case: u64);
+    fn start_case(&mut self, spec: &str, case: &Label);
 
     /// Ends a batch of cases. An error ends the run.
     fn flush(&mut self) -> Result<()> {
@@ -104,6 +104,9 @@ impl<C: Collector> Shared<'_, C> {
         mut audience: Option<&mut (dyn Audience + '_)>,
     ) {
         let (mut batch, mut most) = (self.job.spec.loaded.batch(), 1);
+        // People read each answer right after its trace.
+        let is_read = audience.as_ref().is_some_and(|audience| audience.verbosity() != Verbosity::Silent);
+        let most_in_batch = if is_read { 1 } else { MOST_IN_BATCH };
         let budget = &mut self.job.options.shared_budget(self.rivals);
         while !self.stopped.load(Relaxed) && !self.job.options.is_cancelled() {
             let mut source = lock(&self.source);
@@ -127,7 +130,7 @@ impl<C: Collector> Shared<'_, C> {
             let (started, mut answers) = (Instant::now(), (self.fresh)());
             let answered = self.answer(&*batch, budget, audience.as_deref_mut(), &mut answers);
             most =
-                if started.elapsed() < BATCH_TIME { MOST_IN_BATCH.min(most * 2) } else { most.div_ceil(2) };
+                if started.elapsed() < BATCH_TIME { most_in_batch.min(most * 2) } else { most.div_ceil(2) };
             self.file(ticket, answers, answered.and(filled));
         }
     }
@@ -142,7 +145,7 @@ impl<C: Collector> Shared<'_, C> {
         let mut share = Some(self.memory.read());
         for case in (0..batch.len()).map(|index| batch.get(index)) {
             if let Some(audience) = &mut audience {
-                audience.start_case(self.job.spec.name(), case.label().number);
+                audience.start_case(self.job.spec.name(), case.label());
             }
             budget.restart();
             budget.number_case(case.label().number);

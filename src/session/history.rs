@@ -25,17 +25,11 @@ pub(super) fn write_probabilities(posterior: &Posterior, names: &dyn Names, out:
         };
         write_stretches(&Vec::from_iter(likeliest.iter().map(|it| it.0)), names, told, out);
     }
-    let mut suspects = outstanding(posterior).take(MOST_SUSPECTS).peekable();
+    let mut suspects = posterior.outstanding().take(MOST_SUSPECTS).peekable();
     if suspects.peek().is_some() {
         let _ = writeln!(out, "suspects, where the usual surprise is {:.1}:", posterior.usual_surprise + 0.0);
     }
     suspects.for_each(|suspect| _ = writeln!(out, "  {}", printable(&accusation(suspect, names))));
-}
-
-/// The suspects that are worth telling of. Among many looks, some fit rather badly by chance.
-pub(super) fn outstanding(posterior: &Posterior) -> impl Iterator<Item = &Suspect> {
-    let least = posterior.usual_surprise + 1.0 + (posterior.looks() as f64).log10();
-    posterior.suspects.iter().filter(move |it| it.surprise > least)
 }
 
 pub(super) fn accusation(suspect: &Suspect, names: &dyn Names) -> String {

@@ -57,11 +57,12 @@ pub use spec::Spec;
 pub use verify::Verification;
 pub use why::{Cause, Reason};
 
-pub(crate) use crate::answer::event::Listener;
+pub(crate) use crate::answer::event::{Listener, Verbosity};
 pub(crate) use crate::answer::tactics::{Statistics, Tactics};
 pub(crate) use crate::input::open;
 #[cfg(feature = "terminal")]
 pub(crate) use crate::input::reread;
+pub(crate) use crate::plugin::Label;
 pub(crate) use batch::Audience;
 pub(crate) use entries::read as read_entries;
 pub(crate) use generate::Commission;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::explain::summary;
-use super::history::{accusation, outstanding};
+use super::history::accusation;
 use super::job::{Job, Usage};
 use super::options::Options;
 use super::picture::{pictures, state_graph, states_of};
@@ -114,7 +114,8 @@ fn chances(solver: &mut dyn Solver, asked: &Outcome, budget: &Budget) -> Result<
     else {
         return Ok(None);
     };
-    let suspects = outstanding(posterior)
+    let suspects = posterior
+        .outstanding()
         .take(MOST_SUSPECTS)
         .map(|it| (it.look, printable(&accusation(it, solver)).into()));
     Ok(Some(history::chart(posterior, histories.first(), &Vec::from_iter(suspects), solver)))

@@ -109,7 +109,7 @@ impl<F: FnMut(u64, &Event)> Listener for Relay<F> {
 }
 
 impl<F: FnMut(u64, &Event) + Send> Audience for Relay<F> {
-    fn start_case(&mut self, _: &str, case: u64) {
-        self.case = case;
+    fn start_case(&mut self, _: &str, case: &Label) {
+        self.case = case.number;
     }
 }

@@ -183,6 +183,11 @@ pub trait Space {
         Ok(true)
     }
 
+    /// What a look saw, for a trace, such as `the lamp is lit`.
+    fn sight(&self, _look: usize) -> Option<String> {
+        None
+    }
+
     /// What the look has against a state that does not fit it, such as `the lamp is dark`.
     fn objection(&self, _look: usize, _state: &[u64]) -> Option<String> {
         None

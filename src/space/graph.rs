@@ -238,6 +238,10 @@ impl Names for RunGraph<'_> {
         self.explorer.space.time(step)
     }
 
+    fn sight(&self, step: usize) -> Option<String> {
+        self.explorer.space.sight(step).filter(|_| self.schedule.has_looks)
+    }
+
     fn order(&self) -> Order {
         Order::Arbitrary
     }

@@ -19,7 +19,7 @@ use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
 use crate::answer::solver::{Model, Pin, Solver, StateGraph, Testimony};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Kind, Result, unless_faulty, unless_limited};
+use crate::base::error::{Error, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
 use crate::base::set::StateSet;
 use crate::base::text::shortened;
@@ -96,16 +96,10 @@ impl RunGraph<'_> {
     /// They keep more than a sweep does, and may meet a limit that the answer did not.
     fn narrate(&mut self, cx: &mut Context) -> Result<()> {
         self.restart();
-        let budget = &cx.budget.for_extras();
-        let listener = cx.listener.as_deref_mut().map(|listener| listener as _);
-        match Reachability::new(self).candidates(&mut Context { listener, ..Context::quiet(budget) }) {
-            Err(error) if matches!(error.kind(), Kind::Time | Kind::Memory) => {
-                log::warn!("warning: the trace is partial: {}", error.message());
-                self.explorer.forget_moves();
-                Ok(())
-            }
-            passes => passes.map(drop),
+        if !cx.retell(|cx| Reachability::new(self).candidates(cx).map(drop))? {
+            self.explorer.forget_moves();
         }
+        Ok(())
     }
 
     /// Plainer words than the looks' for a case that fails whatever its looks say.
@@ -185,7 +179,11 @@ impl Solver for RunGraph<'_> {
         (self.explorer.lists_all_starts, self.held) = (false, None);
         if hidden::is_asked(ask, self.has_chances()) {
             let outcome = hidden::answer(self, ask, cx)?;
-            return if cx.listening() { self.narrate(cx).map(|()| outcome) } else { Ok(outcome) };
+            if cx.listening() {
+                self.narrate(cx)?;
+                hidden::narrate(self, &outcome, cx)?;
+            }
+            return Ok(outcome);
         }
         self.restart();
         let outcome = match (ask, objective(ask)) {

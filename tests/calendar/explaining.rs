@@ -53,3 +53,29 @@ fn a_report_draws_each_month_and_stays_small_on_the_largest_planet() {
         assert!(run.code == 0 && html.contains(caption) && html.len() < 500_000, "{}", run.stderr);
     }
 }
+
+#[test]
+fn the_sums_in_a_trace_are_right_and_lead_to_the_answer() {
+    let cases = [-800_000, -1, 0, 1, 364, 365, 738_955].into_iter().flat_map(|day| {
+        ["gregorian", "indian_civil", "planet 2", "planet 5"]
+            .map(|calendar| format!("Date(day_number: {day}, calendar: {calendar:?})"))
+    });
+    let spec = format!("(problem: \"calendar\", cases: [{}])", Vec::from_iter(cases).join(", "));
+    let output = crate::common::engine_on(&spec, &["solve", "{}", "-v"]);
+    let weekdays = Vec::from_iter(output.stderr.lines().filter(|line| line.contains(" weekday: ")));
+    assert_eq!(weekdays.len(), 28, "{output:?}");
+    for (line, answer) in weekdays.into_iter().zip(output.stdout.lines()) {
+        let (sum, end) = line.rsplit_once("; ").unwrap();
+        let (days, weeks) = sum.rsplit([';', ',']).next().unwrap().split_once(" = ").unwrap();
+        let numbers = |text: &str| Vec::from_iter(text.split(' ').filter_map(|it| it.parse::<usize>().ok()));
+        let (days, weeks, words) = (numbers(days), numbers(weeks), Vec::from_iter(end.split([' ', ','])));
+        assert_eq!(days[0] - days.get(1).unwrap_or(&0), weeks[0] * 7 + weeks[2], "{line}");
+        let place = |name| {
+            let names =
+                "pon wto sro czw pia sob nie Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
+            names.split(' ').position(|it| it == name).unwrap() % 7
+        };
+        let moved = if words[2] == "back" { 7 - weeks[2] } else { weeks[2] };
+        assert!((place(words[4]) + moved) % 7 == place(words[6]) && answer.ends_with(words[6]), "{line}");
+    }
+}

@@ -10,11 +10,11 @@ use crate::read;
 #[test]
 fn the_log_shows_passes_by_option_or_by_environment() {
     let verbose = engine(&["solve", "specs/clock.ron", "-v"]);
-    assert!(verbose.stderr.contains("look 2 forward: 60 -> 2, 16 to 20 min after look 1\n"), "{verbose:?}");
+    assert!(verbose.stderr.contains("look 2 forward: 60 -> 2, 16 to 20 min after look 1"), "{verbose:?}");
     assert!(!verbose.stderr.contains("removed"));
     let logged = command(&["solve", "specs/clock.ron"]).env("RUST_LOG", "engine=debug").output().unwrap();
     assert_eq!(logged.stderr, verbose.stderr.as_bytes());
-    assert!(engine(&["-vv", "solve", "specs/clock.ron"]).stderr.contains("  removed: 10:00..=9:39\n"));
+    assert!(engine(&["-vv", "solve", "specs/clock.ron"]).stderr.contains("  removed: 10:00 to 9:39\n"));
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod options;
 mod report;
 mod saved_files;
 mod specs;
+mod traces;
 mod verifying;
 
 /// A look with every segment hidden.

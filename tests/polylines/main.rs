@@ -186,6 +186,41 @@ fn a_trace_leaves_the_points_that_the_targets_so_far_allow() {
 }
 
 #[test]
+fn the_trace_gives_each_removed_point_exactly_the_sums_that_it_can_reach() {
+    let (mut random, mut checked) = (Random::new(11), 0);
+    let stretch = |text: &str, joint: &str| {
+        let (first, last) = text.split_once(joint).unwrap_or((text, text));
+        [first, last].map(|it| {
+            Vec::from_iter(it.trim_matches(['(', ')']).split(',').map(|it| it.parse::<i64>().unwrap()))
+        })
+    };
+    for round in 0..40 {
+        let most = [1, 4][round % 2];
+        let board = brute::board(&mut random, 2 + round % 3 / 2, most);
+        let divisions = brute::divisions(&board);
+        let start = divisions.iter().nth(random.below(divisions.len())).unwrap().0;
+        let targets = brute::near(&mut random, start, 1);
+        let trace = engine_on(&brute::spec(most, &[(&board, targets)]), &["solve", "{}", "-v"]).stderr;
+        for line in trace.lines().filter_map(|line| line.strip_prefix("  through ")) {
+            let (points, told) = line.split_once(": ").unwrap();
+            let Some((subject, sums)) = told.split_once(" can only be ") else { continue };
+            let region = ["left", "down", "right"].iter().position(|it| subject.ends_with(it)).unwrap();
+            let sums = sums.split(", ").flat_map(|it| it.split(" or ")).map(|it| stretch(it, " to "));
+            let sums = std::collections::BTreeSet::from_iter(sums.flat_map(|[low, high]| low[0]..=high[0]));
+            for [first, last] in points.split(", ").map(|it| stretch(it, " to ")) {
+                for point in (first[1]..=last[1]).map(|column| (first[0] as usize, column as usize)) {
+                    let fitting =
+                        divisions.iter().filter(|it| it.1 == point && it.0[..region] == targets[..region]);
+                    assert_eq!(sums, fitting.map(|it| it.0[region]).collect(), "{point:?} in\n{trace}");
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 200, "{checked}");
+}
+
+#[test]
 fn verify_accepts_a_witness_and_names_the_rule_that_an_altered_one_breaks() {
     let spec = brute::spec(1, &[(&vec![vec![1, 0], vec![-1, 1]], [0, -1, 1, 1])]);
     let mut line = solve(&spec).remove(0);

@@ -175,8 +175,15 @@ impl<F: Fn(&mut Jumps) -> Result<Vec<i64>>> Solver for Computed<F> {
 
     fn solve(&mut self, _: Ask, cx: &mut Context) -> Result<Outcome> {
         if cx.listening() {
-            for (number, step) in self.aloud()?.1.steps.iter().flatten().enumerate() {
-                step.events(number).try_for_each(|event| cx.emit(event))?;
+            let Jumps { steps, story, .. } = self.aloud()?.1;
+            let mut steps = steps.iter().flatten().enumerate();
+            for fact in story {
+                cx.say(|| fact.to_string())?;
+                if let Some((number, step)) =
+                    matches!(fact, Fact::Jump { .. }).then(|| steps.next()).flatten()
+                {
+                    step.events(number).try_for_each(|event| cx.emit(event))?;
+                }
             }
         }
         let values = self.values.take().map_or_else(|| (self.compute)(&mut Jumps::default()), Ok)?;

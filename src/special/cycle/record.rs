@@ -94,40 +94,38 @@ impl Step {
     }
 
     pub fn fact(&self) -> Fact {
-        Fact::Jump { cycle: self.subject(), text: self.told(0..self.levels.len()) }
+        Fact::Jump { cycle: self.subject(), text: self.told() }
     }
 
-    /// What these levels skip and, if the last level is among them, where the jump lands.
-    fn told(&self, levels: Range<usize>) -> String {
-        let skips: Vec<_> =
-            self.levels[levels.clone()].iter().filter_map(|level| level.skipped.as_deref()).collect();
-        match (skips.join(", then "), levels.end == self.levels.len()) {
-            (skips, true) if skips.is_empty() => self.wording.landing.clone(),
-            (skips, true) => format!("{skips}; {}", self.wording.landing),
-            (skips, false) if skips.is_empty() => {
-                format!(
-                    "it is within the next {}",
-                    counted(self.levels[levels.end - 1].left.len(), self.wording.item)
-                )
-            }
-            (skips, false) => skips,
+    /// What the jump skips, and where it lands.
+    fn told(&self) -> String {
+        let Wording { start, landing, item, tells_skips, .. } = &self.wording;
+        let skips = Vec::from_iter(self.levels.iter().filter_map(|level| level.skipped.as_deref()));
+        if skips.is_empty() || !tells_skips {
+            return landing.clone();
         }
+        let turn = match self.states() {
+            turn if turn > 1 && self.levels[0].skipped.is_some() => {
+                format!("the pattern repeats every {}; ", counted(turn, item))
+            }
+            _ => String::new(),
+        };
+        let start = start.as_ref().map_or(String::new(), |start| format!("{start}, "));
+        format!("{turn}{start}{}; {landing}", skips.join(", then "))
     }
 
-    /// An event for each level that narrows the step. Its cause covers the silent levels around it.
+    /// An event for each level that narrows the step. Their cause tells the whole jump.
     pub fn events(&self, step: usize) -> impl Iterator<Item = Event> {
+        let (cause, levels) = (self.fact().to_string(), self.levels.windows(2));
         let narrowing =
-            (1..self.levels.len()).filter(|&level| self.levels[level].left != self.levels[level - 1].left);
-        let mut told = 0;
-        narrowing.map(move |level| {
-            let (before, after) = (&self.levels[level - 1].left, &self.levels[level].left);
+            levels.map(|pair| (&pair[0].left, &pair[1].left)).filter(|(before, after)| before != after);
+        narrowing.map(move |(before, after)| {
             let removed = [before.start..after.start, after.end..before.end];
             let removed: Vec<_> = removed.into_iter().filter(|run| !run.is_empty()).collect();
             let run_name = |run: &Range<usize>| match run.len() {
                 1 => self.name(run.start),
                 _ => format!("{}..={}", self.name(run.start), self.name(run.end - 1)),
             };
-            let end = if after.len() == 1 { self.levels.len() } else { level + 1 };
             Event {
                 step,
                 step_name: self.subject(),
@@ -136,8 +134,8 @@ impl Step {
                 after: after.len() as u64,
                 removed_names: removed.iter().map(run_name).collect(),
                 removed,
-                cause: self.told(std::mem::replace(&mut told, end)..end),
-                grouped: false,
+                cause: cause.clone(),
+                grouped: true,
             }
         })
     }

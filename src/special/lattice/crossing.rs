@@ -77,6 +77,10 @@ macro_rules! with_sweep {
 }
 
 impl Crossing<'_> {
+    pub fn side(&self) -> usize {
+        self.grid.side()
+    }
+
     #[inline]
     pub fn goal<'g>(&self, kept: [bool; 4], above: &'g [i64]) -> Option<Goal<'g>> {
         Goal::new(self.targets, kept, above)
@@ -118,7 +122,7 @@ impl Names for Crossing<'_> {
     fn state(&self, _: usize, name: &str) -> Option<usize> {
         let width = self.grid.side() + 1;
         let number = |text: &str| text.trim().parse::<usize>().ok().filter(|&number| number < width);
-        let (row, column) = name.split_once(',')?;
+        let (row, column) = name.trim().trim_start_matches('(').trim_end_matches(')').split_once(',')?;
         Some(number(row)? * width + number(column)?)
     }
 }

@@ -1,6 +1,6 @@
 //! Sums as exact sets, for boards with wider cells, where an interval would hide holes.
 
-use super::sweep::Sums;
+use super::sweep::{Stretches, Sums, join_touching};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::ones;
@@ -20,6 +20,10 @@ struct Block {
 }
 
 impl SumSet {
+    fn iter(&self) -> impl Iterator<Item = i64> {
+        self.0.iter().flat_map(|block| ones(block.bits).map(|bit| 64 * block.index + bit as i64))
+    }
+
     /// Which of the 64 sums from `first` on are in the set. `cursor` only moves forward, so that
     /// asking in increasing order takes one pass.
     fn window(&self, first: i64, cursor: &mut usize) -> u64 {
@@ -83,8 +87,7 @@ impl Semiring for SumSets {
 
     fn times(self, first: &SumSet, then: &SumSet, budget: &Budget) -> Result<SumSet> {
         let mut product = SumSet(Vec::new());
-        for sum in first.0.iter().flat_map(|block| ones(block.bits).map(|bit| 64 * block.index + bit as i64))
-        {
+        for sum in first.iter() {
             budget.tick(product.0.len() + then.0.len())?;
             self.add(&mut product, then, Weight::costing(sum));
         }
@@ -110,6 +113,12 @@ impl Sums for SumSet {
             64 * first.index + i64::from(first.bits.trailing_zeros()),
             64 * last.index + i64::from(last.bits.ilog2()),
         )
+    }
+
+    fn stretches(&self) -> Stretches {
+        let mut stretches = Vec::from_iter(self.iter().map(|sum| (sum, sum)));
+        join_touching(&mut stretches);
+        stretches
     }
 
     fn contains(&self, sum: i64) -> bool {

@@ -1,15 +1,12 @@
-//! Why the targets cannot be met, and the trace of the crossing points that each one leaves.
+//! Why the targets cannot be met.
 
 use super::crossing::Crossing;
 use super::goal::REGIONS;
 use super::search::Junction;
 use super::sweep::{Corner, CornerSweep, Sums};
 use crate::answer::conflict::{Feasibility, minimise};
-use crate::answer::event::Context;
 use crate::answer::explanation::{CornerRange, Explanation, Fact};
-use crate::answer::names::Names;
 use crate::base::error::Result;
-use crate::base::set::StateSet;
 
 impl Crossing<'_> {
     pub(super) fn why<S: Sums>(&self, sweep: &CornerSweep<S>, pin: Option<Junction>) -> Result<Explanation> {
@@ -42,28 +39,5 @@ impl Crossing<'_> {
             goal.map_or(Ok(false), |goal| sweep.is_possible(&goal, pin)).map(Feasibility::of)
         })?;
         Ok(Explanation { story: vec![story], ..Explanation::impossible(&conflict, |region| REGIONS[region]) })
-    }
-
-    /// Narrows the crossing points by one target after another.
-    pub(super) fn trace<S: Sums>(
-        &self,
-        sweep: &CornerSweep<S>,
-        above: &[i64],
-        cx: &mut Context,
-    ) -> Result<()> {
-        let goals = (0..4).map_while(|last| self.goal(std::array::from_fn(|region| region <= last), above));
-        let mut remaining = sweep.crossings(&goals.collect::<Vec<_>>())?.into_iter();
-        let mut before = StateSet::full(self.states(0));
-        for (region, target) in REGIONS.into_iter().zip(self.targets) {
-            let (after, remark) = match remaining.next() {
-                Some(after) => (after, ""),
-                None => (StateSet::empty(self.states(0)), ", and the targets miss the board's total"),
-            };
-            cx.narrowed(self, (0, "meet"), (&before, &after), || {
-                format!("{region} must be {target}{remark}")
-            })?;
-            before = after;
-        }
-        Ok(())
     }
 }

@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, i8x32, i32x8, u8x32, u64x4};
 
-use super::sweep::{Band, Corner, Quad, Sums};
+use super::sweep::{Band, Corner, Quad, Stretches, Sums};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::simd::level;
@@ -69,6 +69,10 @@ impl Sums for SumRange {
     #[inline]
     fn bounds(&self) -> (i64, i64) {
         (self[0].into(), -i64::from(self[1]))
+    }
+
+    fn stretches(&self) -> Stretches {
+        vec![self.bounds()]
     }
 
     #[inline]

@@ -13,5 +13,6 @@ mod interval;
 mod search;
 mod small;
 mod sweep;
+mod trace;
 
 pub use grid::Grid;

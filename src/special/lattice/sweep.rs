@@ -44,6 +44,20 @@ impl Corner {
 #[repr(align(32))]
 pub(super) struct Quad<S>(pub [S; 4]);
 
+/// The first and last sum of each stretch of consecutive ones, in order.
+pub(super) type Stretches = Vec<(i64, i64)>;
+
+/// Joins the stretches that touch or overlap, given them in the order of their first sums.
+pub(super) fn join_touching(stretches: &mut Stretches) {
+    stretches.dedup_by(|next, last| {
+        let touches = next.0 <= last.1 + 1;
+        if touches {
+            last.1 = last.1.max(next.1);
+        }
+        touches
+    });
+}
+
 /// A way to hold a set of sums, which is never empty.
 pub(super) trait Sums: Clone {
     /// The semiring in which a sweep carries it, with a cell's value as an arc's cost.
@@ -60,6 +74,8 @@ pub(super) trait Sums: Clone {
     fn bounds(&self) -> (i64, i64);
 
     fn contains(&self, sum: i64) -> bool;
+
+    fn stretches(&self) -> Stretches;
 
     /// The least number in all of these sets, each moved by its shift.
     fn least_common<'a>(sets: impl Iterator<Item = (&'a Self, i64)> + Clone) -> Option<i64>
