@@ -26,9 +26,7 @@ pub fn polish_month(word: &str) -> Result<i64> {
 
 #[cold]
 fn accented_month(word: &str) -> Result<i64> {
-    // Besides `ź` in both Unicode forms, what its bytes in Windows-1250 and ISO 8859-2 are in Latin-1.
-    const OCTOBERS: [&str; 6] = ["paź", "paz\u{301}", "pa\u{9f}", "pa\u{8f}", "pa\u{bc}", "pa\u{ac}"];
-    if OCTOBERS.contains(&word.to_lowercase().as_str()) {
+    if ["paź", "paz\u{301}"].contains(&word.to_lowercase().as_str()) {
         return Ok(10);
     }
     Err(unknown("month", word).suggest(word, POLISH_MONTHS))

@@ -1,6 +1,6 @@
 //! What a case has read at each look: from its log, or from its `seen`.
 
-use engine::input::{Column, Log, LogClock, Logs, Quantity};
+use engine::input::{Column, DecimalMark, Log, LogClock, Logs, Quantity};
 use engine::lang::{Checker, Datum, Definition, Expr, Scalar, Scope, Variable, excerpt};
 use engine::{Budget, Error, Gap, Moment, Result};
 
@@ -11,6 +11,7 @@ pub struct Reading {
     /// Its name and its type.
     pub variable: Variable,
     column: String,
+    decimal_mark: Option<DecimalMark>,
     /// Its parameter is the value read.
     pub chance: Expr,
     pub is_never_zero: bool,
@@ -19,10 +20,15 @@ pub struct Reading {
 impl Reading {
     pub fn check(checker: &mut Checker, declared: &ReadingDeclaration) -> Result<Self> {
         let variable = checker.input(&declared.ty)?;
+        if declared.decimal_mark.is_some() && !matches!(variable.ty.scalar, Scalar::Real | Scalar::Int) {
+            let error = Error::new("only a reading that is a number has a `decimal_mark`");
+            return Err(declared.ty.blame(error.help("remove it")));
+        }
         checker.bind_input(&variable.name, variable.ty.clone());
         let chance = checker.chance(&declared.chance)?;
         checker.unbind();
-        Ok(Self { variable, column: declared.column.clone(), is_never_zero: chance.is_never_zero(), chance })
+        let (column, decimal_mark) = (declared.column.clone(), declared.decimal_mark);
+        Ok(Self { variable, column, decimal_mark, is_never_zero: chance.is_never_zero(), chance })
     }
 
     #[inline]
@@ -58,7 +64,7 @@ impl Reading {
                 Quantity::Symbol(symbols.map(|it| (scope.show(&ty.scalar, &it), it.int())).collect())
             }
         };
-        Column::new(&self.column, quantity)
+        Column::new(&self.column, quantity).with_decimal_mark(self.decimal_mark)
     }
 }
 

@@ -21,7 +21,7 @@ mod starts;
 mod verify;
 mod warnings;
 
-use engine::input::Logs;
+use engine::input::{LogClock, Logs};
 use engine::lang::{Field, Origin};
 use engine::{Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Value};
 
@@ -46,7 +46,10 @@ impl Problem for Declarative {
     type Case = Case;
 
     fn new(rules: Rules) -> Result<Self> {
-        Ok(Self { rules: rules.parse(|name| Field::top(Origin::Rules, name))?, logs: Logs::default() })
+        let rules = rules.parse(|name| Field::top(Origin::Rules, name))?;
+        let columns =
+            rules.readings.iter().map(|it| &*it.column).chain(rules.clock.iter().map(LogClock::column));
+        Ok(Self { logs: Logs::of_columns(columns), rules })
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {

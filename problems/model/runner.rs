@@ -267,10 +267,6 @@ impl Space for Runner {
         likelihood::contrast(&self.program.layout, look, state, budget)
     }
 
-    fn doubts(&self) -> Vec<Error> {
-        self.model().evidence.log().map(|log| log.doubts().to_vec()).unwrap_or_default()
-    }
-
     fn time(&self, look: usize) -> Option<&str> {
         self.model().evidence.log()?.time(look)
     }

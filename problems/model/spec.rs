@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
-use engine::input::{Data, LogClock};
+use engine::input::{Data, DecimalMark, LogClock};
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::{Ask, Error, Gap, Moment, Result};
 use serde::Deserialize;
@@ -37,6 +37,7 @@ pub struct Reading {
     r#type: Written,
     chance: Written,
     column: Option<String>,
+    decimal_mark: Option<DecimalMark>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -44,6 +45,9 @@ pub struct Reading {
 pub struct Clock {
     column: String,
     r#move: Written,
+    format: Option<String>,
+    zone: Option<String>,
+    decimal_mark: Option<DecimalMark>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -129,6 +133,7 @@ pub struct ReadingDeclaration {
     pub ty: Definition,
     pub chance: Node,
     pub column: String,
+    pub decimal_mark: Option<DecimalMark>,
 }
 
 pub struct MoveDeclaration {
@@ -173,16 +178,13 @@ impl Rules {
         let prefer =
             self.prefer.into_iter().map(|(name, preference)| Ok((field("prefer").key(&name)?, preference)));
         let readings = self.readings.into_iter().map(|(name, it)| it.parse(name, &field("readings")));
-        let clock = |Clock { column, r#move }| {
-            LogClock::new(&column, &r#move).map_err(|error| error.within("move").within("clock"))
-        };
         Ok(Declarations {
             start_chance: self
                 .start_chance
                 .map(|text| field("start_chance").expression(&text))
                 .transpose()?,
             readings: readings.collect::<Result<_>>()?,
-            clock: self.clock.map(clock).transpose()?,
+            clock: self.clock.map(Clock::parse).transpose().map_err(|error| error.within("clock"))?,
             consts: Constants::new(&field("consts"), &self.consts)?,
             defs: field("defs").defs(&self.defs)?,
             state: field("state").definitions(&state)?,
@@ -203,7 +205,28 @@ impl Reading {
         let (field, mut ty) = (readings.inner(&name), readings.definition(&name, "0")?);
         ty.value = field.inner("type").expression(&self.r#type)?;
         let chance = field.inner("chance").expression(&self.chance)?;
-        Ok(ReadingDeclaration { ty, chance, column: self.column.unwrap_or(name) })
+        Ok(ReadingDeclaration {
+            ty,
+            chance,
+            column: self.column.unwrap_or(name),
+            decimal_mark: self.decimal_mark,
+        })
+    }
+}
+
+impl Clock {
+    fn parse(self) -> Result<LogClock> {
+        let mut clock = LogClock::new(&self.column, &self.r#move).map_err(|error| error.within("move"))?;
+        if let Some(format) = self.format {
+            clock = clock.with_format(&format).map_err(|error| error.within("format"))?;
+        }
+        if let Some(zone) = self.zone {
+            clock = clock.with_zone(&zone).map_err(|error| error.within("zone"))?;
+        }
+        if let Some(mark) = self.decimal_mark {
+            clock = clock.with_decimal_mark(mark).map_err(|error| error.within("decimal_mark"))?;
+        }
+        Ok(clock)
     }
 }
 

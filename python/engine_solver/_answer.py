@@ -123,7 +123,7 @@ class Answer:
 
     def _draw(self, time_limit: float | None) -> Picture:
         settings = Settings({"case": self.case, "time_limit": time_limit})
-        return Picture(self._variant.native.picture(settings, self._record["solution"]))
+        return Picture(self._variant.whole(self.case).picture(settings, self._record["solution"]))
 
     def __reduce__(self) -> tuple[type[Answer], tuple[object, ...]]:
         return Answer, (self._record, self._variant)

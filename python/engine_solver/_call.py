@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ._data import data_file, expressions
-from ._errors import SpecWarning
-from ._labels import Orders
+from ._data import Conversion, data_file, expressions
+from ._errors import LimitError, SpecWarning
 from ._log import log_table
+from ._meter import Cut, Meter, Spent
 from ._settings import Settings, Shared
 
 if TYPE_CHECKING:
-    from ._native import Spec, _Columns, _File
+    from ._native import Spec, _Data, _File, _Frame
 
 _CHANGES = ("data", "log", "consts")
 
@@ -27,17 +27,28 @@ class Variant:
     """A spec with one call's `data`, `log` and `consts`. Its answers keep it, to draw their pictures."""
 
     base: Spec
-    data: _File | None
-    log: _File | _Columns | None
+    data: _Data | None
+    log: _File | _Frame | None
     consts: list[tuple[str, str]]
+    spent: list[Spent]
+    """What the conversion took for each case. The last holds for all later cases too."""
 
     @cached_property
     def native(self) -> Spec:
-        is_changed = self.data or self.log or self.consts
-        return self.base.changed(self.data, self.log, self.consts) if is_changed else self.base
+        is_changed = self.data or self.log or self.consts or self.spent[0].is_cut
+        return self.base.changed(self.data, self.log, self.consts, self.spent) if is_changed else self.base
+
+    def whole(self, case: int | None) -> Spec:
+        """For a call that has no `unknown` to answer with. Without a number, all the cases must have their data."""
+        chosen = self.spent if case is None else [self.spent[min(case, len(self.spent)) - 1]]
+        if any(spent.is_cut for spent in chosen):
+            raise LimitError(
+                "a limit was reached while the data was converted", "raise --time-limit or --max-memory"
+            )
+        return self.native
 
     def __reduce__(self) -> tuple[type[Variant], tuple[object, ...]]:
-        return Variant, (self.base, self.data, self.log, self.consts)
+        return Variant, (self.base, self.data, self.log, self.consts, self.spent)
 
 
 @dataclass
@@ -48,7 +59,7 @@ class Call:
 
     @property
     def spec(self) -> Spec:
-        return self.variant.native
+        return self.variant.whole(self.settings.case)
 
 
 @contextmanager
@@ -60,22 +71,30 @@ def calling(spec: Spec, shared: Mapping[str, object], **own: object) -> Iterator
         advice = f"did you mean `{near[0]}`?" if near else f"it takes {', '.join(known)}"
         raise TypeError(f"this call has no keyword `{keyword}`; {advice}")
     settings = Settings({name: value for name, value in {**shared, **own}.items() if name not in _CHANGES})
-    data, log, consts = map(shared.get, _CHANGES)
-    orders: Orders = {}
-    overrides = [] if consts is None else expressions(consts, orders)
-    variant = Variant(
-        spec,
-        None if data is None else data_file(data, orders),
-        None if log is None else log_table(log),
-        overrides,
-    )
+    variant = _converted(spec, settings, *map(shared.get, _CHANGES))
     call = Call(variant, settings)
     try:
         yield call
-        for name in call.spec.idle_constants():
+        for name in variant.native.idle_constants():
             help = "it overrides a constant of the rules or of `data`, and no case has one of this name"
             call.warnings.append(SpecWarning(f"consts[{name!r}] has no effect", help))
     finally:
         for warning in call.warnings:
             # Above this are `contextlib`, the method and its caller.
             warnings.warn(warning, stacklevel=4)
+
+
+def _converted(spec: Spec, settings: Settings, data: object, log: object, consts: object) -> Variant:
+    shared = Conversion(Meter(settings.time_limit, settings.max_memory, settings.stop))
+    # If a limit stops the conversion, an empty log still makes the case of a spec that has none.
+    variant = Variant(spec, None, None if log is None else ("<log>", b""), [], [])
+    with suppress(Cut):
+        if consts is not None:
+            variant.consts = expressions(consts, shared)
+        if log is not None:
+            variant.log = log_table(log, spec.reads_column, shared.meter)
+    if data is None:
+        variant.spent = [shared.meter.spent()]
+    else:
+        variant.data, variant.spent = data_file(data, shared, spec.problem in ("constraints", "model"))
+    return variant

@@ -5,13 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from ._errors import SpecError
+from ._meter import Meter
+from ._values import is_a
 
 Orders = dict[frozenset[Any], tuple[list[Any], str]]
 """For each set of labels that a case has met: their order, and where that was."""
 
 
-def check_labels(table: Any, where: str, orders: Orders) -> None:
+def check_labels(table: Any, where: str, orders: Orders, meter: Meter) -> None:
     for axis, kind in zip(table.axes, ("index", "columns"), strict=False):
+        if is_a(axis, "pandas", "RangeIndex") and (axis.start, axis.step) == (0, 1):
+            continue
+        meter.spend(100 * len(axis))
         labels, place = list(axis), f"the {kind} of {where}"
         members, positions = frozenset(labels), list(range(len(labels)))
         if members == set(positions) and labels != positions:

@@ -1,13 +1,21 @@
 from typing import TypeAlias, TypedDict, final
 
 from ._errors import Error, SpecWarning
+from ._meter import Spent
 from ._results import Event
 from ._settings import Settings
 
 VERSION: str
+MOST_VALUES: int
 
 _File: TypeAlias = tuple[str, bytes]
-_Columns: TypeAlias = tuple[list[tuple[str | None, list[str]]], list[str] | None]
+_Packed: TypeAlias = tuple[list[int], str, bytes]
+_Data: TypeAlias = tuple[str, bytes, list[tuple[int, str, _Packed]]]
+_Chunk: TypeAlias = tuple[str, bytes, bytes | None, int]
+_Column: TypeAlias = tuple[str | None, int, list[_Chunk]]
+_Frame: TypeAlias = tuple[list[_Column], _Column | None]
+
+def text_of(name: str, content: bytes) -> str: ...
 
 class _Posterior(TypedDict):
     log_likelihood: float
@@ -40,8 +48,13 @@ class Spec:
     @property
     def problem(self) -> str: ...
     def changed(
-        self, data: _File | None, log: _File | _Columns | None, consts: list[tuple[str, str]]
+        self,
+        data: _Data | None,
+        log: _File | _Frame | None,
+        consts: list[tuple[str, str]],
+        spent: list[Spent],
     ) -> Spec: ...
+    def reads_column(self, heading: str) -> bool: ...
     def idle_constants(self) -> list[str]: ...
     def solve(self, settings: Settings, is_traced: bool) -> _Solved: ...
     def why(

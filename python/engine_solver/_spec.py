@@ -198,7 +198,7 @@ class Spec:
 
 
 def _solve(call: Call, is_traced: bool) -> tuple[Answers, list[Event]]:
-    solved = call.spec.solve(call.settings, is_traced)
+    solved = call.variant.native.solve(call.settings, is_traced)
     answers = Answers(Answer(record, call.variant) for record in solved["answers"])
     call.warnings += [warning for answer in answers for warning in answer.warnings] + solved["idle"]
     failure = solved["failure"]

@@ -9,11 +9,14 @@ import sys
 from collections.abc import Iterator, KeysView, Mapping, Sequence, ValuesView
 from decimal import Decimal
 from enum import Enum
+from itertools import islice
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 from ._errors import SpecError
+from ._meter import BATCH, Meter
+
+_BLOCK = 1 << 22
 
 
 def is_a(value: object, library: str, *classes: str) -> bool:
@@ -52,20 +55,29 @@ def plain(value: Any) -> Any:
     return None if pandas and (value is pandas.NA or value is pandas.NaT) else value
 
 
-def items_of(value: Any) -> Sequence[Any] | None:
-    """The items of a sequence, an iterator or an array, or None if it is not one."""
+def is_array(value: object) -> bool:
+    """One of NumPy's or pandas's, with at least one dimension. A frame is none."""
     if is_a(value, "numpy", "ndarray"):
-        if value.ndim == 0:
-            return None
-        # `tolist` would turn nanoseconds into bare ints.
-        return list(value) if value.dtype.kind in "mMV" else value.tolist()
-    if is_a(value, "pandas", "Series", "Index") or is_a(value, "pandas.api.extensions", "ExtensionArray"):
+        return bool(getattr(value, "ndim", 0))
+    return is_a(value, "pandas", "Series", "Index") or is_a(value, "pandas.api.extensions", "ExtensionArray")
+
+
+def items_of(value: Any, meter: Meter) -> Sequence[Any] | None:
+    """The items of a sequence, an iterator or an array, or None if it is not one."""
+    if is_a(value, "numpy", "matrix"):
+        value = value.view(sys.modules["numpy"].ndarray)
+    if is_a(value, "numpy", "ndarray") and value.ndim and (value.ndim > 1 or value.dtype.kind in "mMV"):
+        # `tolist` would turn nanoseconds into bare ints, and would convert all the rows at once.
+        value = iter(value)
+    elif is_array(value):
         return list(value.tolist())
-    if isinstance(value, str | bytes | bytearray):
-        return None
     if isinstance(value, Iterator | KeysView | ValuesView):
-        return list(value)
-    return value if isinstance(value, Sequence) else None
+        source, items = iter(value), list[Any]()
+        while batch := list(islice(source, BATCH)):
+            items += batch
+            meter.spend(8 * len(batch))
+        return items
+    return value if isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray) else None
 
 
 def columns_of(table: Any) -> list[tuple[Any, Any]] | None:
@@ -93,11 +105,27 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def file_of(value: object, name: str) -> tuple[str, bytes] | None:
+def file_of(value: Any, name: str, meter: Meter) -> tuple[str, bytes] | None:
     """The name and the content of a path, of an open file or of bytes. None for anything else."""
     if isinstance(value, str | os.PathLike):
-        return os.fsdecode(value), Path(value).read_bytes()
-    if isinstance(value, io.IOBase):
-        content = value.read()
-        return name, content.encode() if isinstance(content, str) else content
-    return (name, bytes(value)) if isinstance(value, bytes | bytearray) else None
+        with open(value, "rb") as file:
+            return os.fsdecode(value), _content(file, meter)
+    if isinstance(value, bytes | bytearray | memoryview):
+        return name, bytes(value)
+    # A temporary file is no `io.IOBase`, but passes its methods on to one.
+    if not callable(getattr(value, "read", None)):
+        return None
+    content = _content(value, meter)
+    if not content and hasattr(value, "seekable") and value.seekable():
+        # It was just written, or an earlier call has read it.
+        value.seek(0)
+        content = _content(value, meter)
+    return name, content
+
+
+def _content(file: Any, meter: Meter) -> bytes:
+    content = io.BytesIO()
+    while block := file.read(_BLOCK):
+        meter.spend(len(block))
+        content.write(encodable(block).encode() if isinstance(block, str) else block)
+    return content.getvalue()

@@ -1,5 +1,6 @@
 //! `engine_solver._native`: the engine's `session` in plain values. The Python source gives them their shape.
 
+mod buffers;
 mod faults;
 mod loaded;
 mod records;
@@ -11,6 +12,12 @@ use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 use pyo3_log::{Caching, Logger};
 
+/// A file's text, as the command line decodes it.
+#[pyfunction]
+fn text_of(name: &str, content: &[u8]) -> PyResult<String> {
+    engine::session::binding::text(name, content).map_err(faults::exception)
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     // This module has its own copy of `log`, so no other extension's logger is replaced.
@@ -18,6 +25,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     let logger = logger.filter_target("engine".into(), log::LevelFilter::Warn);
     logger.install().map_err(|cause| PyImportError::new_err(cause.to_string()))?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("MOST_VALUES", engine::lang::PackedArray::MOST_VALUES)?;
+    module.add_function(wrap_pyfunction!(text_of, module)?)?;
     #[cfg(debug_assertions)]
     module.add_function(wrap_pyfunction!(waiting::panic, module)?)?;
     module.add_class::<spec::Spec>()

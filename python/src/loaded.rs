@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use engine::session::binding;
+use engine::session::binding::{self, Spent};
 use engine::{Registry, Result};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+
+use crate::buffers::{Array, Column, lent};
 
 /// Each file's content, or why it could not be read.
 type Files = BTreeMap<PathBuf, Result<Arc<[u8]>, String>>;
@@ -17,18 +20,24 @@ pub struct Loaded {
     pub spec: engine::Spec,
     pub path: PathBuf,
     pub files: Files,
+    pub reads_column: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
 #[derive(FromPyObject)]
 pub enum Log {
     File(String, PyBackedBytes),
-    Columns(Vec<(Option<String>, Vec<String>)>, Option<Vec<String>>),
+    Frame(Vec<Column>, Option<Column>),
 }
 
+/// A file's name and content, and the arrays that stand in for some of its values, by line and key.
+pub type Data = (String, PyBackedBytes, Vec<(u64, String, Array)>);
+
 pub struct Changes {
-    pub data: Option<(String, PyBackedBytes)>,
+    pub data: Option<Data>,
     pub log: Option<Log>,
     pub consts: Vec<(String, String)>,
+    /// For each case, the seconds and bytes that its conversion took, and whether a limit stopped it.
+    pub spent: Vec<(f64, u64, bool)>,
 }
 
 /// A spec must not make the engine wait on a device.
@@ -42,22 +51,40 @@ fn read_regular(path: &Path) -> io::Result<Arc<[u8]>> {
 impl Loaded {
     /// Goes to the disk for each file that is not yet among `files`.
     pub fn open(path: PathBuf, mut files: Files) -> Result<Self> {
-        let spec = engine::Spec::open_with(&Registry::builtin(), &path, |path| {
+        let mut spec = engine::Spec::open_with(&Registry::builtin(), &path, |path| {
             let read = || read_regular(path).map_err(|cause| cause.to_string());
             files.entry(path.into()).or_insert_with(read).clone().map_err(io::Error::other)
         })?;
-        Ok(Self { spec, path, files })
+        Ok(Self { reads_column: Box::new(binding::read_columns(&mut spec)), spec, path, files })
     }
 
-    pub fn with(&self, Changes { data, log, consts }: Changes) -> Result<engine::Spec> {
+    pub fn with(&self, Changes { data, log, consts, spent }: Changes) -> Result<engine::Spec> {
         let mut copy = binding::copy(&self.spec);
-        data.iter().try_for_each(|(name, content)| copy.replace_cases_with(name, &**content))?;
+        if let Some((name, content, arrays)) = data {
+            copy.replace_cases_with(&name, &*content)?;
+            if !arrays.is_empty() {
+                binding::attach(
+                    &mut copy,
+                    arrays.into_iter().map(|(line, key, array)| ((line, key), array.into())),
+                );
+            }
+        }
         match log {
-            Some(Log::File(name, content)) => copy.replace_log_with(&name, &content)?,
-            Some(Log::Columns(columns, times)) => binding::replace_log(&mut copy, columns, times)?,
+            Some(Log::File(name, content)) => binding::lend_log(&mut copy, &name, lent(content))?,
+            Some(Log::Frame(columns, index)) => binding::lend_frame(
+                &mut copy,
+                columns.into_iter().map(Into::into).collect(),
+                index.map(Into::into),
+            )?,
             None => {}
         }
         consts.iter().try_for_each(|(name, expression)| copy.define(name, expression))?;
+        let spent = spent.into_iter().map(|(seconds, bytes, is_cut)| Spent {
+            time: Duration::from_secs_f64(seconds),
+            bytes,
+            is_cut,
+        });
+        binding::charge(&mut copy, spent.collect());
         Ok(copy)
     }
 }

@@ -11,7 +11,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
 
 use crate::faults::{exception, exceptions, warnings};
-use crate::loaded::{Changes, Loaded, Log};
+use crate::loaded::{Changes, Data, Loaded, Log};
 use crate::records::{AnswerRecord, EventRecord};
 use crate::settings::Settings;
 use crate::waiting::wait_for;
@@ -95,12 +95,17 @@ impl Spec {
     /// A copy with other cases, another log or other constants.
     fn changed(
         &self,
-        data: Option<(String, PyBackedBytes)>,
+        data: Option<Data>,
         log: Option<Log>,
         consts: Vec<(String, String)>,
+        spent: Vec<(f64, u64, bool)>,
     ) -> Self {
-        let (loaded, changes) = (self.loaded.clone(), Changes { data, log, consts });
+        let (loaded, changes) = (self.loaded.clone(), Changes { data, log, consts, spent });
         Self { loaded: loaded.clone(), changed: Some(Deferred::new(Box::new(move || loaded.with(changes)))) }
+    }
+
+    fn reads_column(&self, heading: &str) -> bool {
+        (self.loaded.reads_column)(heading)
     }
 
     fn idle_constants(&self) -> Vec<&str> {

@@ -126,6 +126,8 @@ pub struct Budget {
     watcher: Option<Watcher>,
     deadline: Option<Instant>,
     held_at_start: isize,
+    /// The time and the bytes that went into the case before it began.
+    charged: Cell<(Duration, u64)>,
     work: Cell<u64>,
     next_poll: Cell<u64>,
     next_progress: Cell<Option<Instant>>,
@@ -142,6 +144,7 @@ impl Budget {
             watcher,
             deadline,
             held_at_start,
+            charged: Cell::default(),
             work,
             next_poll,
             next_progress,
@@ -157,8 +160,22 @@ impl Budget {
     pub(crate) fn restart(&mut self) {
         self.deadline = self.limits.time.and_then(|time| Instant::now().checked_add(time));
         self.held_at_start = meter::held();
-        (self.work, self.next_progress, self.reached, self.standing) = Default::default();
+        (self.charged, self.work, self.next_progress, self.reached, self.standing) = Default::default();
         self.next_poll.set(self.limits.work.map_or(POLL_EVERY, |most| most.min(POLL_EVERY)));
+    }
+
+    /// Counts what a caller spent on the case's data.
+    pub(crate) fn charge(&self, time: Duration, bytes: u64) -> Result<()> {
+        self.charged.set((time, bytes));
+        self.poll()
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.deadline.map(|deadline| deadline.checked_sub(self.charged.get().0).unwrap_or_else(Instant::now))
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// Says which case the progress is that of.
@@ -211,7 +228,7 @@ impl Budget {
     /// For one of so many threads that do a short piece of this case's work, to be made there. It has the
     /// same deadline, and its part of the memory that is left.
     pub(crate) fn portion(&self, parts: usize) -> impl Fn() -> Self + Sync + use<> {
-        let (limits, cancel, deadline) = (self.limits, self.cancel.clone(), self.deadline);
+        let (limits, cancel, deadline) = (self.limits, self.cancel.clone(), self.deadline());
         let left = (limits.memory() / (limits.rivals + 1)).saturating_sub(self.held());
         let limits = Limits { memory: Some(left / parts.max(1) as u64), rivals: 0, ..limits };
         move || Self { deadline, ..Self::new(limits, cancel.clone(), None) }
@@ -232,7 +249,7 @@ impl Budget {
 
     #[inline]
     fn held(&self) -> u64 {
-        meter::held().wrapping_sub(self.held_at_start).max(0) as u64
+        meter::held().wrapping_sub(self.held_at_start).max(0) as u64 + self.charged.get().1
     }
 
     fn sibling(&self, limits: Limits) -> Self {
@@ -269,7 +286,7 @@ impl Budget {
     }
 
     pub(crate) fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+        self.deadline().map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// The work ticked so far. Unlike the time, it is the same on every machine.
@@ -312,7 +329,7 @@ impl Budget {
             return Err(self.stop(Kind::Interrupted, "interrupted".into()));
         }
         let (now, most_work) = (Instant::now(), self.limits.work.unwrap_or(u64::MAX));
-        if self.deadline.is_some_and(|deadline| now >= deadline) {
+        if self.deadline().is_some_and(|deadline| now >= deadline) {
             return Err(self.out_of_time());
         }
         if self.limits.work.is_some() && self.work() >= most_work {

@@ -20,3 +20,7 @@ pub use error::{Error, Result};
 pub use random::Random;
 pub use set::StateSet;
 pub use text::printable;
+
+/// Bytes that a caller lends, so that they need no copy.
+#[doc(hidden)]
+pub type Buffer = std::sync::Arc<dyn AsRef<[u8]> + Send + Sync + std::panic::RefUnwindSafe>;

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::path::Path;
 
 use super::Input;
+use super::tape::Replayable;
 use crate::base::error::{Error, Kind, Result};
 
 impl Input<'_> {
@@ -41,8 +42,17 @@ impl Input<'_> {
         }
     }
 
+    /// The file's first 16 bytes as they were saved, by which a format that is not text is told.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    pub fn signature(&mut self) -> Result<Vec<u8>> {
+        let start = Vec::from_iter(self.peek(16)?.bytes().take(16));
+        Ok(self.tape.as_ref().map_or(start, Replayable::signature))
+    }
+
     /// The whole file as it was saved, for a format that is not text. Nothing is left to read after it.
-    /// Call it once [`peek`](Self::peek) has shown a signature, in which each odd byte stands as in Latin-1.
+    /// Call it once [`signature`](Self::signature) has told the format.
     ///
     /// # Errors
     /// If the file has more than `most` bytes or cannot be read, or if over 64 KiB were read as text.

@@ -1,10 +1,17 @@
 //! Data files, which give a declared problem its constants.
 
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::Input;
+use super::dzn::{self, Assigned};
 use crate::base::error::{Error, Result};
-use crate::lang::{Definition, Field, Origin};
+use crate::lang::{Definition, Field, Origin, PackedArray};
+
+/// Arrays that stand in for values of a JSON file, by the line of their case and their key.
+pub(crate) type Attached = Arc<HashMap<(u64, String), PackedArray>>;
 
 /// One case of a data file.
 #[derive(Debug, Default)]
@@ -32,11 +39,38 @@ impl Input<'_> {
         if self.at_end()? {
             return Ok(None);
         } else if !matches!(self.unread()[0], b'{' | b'[' | b']') {
-            let entries = self.dzn()?;
-            return self.case_of(entries).map(Some);
+            return self.assignments().map(Some);
         }
         let Some(entries) = self.json()? else { return Ok(None) };
-        self.case_of(entries).map(Some).map_err(|error| self.place_in_line(error))
+        let mut data = self.case_of(entries).map_err(|error| self.place_in_line(error))?;
+        if let Some(attached) = self.take_kept::<Attached>() {
+            let line = self.line_number();
+            data.constants.iter_mut().for_each(|it| {
+                attached.get(&(line, it.name.clone())).cloned().into_iter().for_each(|array| it.pack(array))
+            });
+            self.keep(attached);
+        }
+        Ok(Some(data))
+    }
+
+    fn assignments(&mut self) -> Result<Data> {
+        let extension = self.extension();
+        let start = self.peek(1 << 16)?;
+        let is_commented = start.starts_with('%') || start.starts_with("/*");
+        if !is_commented && !dzn::is_likely(start) && (extension.as_deref() != Some("dzn") || is_table(start))
+        {
+            let error = other_format(start, extension.as_deref());
+            return Err(self.place(self.mark(), error));
+        }
+        self.scan(|_| None)?;
+        let Assigned { entries, helpers, unshaped } = self.dzn()?;
+        let (helpers, unshaped) = (HashSet::from_iter(helpers), HashMap::from_iter(unshaped));
+        let mut data = self.case_of(entries)?;
+        for constant in &mut data.constants {
+            constant.is_helper = helpers.contains(&constant.name);
+            unshaped.get(&constant.name).map_or(Ok(()), |index_sets| constant.reshape(index_sets))?;
+        }
+        Ok(data)
     }
 
     fn case_of(&mut self, mut entries: Map<String, Value>) -> Result<Data> {
@@ -61,5 +95,31 @@ impl Input<'_> {
         };
         let field = Field::top(Origin::Data, "data");
         Ok(Data { constants: field.given(&entries)?, clues: field.given(&clues)? })
+    }
+}
+
+/// Whether some line near the top has as many of one delimiter as the next.
+fn is_table(text: &str) -> bool {
+    let lines = Vec::from_iter(text.lines().take(8).take_while(|line| !line.contains(['=', '{', '['])));
+    let is_parted = |pair: &[&str], by: char| {
+        pair[0].contains(by) && pair[0].matches(by).count() == pair[1].matches(by).count()
+    };
+    lines.windows(2).any(|pair| [',', ';', '\t'].into_iter().any(|by| is_parted(pair, by)))
+}
+
+/// The error for a file that begins neither as JSON nor with an assignment.
+fn other_format(start: &str, extension: Option<&str>) -> Error {
+    const FORMATS: &str = "a data file is JSON, or MiniZinc's `name = value;`";
+    if start.starts_with("```") {
+        Error::new("this is the fence of a code block").help("remove both fences")
+    } else if start.starts_with("//") || start.starts_with('#') && !is_table(start) {
+        Error::new("a data file cannot begin with this comment")
+            .help("JSON has no comments, and MiniZinc's start with `%`")
+    } else if is_table(start) || matches!(extension, Some("csv" | "tsv")) {
+        Error::new("this file is a table, which cannot give a case its constants").help(format_args!(
+            "{FORMATS}, with an array for each column; a table of readings goes with --log"
+        ))
+    } else {
+        Error::new("this file begins neither as JSON nor with an assignment").help(FORMATS)
     }
 }

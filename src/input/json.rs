@@ -1,5 +1,6 @@
 //! Reads JSON objects one at a time, however the file lays them out.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde::de::DeserializeOwned;
@@ -61,6 +62,13 @@ impl Input<'_> {
             }
         }
         let text = self.buffer[self.token..self.cursor].trim_ascii_end();
+        // As a tree of values, a large object takes many times its text.
+        self.make_room(if text.len() < 1 << 20 {
+            0
+        } else {
+            memchr::memchr_iter(b',', text.as_bytes()).count() * size_of::<serde_json::Value>()
+        })?;
+        let text = &*with_nulls(text, &extent.nans);
         let (offset, error) = match (serde_json::from_str(text), extent.fault) {
             (Ok(object), None) => return Ok(object),
             (Err(cause), _) if cause.is_syntax() => reworded(&cause, text),
@@ -124,6 +132,8 @@ struct Extent {
     escaped: bool,
     /// The last byte outside strings that is not whitespace.
     previous: u8,
+    /// Where an `N` stands outside strings.
+    nans: Vec<usize>,
     fault: Option<(usize, Error)>,
 }
 
@@ -155,6 +165,7 @@ impl Extent {
                     return true;
                 }
                 b'{' | b'[' => self.keys.push(HashSet::new()),
+                b'N' if self.previous != b'a' => self.nans.push(at),
                 b'}' | b']' => drop(self.keys.pop()),
                 _ => {}
             }
@@ -177,6 +188,16 @@ impl Extent {
     }
 }
 
+/// Python writes `NaN` for a missing number, which JSON has no word for.
+fn with_nulls<'t>(text: &'t str, nans: &[usize]) -> Cow<'t, str> {
+    let (mut changed, mut copied) = (String::new(), 0);
+    for &at in nans.iter().filter(|&&at| text[at..].starts_with("NaN")) {
+        changed.extend([&text[copied..at], "null"]);
+        copied = at + 3;
+    }
+    if copied == 0 { text.into() } else { (changed + &text[copied..]).into() }
+}
+
 /// An error of serde_json without Rust's names for types, and its offset in `text`.
 fn reworded(cause: &serde_json::Error, text: &str) -> (usize, Error) {
     let line: usize = text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
@@ -192,6 +213,9 @@ fn reworded(cause: &serde_json::Error, text: &str) -> (usize, Error) {
     let help = match cause.classify() {
         Category::Data => "`engine describe` with the problem's name lists the fields",
         Category::Eof => "close every bracket and string",
+        _ if text.get(offset..).is_some_and(|rest| rest.starts_with("Infinity")) => {
+            "write a finite number, or null"
+        }
         _ => {
             "JSON has straight double quotes round keys and strings, commas only between items, and no comments"
         }

@@ -2,6 +2,7 @@
 
 mod ahead;
 mod cells;
+mod clock;
 mod data;
 mod decode;
 mod dzn;
@@ -13,15 +14,23 @@ mod marks;
 mod numbers;
 mod position;
 pub(crate) mod ron;
+mod table;
 mod tape;
 mod tidy;
 
+pub(crate) use crate::lang::PackedArray;
+pub use clock::LogClock;
+pub(crate) use data::Attached;
 pub use data::Data;
 pub(crate) use decode::Decoder;
 pub(crate) use file::{open, open_regular};
 pub(crate) use log::LogFiles;
-pub use log::{Column, Log, LogClock, Logs, Quantity};
+#[doc(hidden)]
+pub use log::{Chunk, FrameColumn};
+pub use log::{Column, Log, Logs, Quantity};
 pub(crate) use position::Position;
+pub use table::DecimalMark;
+pub(crate) use table::folded;
 pub(crate) use tidy::{is_unusual_space, plain_form};
 
 use std::any::Any;
@@ -117,11 +126,10 @@ impl Input<'static> {
 }
 
 impl<'a> Input<'a> {
-    pub(crate) fn new(source: impl Read + Send + 'a, file: Arc<str>, limits: Limits) -> Result<Self> {
+    pub(crate) fn new(source: impl Read + Send + 'a, file: Arc<str>, limits: Limits) -> Self {
         let tape = Replayable::new(source);
-        let decoder =
-            Decoder::new(tape.clone(), plain_form).map_err(|cause| Error::io("read", &file, &cause))?;
-        Ok(Self { tape: Some(tape), ..Self::with(Some(decoder), Some(file), limits, String::new()) })
+        let decoder = Decoder::new(tape.clone(), plain_form);
+        Self { tape: Some(tape), ..Self::with(Some(decoder), Some(file), limits, String::new()) }
     }
 
     fn with(decoder: Option<Decoder<'a>>, file: Option<Arc<str>>, limits: Limits, buffer: String) -> Self {
@@ -244,6 +252,7 @@ impl<'a> Input<'a> {
             let characters = self.buffer.char_indices().take_while(|&(at, _)| Some(at) < index).count();
             return if error.route().character.is_some() { error } else { error.at_character(characters) };
         };
+        let error = decode::unless_undecoded(&self.buffer, error);
         let position = index.map_or(self.case_start, |index| self.position(index));
         let excerpt = index.and_then(|index| Excerpt::around(&self.buffer, index));
         error.placed(|_| Place { excerpt, ..Place::new(file, position.line, position.column) })
@@ -369,7 +378,7 @@ impl<'a> Input<'a> {
 #[cfg(feature = "terminal")]
 pub(crate) fn reread(file: &str, line: u64, column: u64) -> Option<Excerpt> {
     let path = Some(std::path::Path::new(file)).filter(|path| path.is_file())?;
-    let mut input = Input::new(std::fs::File::open(path).ok()?, file.into(), Limits::default()).ok()?;
+    let mut input = Input::new(std::fs::File::open(path).ok()?, file.into(), Limits::default());
     (1..line).try_for_each(|_| input.line().ok()?.map(drop))?;
     let text = input.line().ok()??;
     Excerpt::around(text, text.char_indices().nth(column as usize - 1).map_or(text.len(), |(at, _)| at))

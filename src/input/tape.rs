@@ -3,8 +3,9 @@
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// Two of the decoder's blocks, which is more than a look at a file's signature reads.
-const MOST_KEPT: usize = 1 << 17;
+/// Four of the decoder's blocks, which is more than a look at a file's signature reads.
+const MOST_KEPT: usize = 1 << 18;
+const SIGNATURE: usize = 16;
 
 /// Its clones share one source.
 #[derive(Clone)]
@@ -14,11 +15,16 @@ struct Reel<'a> {
     source: Box<dyn Read + Send + 'a>,
     /// All that has been read, or `None` once that is too much.
     kept: Option<Vec<u8>>,
+    signature: Vec<u8>,
 }
 
 impl<'a> Replayable<'a> {
     pub fn new(source: impl Read + Send + 'a) -> Self {
-        Self(Arc::new(Mutex::new(Reel { source: Box::new(source), kept: Some(Vec::new()) })))
+        Self(Arc::new(Mutex::new(Reel {
+            source: Box::new(source),
+            kept: Some(Vec::new()),
+            signature: Vec::new(),
+        })))
     }
 
     /// The file from its first byte. Reading stops once there are more than `most`.
@@ -30,6 +36,11 @@ impl<'a> Replayable<'a> {
         Ok(bytes)
     }
 
+    /// The first bytes, as far as they have been read.
+    pub fn signature(&self) -> Vec<u8> {
+        self.reel().signature.clone()
+    }
+
     fn reel(&self) -> MutexGuard<'_, Reel<'a>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -39,6 +50,8 @@ impl Read for Replayable<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut reel = self.reel();
         let length = reel.source.read(buffer)?;
+        let missing = SIGNATURE - reel.signature.len();
+        reel.signature.extend_from_slice(&buffer[..length.min(missing)]);
         match &mut reel.kept {
             Some(kept) if kept.len() + length <= MOST_KEPT => kept.extend_from_slice(&buffer[..length]),
             kept => *kept = None,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::acceptor::Acceptor;
+use super::bulk::PackedArray;
 use super::datum::Datum;
 use super::evaluate::Evaluator;
 use super::field::Def;
@@ -240,6 +241,8 @@ impl<'b> Checker<'b> {
             Syntax::Binary(sign) => self.binary(sign, node)?,
             Syntax::If => self.conditional(children)?,
             Syntax::List => self.list(node)?,
+            Syntax::Packed(array) => self.packed(array, site)?,
+            Syntax::Reshape => self.reshaped(node)?,
             Syntax::Repeat => {
                 let part = self.check(&children[0])?;
                 let (ty, times) = self.repeated(part.ty.clone(), &children[1])?;
@@ -400,6 +403,42 @@ impl<'b> Checker<'b> {
             element = self.join_rows(&element, &parts[parts.len() - 1..], child)?;
         }
         Ok((array_type(element, parts.len(), &node.site)?, Term::Array { parts, times: 1 }))
+    }
+
+    fn packed(&self, array: &PackedArray, site: &Site) -> Result<(Type, Term)> {
+        self.budget
+            .reserve(array.lengths.iter().fold(size_of::<Datum>(), |size, &it| size.saturating_mul(it)))?;
+        let ty = array.lengths.iter().try_rfold(array.scalar.clone(), |ty, &it| array_type(ty, it, site))?;
+        Ok((ty, Term::Constant(array.unpacked(self.budget)?)))
+    }
+
+    /// An index set is given by its size, or by an array or a set of that size.
+    fn reshaped(&mut self, node: &Node) -> Result<(Type, Term)> {
+        let mut lengths = Vec::new();
+        for set in &node.children[1..] {
+            if let Syntax::Name(name) = &set.syntax
+                && !self.scope.globals.contains_key(name)
+            {
+                return Err(set.site.error_with(
+                    format_args!("the index set `{name}` is neither in the data file nor among the constants"),
+                    format_args!("add a line such as `{name} = 1..n;` to the file, or give the spec a constant `{name}` with its size"),
+                ));
+            }
+            let expr = self.check(set)?;
+            let size = Evaluator::new(&self.scope, &[], self.budget).value(&expr)?;
+            lengths.push(if expr.ty == Type::INT { size.int().max(0) as usize } else { size.length() });
+        }
+        let (flat, (_, element)) = self.array(&node.children[0], "an array")?;
+        let values = Evaluator::new(&self.scope, &[], self.budget).value(&flat)?;
+        if lengths.iter().fold(1, |cells: usize, &it| cells.saturating_mul(it)) != values.length() {
+            let shape = Vec::from_iter(lengths.iter().map(usize::to_string)).join(" by ");
+            return Err(node.site.error(format_args!(
+                "the array has {} values, but its index sets are {shape}",
+                values.length()
+            )));
+        }
+        let ty = lengths.iter().try_rfold(element, |ty, &it| array_type(ty, it, &node.site))?;
+        Ok((ty, Term::Constant(Datum::shaped(&lengths, &mut values.elements().iter().cloned()))))
     }
 
     /// The type that holds `known` and the last of the rows. It may be ragged if the rows are constant.

@@ -56,8 +56,9 @@ impl Constants {
     /// # Errors
     /// If the case has a constant that the rules lack and nothing uses.
     pub fn refuse_strays(&self, of_case: &[Definition], scope: &Scope) -> Result<()> {
-        let is_stray =
-            |it: &&Definition| !scope.is_used(&it.name) && self.names().all(|known| known != it.name);
+        let is_stray = |it: &&Definition| {
+            !it.is_helper && !scope.is_used(&it.name) && self.names().all(|known| known != it.name)
+        };
         of_case.iter().find(is_stray).map_or(Ok(()), |stray| {
             let error =
                 Error::new(format_args!("the rules have no constant `{}`, and nothing uses it", stray.name));

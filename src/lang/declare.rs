@@ -48,7 +48,7 @@ impl<'b> Checker<'b> {
     ///
     /// # Errors
     /// If the name is taken, or the type is bad.
-    pub fn input(&mut self, definition @ Definition { name, value }: &Definition) -> Result<Variable> {
+    pub fn input(&mut self, definition @ Definition { name, value, .. }: &Definition) -> Result<Variable> {
         self.scope.check_free(name).map_err(|error| definition.blame(error))?;
         let variable = match &value.syntax {
             Syntax::Name(ty) if ty == "real" => Variable {
@@ -108,7 +108,7 @@ impl<'b> Checker<'b> {
         defs: &'b [Def],
     ) -> Result<Self> {
         self.claim_names(constants, (variables, inputs), defs)?;
-        for Definition { name, value } in constants {
+        for Definition { name, value, .. } in constants {
             let expr = self.as_constant(|checker| checker.check(value))?;
             let value = Evaluator::new(&self.scope, &[], self.budget).value(&expr)?;
             let ty = if expr.ty.is_ragged() { expr.ty.fitted_to(&value) } else { expr.ty };
@@ -151,7 +151,11 @@ impl<'b> Checker<'b> {
         self.declare_defs(defs)
     }
 
-    fn variable(&mut self, Definition { name, value }: &Definition, first_slot: usize) -> Result<Variable> {
+    fn variable(
+        &mut self,
+        Definition { name, value, .. }: &Definition,
+        first_slot: usize,
+    ) -> Result<Variable> {
         let (ty, universe) = self.variable_type(value)?;
         let slots = first_slot..first_slot + ty.cells();
         if slots.end > MOST_SCALARS {

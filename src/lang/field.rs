@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::bulk::PackedArray;
 use super::lexer::{is_name, too_large};
 use super::parser::{Node, Syntax, node, parse};
 use super::source::{Origin, Site, Source, excerpt};
@@ -56,7 +57,7 @@ impl Field {
     /// If the key is no name, or at a fault in the value's syntax.
     pub fn definition(&self, name: &str, text: &str) -> Result<Definition> {
         self.check_name(name)?;
-        Ok(Definition { name: name.into(), value: self.inner(name).expression(text)? })
+        Ok(Definition { name: name.into(), value: self.inner(name).expression(text)?, is_helper: false })
     }
 
     /// Entries of this map that come from a data file. `null` is read as `_`.
@@ -69,6 +70,7 @@ impl Field {
             Ok(Definition {
                 name: name.clone(),
                 value: tree(value, &Site { source: self.inner(name).source("", false), at: 0 })?,
+                is_helper: false,
             })
         };
         entries.iter().map(entry).collect()
@@ -166,9 +168,25 @@ pub struct Definition {
     pub name: String,
     /// The expression or type under it.
     pub value: Node,
+    /// Its data file uses it, so the rules need not.
+    pub(crate) is_helper: bool,
 }
 
 impl Definition {
+    /// Gives it this value in place of its own.
+    pub(crate) fn pack(&mut self, array: PackedArray) {
+        (self.value.syntax, self.value.children) = (Syntax::Packed(array.into()), Vec::new());
+    }
+
+    /// Cuts its flat list into rows, by index sets that are expressions of the constants.
+    pub(crate) fn reshape(&mut self, index_sets: &[String]) -> Result<()> {
+        let (site, field) = (self.value.site.clone(), Field::top(Origin::Data, &self.name));
+        let flat = std::mem::replace(&mut self.value, node(site.clone(), Syntax::List, Vec::new())?);
+        let sets = index_sets.iter().map(|set| field.clone().expression(set));
+        self.value = node(site, Syntax::Reshape, [Ok(flat)].into_iter().chain(sets).collect::<Result<_>>()?)?;
+        Ok(())
+    }
+
     /// Points an error at the name.
     pub fn blame(&self, error: Error) -> Error {
         self.value.site.source.place(error.on_key())

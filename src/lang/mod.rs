@@ -20,6 +20,7 @@
 //! ```
 
 mod acceptor;
+mod bulk;
 mod calls;
 mod chance;
 mod check;
@@ -43,6 +44,7 @@ mod universe;
 mod written;
 
 pub use acceptor::Acceptor;
+pub use bulk::PackedArray;
 pub use chance::Bell;
 pub use check::{Automata, Checker};
 pub use constants::Constants;

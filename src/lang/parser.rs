@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::base::{Error, Result};
 
+use super::bulk::PackedArray;
 use super::lexer::{Token, tokens, too_large};
 use super::source::{Site, Source};
 
@@ -52,6 +53,10 @@ pub(super) enum Syntax {
     If,
     /// `[a, b]`
     List,
+    /// An array of data that comes as a buffer.
+    Packed(Box<PackedArray>),
+    /// A flat list of data, and then the index set of each dimension that it is to have.
+    Reshape,
     /// `[value; length]`
     Repeat,
     /// An element, and then its clauses.

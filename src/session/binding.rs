@@ -1,6 +1,7 @@
 //! What the Python package needs beyond the library. It is built from the same source, so this may change freely.
 
 use std::io;
+use std::sync::Arc;
 use std::thread::{Scope, ScopedJoinHandle};
 
 use serde_json::Value;
@@ -14,9 +15,12 @@ use super::render::Rendering;
 use super::reply::Witness;
 use super::solve::Relay;
 use super::spec::Spec;
+pub use super::spec::Spent;
 use crate::answer::outcome::{Outcome, Run};
 use crate::answer::{Event, Grade, Posterior};
+pub use crate::base::Buffer;
 use crate::base::{Error, Result, guard};
+use crate::input::{FrameColumn, Input, PackedArray, folded};
 use crate::plugin::{Label, Style};
 
 /// An answer whose JSON is text, which is far smaller than a tree.
@@ -83,16 +87,40 @@ pub fn copy(spec: &Spec) -> Spec {
     spec.copy()
 }
 
-/// As [`Spec::replace_log`], with each column's heading and its cells as a file would have them.
-///
-/// If no column has a heading, they are the readings in their order, and then the clock's. `times` serves
-/// the clock where no column does. An error is placed at its cell's row and column.
-pub fn replace_log(
-    spec: &mut Spec,
-    columns: Vec<(Option<String>, Vec<String>)>,
-    times: Option<Vec<String>>,
-) -> Result<()> {
-    spec.change_logs(|logs| logs.replace_with_columns("<log>", columns, times))
+/// As [`Spec::replace_log_with`], without a copy.
+pub fn lend_log(spec: &mut Spec, name: &str, content: Buffer) -> Result<()> {
+    spec.change_logs(|logs| {
+        logs.replace_with(name, content);
+        Ok(())
+    })
+}
+
+/// As [`Spec::replace_log`]. `index` serves the clock where no column does. An error is placed at its cell's row
+/// and column.
+pub fn lend_frame(spec: &mut Spec, columns: Vec<FrameColumn>, index: Option<FrameColumn>) -> Result<()> {
+    spec.change_logs(|logs| logs.replace_with_frame("<log>", columns, index))
+}
+
+/// Tells whether the rules read the column with a heading.
+pub fn read_columns(spec: &mut Spec) -> impl Fn(&str) -> bool + Send + Sync + use<> {
+    let logs = Arc::get_mut(&mut spec.loaded).and_then(|loaded| loaded.logs());
+    let names = logs.map(|logs| logs.columns.clone()).unwrap_or_default();
+    move |heading| names.as_ref().is_none_or(|names| names.contains(&folded(heading)))
+}
+
+/// Has arrays stand in for values of the native file, by the line of their case and their key.
+pub fn attach(spec: &mut Spec, arrays: impl IntoIterator<Item = ((u64, String), PackedArray)>) {
+    spec.attached = Some(Arc::new(arrays.into_iter().collect()));
+}
+
+/// Counts against each case's limits what was spent on its data. The last entry holds for all later cases too.
+pub fn charge(spec: &mut Spec, spent: Vec<Spent>) {
+    spec.spent = spent;
+}
+
+/// A file's bytes as the command line reads them.
+pub fn text(name: &str, content: &[u8]) -> Result<String> {
+    Ok(Input::new(content, name.into(), Default::default()).rest()?.into())
 }
 
 /// Starts a thread whose stack is deep enough that a call needs no other.

@@ -167,7 +167,8 @@ impl Cases<'_> {
                 (Box::new(opened.map_err(|error| self.spec.source.in_field("input", error))?), true)
             }
         };
-        let mut input = Input::new(source, name, self.limits)?;
+        let mut input = Input::new(source, name, self.limits);
+        self.spec.attached.iter().for_each(|arrays| input.keep(arrays.clone()));
         if input.at_end()? {
             return Err(input.cut_short("the first case").help("the file is empty"));
         }

@@ -15,8 +15,8 @@ use crate::input::{Input, open};
 pub(crate) fn read(path: &Path) -> Result<String> {
     let (name, limits) = (path.display().to_string().into(), Limits::default());
     let mut input = match path == Path::new("-") {
-        true => Input::new(std::io::stdin(), name, limits)?,
-        false => Input::new(open(path)?, name, limits)?,
+        true => Input::new(std::io::stdin(), name, limits),
+        false => Input::new(open(path)?, name, limits),
     };
     Ok(input.rest()?.into())
 }
@@ -47,7 +47,7 @@ fn value(word: &str, variable: usize, names: &dyn Names) -> Result<Option<i64>> 
 
 fn grid(text: &str, names: &dyn Names) -> Result<Vec<(usize, i64)>> {
     let is_rule = |line: &str| line.contains("--") && line.chars().all(|c| "-+| ".contains(c));
-    let lines = || (1..).zip(text.lines()).filter(|it| !is_rule(it.1));
+    let lines = || (1..).zip(text.lines()).filter(|it| !is_rule(it.1) && !it.1.starts_with("sep="));
     let is_gap = |c: char| c.is_whitespace() || "|,;[]\"".contains(c);
     let words = Vec::from_iter(
         lines().flat_map(|(at, line)| line.split(is_gap).filter(|it| !it.is_empty()).map(move |it| (at, it))),
@@ -73,13 +73,19 @@ fn grid(text: &str, names: &dyn Names) -> Result<Vec<(usize, i64)>> {
                 line.split(SEPARATORS).map(move |it| (at, it.trim_matches([' ', '"'])))
             }))
         };
-    let (wanted, found) =
-        (names.steps(), if words.len() < names.steps() / 2 { marks.len() } else { words.len() });
+    let found = match text.contains(SEPARATORS) && !text.contains('[') {
+        true => fields(&[]).len(),
+        false if words.len() < names.steps() / 2 => marks.len(),
+        false => words.len(),
+    };
+    let wanted = names.steps();
     let Some(cells) =
         [words, fields(&[]), fields(&SEPARATORS), marks].into_iter().find(|it| it.len() == wanted)
     else {
         let error = Error::new(format_args!("expected {}, found {found}", counted(wanted, "value")));
-        return Err(error.help("give one for each variable, in order, with `_` for one that is open"));
+        return Err(error.help(
+            "give one for each variable, in order, with `_` for one that is open, and no title or spare rows",
+        ));
     };
     let entry = |(variable, (line, word))| {
         let value = value(word, variable, names).map_err(|error| error.prefixed(format_args!("line {line}")));

@@ -65,6 +65,7 @@ impl Spec {
         self.about_one_case(options, |case| {
             let budget = &options.budget();
             self.note_constants(case);
+            self.charge(case, budget)?;
             let solver = case.model(budget)?.0;
             let filled = request.filled.as_deref().filter(|_| solver.has_variables());
             Ok(match filled.map_or(Ok(Vec::new()), |text| entries::parse(text, &*solver)) {

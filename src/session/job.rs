@@ -141,6 +141,7 @@ impl Job<'_> {
         budget: &'c Budget,
     ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
         self.spec.note_constants(case);
+        self.spec.charge(case, budget)?;
         let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
         let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
         ask.check(solver.questions()).map_err(|error| error.within("ask"))?;

@@ -5,12 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use crate::answer::ask::Ask;
-use crate::base::error::{Error, Place, Result};
+use crate::base::Budget;
+use crate::base::error::{Error, Kind, Place, Result};
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::input::ron::{Header, SpecText};
-use crate::input::{Framing, LogFiles, Logs, open};
+use crate::input::{Attached, Framing, LogFiles, Logs, open};
 use crate::plugin::{AnyCase, Label, Loaded, Plugin, Registry};
 
 /// A problem with its rules and its cases. Cases in a native file are read afresh by each call.
@@ -27,6 +29,20 @@ pub struct Spec {
     log_files: LogFiles,
     /// The constants that have been overridden, and whether some case that was taken has each.
     defined: Vec<(String, AtomicBool)>,
+    /// Arrays that stand in for values of its native file.
+    pub(super) attached: Option<Attached>,
+    /// What a caller spent on converting each case's data. The last holds for all later cases too.
+    pub(super) spent: Vec<Spent>,
+}
+
+/// Time and memory that went into a case before the engine had it.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct Spent {
+    pub time: Duration,
+    pub bytes: u64,
+    /// A limit stopped the conversion, so the case does not have its data.
+    pub is_cut: bool,
 }
 
 #[derive(Clone)]
@@ -128,10 +144,22 @@ impl Spec {
         let (header, loaded) =
             guarded(|| plugin.load(&source)).map_err(|error| source.in_field("rules", error))?;
         let logs = loaded.named_logs().into_iter().map(|name| folder.join(name)).collect();
-        let (inputs, own_input, defined) = Default::default();
+        let (inputs, own_input, defined, attached, spent) = Default::default();
         let log_files = LogFiles { folder: folder.into(), ..LogFiles::default() };
         let (source, loaded) = (source.into(), loaded.into());
-        let mut spec = Self { source, plugin, header, loaded, inputs, own_input, logs, log_files, defined };
+        let mut spec = Self {
+            source,
+            plugin,
+            header,
+            loaded,
+            inputs,
+            own_input,
+            logs,
+            log_files,
+            defined,
+            attached,
+            spent,
+        };
         spec.lend_log_files();
         if let Some(input) = &spec.header.input {
             let both = Error::new("a spec cannot have both `cases` and `input`").help("remove one of them");
@@ -160,6 +188,8 @@ impl Spec {
             logs: self.logs.clone(),
             log_files: self.log_files.clone(),
             defined: Vec::new(),
+            attached: None,
+            spent: Vec::new(),
         }
     }
 
@@ -220,7 +250,10 @@ impl Spec {
     /// # Errors
     /// If the problem has no logs.
     pub fn replace_log_with(&mut self, name: &str, content: &[u8]) -> Result<()> {
-        self.change_logs(|logs| logs.replace_with(name, content))
+        self.change_logs(|logs| {
+            logs.replace_with(name, Arc::new(content.to_vec()));
+            Ok(())
+        })
     }
 
     pub(super) fn change_logs(&mut self, change: impl FnOnce(&mut Logs) -> Result<()>) -> Result<()> {
@@ -256,6 +289,19 @@ impl Spec {
             .iter()
             .filter(|(name, _)| !case.lacks_constant(name))
             .for_each(|it| it.1.store(true, Relaxed));
+    }
+
+    /// Counts against a case's limits what the caller spent on it.
+    #[inline]
+    pub(super) fn charge(&self, case: &dyn AnyCase, budget: &Budget) -> Result<()> {
+        let Some(last) = self.spent.last() else { return Ok(()) };
+        let &Spent { time, bytes, is_cut } = self.spent.get(case.label().number as usize - 1).unwrap_or(last);
+        budget.charge(time, bytes)?;
+        if is_cut {
+            Err(Error::of_kind(Kind::Time, "a limit stopped the conversion of the data"))
+        } else {
+            Ok(())
+        }
     }
 
     /// The overridden constants that none of the cases taken so far has.

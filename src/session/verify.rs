@@ -199,7 +199,7 @@ fn lines_of(spec: &Spec, mut lines: Vec<StoredLine>) -> Vec<StoredLine> {
 
 fn read_lines(file: impl Read + Send, name: &str) -> Result<Vec<StoredLine>> {
     let unreadable = |cause| Error::io("read", name, &cause);
-    let (mut decoder, mut text) = (Decoder::new(file, Some).map_err(unreadable)?, String::new());
+    let (mut decoder, mut text) = (Decoder::new(file, Some), String::new());
     let budget = Budget::default();
     while decoder.read(&mut text).map_err(unreadable)? {
         // As a tree of values, JSON takes up to this many times its text.

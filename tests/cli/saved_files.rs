@@ -12,7 +12,6 @@ fn encodings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("no final newline", text.trim_end().into()),
         ("UTF-16 LE", utf16(&windows, u16::to_le_bytes)),
         ("UTF-16 BE", utf16(&windows, u16::to_be_bytes)),
-        ("UTF-16 without a mark", utf16(text, u16::to_le_bytes)),
         ("a mark and CRLF", windows.into()),
     ]
 }
@@ -58,4 +57,28 @@ fn specs() {
     }
     let solved = engine(&[vec!["solve"], paths.iter().map(String::as_str).collect()].concat());
     assert_eq!((solved.code, &*solved.stderr), (0, ""));
+}
+
+#[test]
+fn a_slip_in_saving_is_named() {
+    let unmarked = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let spec = read("specs/clock.ron");
+    for (saved, words) in [
+        (unmarked(&spec), "UTF-16 without a byte-order mark"),
+        (format!("# It's mine (2026\n{spec}").into(), ":1:1: `#` does not start a comment"),
+        (spec.replacen("cases:", "% mine\ncases:", 1).into(), "start it with `//`"),
+        (format!("```ron\n{spec}```\n").into(), "fence of a code block"),
+    ] {
+        let solved = engine(&["solve", &scratch("spec.ron", saved)]);
+        assert!(solved.code == 2 && solved.stderr.contains(words), "{solved:?}");
+    }
+    let solved = solve_native("calendar", unmarked("1\n1 2\n8 lis 2008\n"), &[]);
+    assert!(solved.stderr.contains("UTF-16 without a byte-order mark"), "{solved:?}");
+}
+
+#[test]
+fn a_nonogram_may_have_colons_after_its_keys() {
+    let text = "Title: Hook\nGoal: find it\nwidth: 3\nheight = 3\nrows:\n1,1\n0\n2\ncolumns:\n1,1\n1\n1\n";
+    let line = &engine(&["solve", &scratch("hook.non", text), "--format=json"]).json()[0];
+    assert_eq!((&line["name"], &line["answer"]["grid"]), (&"Hook".into(), &vec!["#.#", "...", "##."].into()));
 }

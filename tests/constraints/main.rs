@@ -5,6 +5,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod data;
+mod data_files;
 mod expression;
 mod gallery;
 mod kernel;

@@ -153,6 +153,7 @@ fn a_wrong_or_misshapen_filled_grid_is_named() {
     assert!(wrong.stderr.contains("cell[0][1] is not 4 in any solution"), "{wrong:?}");
     for (filled, cause) in [
         ("12", "expected 16 values, found 2"),
+        ("sep=,\n1,,,\n,,,\n,,,\n,,,\n,,,\n", "expected 16 values, found 20"),
         ("1 2 4 7\n_ _ _ _ _ _ _ _ _ _ _ _", "`7` is no value of cell[0][3]"),
     ] {
         let output = hint(filled);

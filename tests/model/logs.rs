@@ -94,7 +94,7 @@ fn a_bad_or_ambiguous_log_is_refused_with_its_place_and_cause() {
     let faults = [
         (
             CLEAN.replace("2026-03-28 23:59:50", "03/04/2026 10:00"),
-            "3:1: case 1: row 2, column `time`: `03/04/2026 10:00` does not begin with its year",
+            "3:1: case 1: row 2, column `time`: `03/04/2026 10:00` is not written as the dates above it are",
         ),
         (CLEAN.replace("00:00:20", "00:00:18"), "5:1: case 1: row 4, column `time`: time runs backward"),
         (
@@ -122,7 +122,7 @@ fn a_bad_or_ambiguous_log_is_refused_with_its_place_and_cause() {
             CLEAN.replace('\n', ",note\n").replacen("2.5,note", "2.5,\"note", 1),
             "2:1: case 1: a quote in this row is never closed",
         ),
-        (with_times(["46109.1", "46109.2", "46109.3", "46109.4"]), "put no move between any two rows"),
+        (with_times(["46109.1", "46109.2", "46109.3", "46109.4"]), "no move between any two rows"),
         (r#"{"time": 1, "lamp": "lit"}"#.into(), "no column supplies `Power (W)`"),
         ("{\"time\": 1}\n{\"time\": 2, \"lamp\": 5}".into(), "2:21: case 1: row 2, column `lamp`"),
         ("time,lamp,Power (W)\n".into(), "the log has no rows"),
@@ -191,28 +191,6 @@ case,look,state,probability,surprise,x=-1\n4,1,x=-1,1.0,,1.0\n";
     let all = engine(&["solve", "specs/*.ron", "--format=csv"]);
     assert_eq!(all.code, 0, "{}", all.stderr);
     assert!(all.stdout.contains("case,solutions,S,E,N,D,M,O,R,Y\n1,one,9,5,6,7,1,0,8,2\n"), "{}", all.stdout);
-}
-
-#[test]
-fn a_log_that_may_have_been_meant_otherwise_draws_a_warning() {
-    let quick = (0..30).map(|row| format!("{},lit,1\n", 14 * row));
-    let doubts = [
-        (
-            String::from("time,lamp,Power (W)\n") + &String::from_iter(quick),
-            "lasts for 41 moves, but rounded from row to row they come to 29",
-        ),
-        (with_times(["1.77243E+12"; 4]), "no move between any two rows"),
-        ("time;lamp;Power (W)\n0;lit;1.050\n10;lit;950\n".into(), "`1.050` is read as a decimal"),
-        (
-            "time,lamp,Power (W),note\n0,lit,1,\"valve\n10,lit,2,ok\n20,lit,3,\"fine\"\n".into(),
-            "2:1: case 1: quotes make one row",
-        ),
-    ];
-    for (log, words) in doubts {
-        let output = on_log(&log, "10s", &[]);
-        assert!(output.code == 0 && output.stderr.contains(words), "{log}\n{output:?}");
-    }
-    assert_eq!(on_log(CLEAN.replace(',', ";"), "10s", &[]).stderr, "");
 }
 
 #[test]

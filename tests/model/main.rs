@@ -8,6 +8,7 @@ mod common;
 mod expression;
 mod guides;
 mod language;
+mod log_files;
 mod logs;
 mod long_runs;
 mod optimising;

@@ -25,9 +25,9 @@ pub(super) fn format(input: &mut Input) -> Result<Format> {
     }
     // A .non file may hold any other line, so it is ruled out first.
     let Some(length) = length_without_clue_block(input)? else { return Ok(Format::Non) };
-    let extension = input.extension();
+    let (extension, signature) = (input.extension(), input.signature()?);
     let text = input.peek(length)?;
-    if let Some(kind) = other_picture(text) {
+    if let Some(kind) = other_picture(&signature, text) {
         return Err(Error::new(format_args!("a picture in {kind} format cannot be read"))
             .help("save it as PNG or PBM, with one pixel for each cell"));
     }
@@ -47,13 +47,13 @@ pub(super) fn format(input: &mut Input) -> Result<Format> {
     })
 }
 
-/// Bytes that are not UTF-8 stand here as in Latin-1, and control characters as their pictures.
 fn by_signature(input: &mut Input) -> Result<Option<Format>> {
-    let start = input.peek(16)?;
-    if start.starts_with("\u{241f}\u{8b}") {
+    let signature = input.signature()?;
+    if signature.starts_with(b"\x1f\x8b") {
         return Err(Error::new("this file is compressed with gzip").help("unpack it with `gunzip`"));
     }
-    Ok(if start.starts_with("\u{89}PNG") {
+    let start = input.peek(16)?;
+    Ok(if signature.starts_with(b"\x89PNG") {
         Some(Format::Png)
     } else if ["<?xml", "<!DOCTYPE pbn", "<puzzle"].iter().any(|tag| start.starts_with(tag)) {
         Some(Format::Webpbn)
@@ -85,12 +85,13 @@ fn length_without_clue_block(input: &mut Input) -> Result<Option<usize>> {
     Ok(Some(seen))
 }
 
-fn other_picture(text: &str) -> Option<&'static str> {
-    let is_binary = text.chars().take(32).any(|c| c == '\u{2400}');
-    let signatures = [("ÿØÿ", "JPEG"), ("GIF8", "GIF"), ("BM", "BMP"), ("RIFF", "WebP"), ("II*", "TIFF")];
-    let by_start = signatures.into_iter().find(|(start, _)| is_binary && text.starts_with(start));
+fn other_picture(signature: &[u8], text: &str) -> Option<&'static str> {
+    let starts: [(&[u8], _); 5] =
+        [(b"\xff\xd8\xff", "JPEG"), (b"GIF8", "GIF"), (b"BM", "BMP"), (b"RIFF", "WebP"), (b"II*", "TIFF")];
+    let by_start =
+        starts.into_iter().find(|(start, _)| signature.contains(&0) && signature.starts_with(start));
     let netpbm = [("P2", "PGM"), ("P5", "PGM"), ("P3", "PPM"), ("P6", "PPM")];
-    by_start.or_else(|| netpbm.into_iter().find(|(start, _)| pbm::has_header(text, start))).map(|it| it.1)
+    by_start.map(|it| it.1).or_else(|| Some(netpbm.into_iter().find(|it| pbm::has_header(text, it.0))?.1))
 }
 
 fn by_shape(text: &str) -> Format {

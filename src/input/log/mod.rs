@@ -1,33 +1,37 @@
 //! Logs: a row for each look, from CSV, JSON Lines or columns in memory.
 
-mod cell;
-mod clock;
 mod delimited;
-mod notation;
+mod frame;
 mod objects;
+mod pipe;
+mod quantity;
 mod rows;
-mod table;
 
-pub use cell::Quantity;
-pub use clock::LogClock;
+pub use frame::{Chunk, FrameColumn};
+pub use quantity::Quantity;
 pub use rows::{Column, Log};
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::decode::Decoder;
-use super::file::{open, open_regular};
-use super::tidy::plain_form;
-use crate::base::{Budget, Error, Result};
+use super::clock::LogClock;
+use super::decode::text_of;
+use super::file::{open, open_regular, read_whole};
+use super::table::folded;
+use crate::base::error::Place;
+use crate::base::{Budget, Buffer, Error, Result};
+use frame::LogFrame;
+use pipe::Pipe;
 use rows::Collation;
-use table::LogTable;
 
 /// Where a spec's logs come from. A plugin keeps one for [`Problem::logs`](crate::Problem::logs).
 #[derive(Debug, Default)]
 pub struct Logs {
     pub(crate) files: LogFiles,
+    /// The headings that cases may read, folded, if they are known.
+    pub(crate) columns: Option<Vec<String>>,
     /// The log that stands in for every case's own, and its name.
     replacement: Option<(String, LogContent)>,
 }
@@ -41,52 +45,65 @@ pub(crate) struct LogFiles {
     pub held: BTreeMap<PathBuf, Result<Arc<[u8]>>>,
 }
 
-#[derive(Debug)]
+/// A file is only read by a case, and so within that case's limits.
 enum LogContent {
-    Text(String),
-    Table(LogTable),
+    File(PathBuf),
+    Pipe(Pipe),
+    Held(Buffer),
+    Frame(LogFrame),
+}
+
+impl std::fmt::Debug for LogContent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("LogContent")
+    }
 }
 
 impl Logs {
-    /// The file is read at once, since it may be a pipe and many cases may need it. `-` is standard input.
-    pub(crate) fn replace(&mut self, path: &Path) -> Result<()> {
-        let (name, file): (_, Box<dyn Read + Send>) = match path == Path::new("-") {
-            true => ("<stdin>".into(), Box::new(std::io::stdin())),
-            false => (path.display().to_string(), Box::new(open(path)?)),
-        };
-        self.replace_with(&name, file)
+    /// For a plugin that reads no other columns than these. Python then converts only these of a frame.
+    pub fn of_columns<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { columns: Some(names.into_iter().map(folded).collect()), ..Self::default() }
     }
 
-    pub(crate) fn replace_with(&mut self, name: &str, file: impl Read + Send) -> Result<()> {
-        self.replacement = Some((name.into(), LogContent::Text(text_of(name, file, &Budget::default())?)));
+    /// `-` is standard input.
+    pub(crate) fn replace(&mut self, path: &Path) -> Result<()> {
+        let (is_stdin, own) = (path == Path::new("-"), path.to_owned());
+        let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
+        let content = if is_stdin {
+            Pipe::new(|| Ok(std::io::stdin())).map(LogContent::Pipe)
+        } else if path.exists() && !path.is_file() && !path.is_dir() {
+            Pipe::new(|| File::open(own)).map(LogContent::Pipe)
+        } else {
+            open(path)?;
+            Ok(LogContent::File(own))
+        };
+        let content = content.map_err(|cause| Error::io("read", &name, &cause))?;
+        self.replacement = Some((name, content));
         Ok(())
     }
 
-    pub(crate) fn replace_with_columns(
+    pub(crate) fn replace_with(&mut self, name: &str, content: Buffer) {
+        self.replacement = Some((name.into(), LogContent::Held(content)));
+    }
+
+    pub(crate) fn replace_with_frame(
         &mut self,
         name: &str,
-        columns: Vec<(Option<String>, Vec<String>)>,
-        times: Option<Vec<String>>,
+        columns: Vec<FrameColumn>,
+        index: Option<FrameColumn>,
     ) -> Result<()> {
-        self.replacement = Some((name.into(), LogContent::Table(LogTable::new(name, columns, times)?)));
+        self.replacement = Some((name.into(), LogContent::Frame(LogFrame::new(name, columns, index)?)));
         Ok(())
-    }
-
-    fn open(&self, path: &Path) -> Result<Box<dyn Read + Send + '_>> {
-        Ok(match self.files.held.get(path) {
-            Some(content) => Box::new(content.as_deref().map_err(Error::clone)?),
-            None => Box::new(open_regular(path, "--log")?),
-        })
     }
 
     /// Reads these columns of the log that a case names, or of the one that replaces it. `None` without either.
     ///
     /// # Errors
-    /// If the file cannot be read or lacks a column, at its first bad row, and at a limit.
+    /// If the file cannot be read or lacks a column, at a bad row, and at a limit.
     pub fn read(
         &self,
         named: Option<&str>,
-        (columns, clock): (&[Column], Option<&LogClock>),
+        wanted @ (columns, clock): (&[Column], Option<&LogClock>),
         budget: &Budget,
     ) -> Result<Option<Log>> {
         let own;
@@ -94,34 +111,35 @@ impl Logs {
             (Some(replacement), _) => replacement,
             (None, Some(path)) => {
                 let name = path.display().to_string();
-                let file = self.open(&path).map_err(|error| error.within("log"))?;
-                own = (name.clone(), LogContent::Text(text_of(&name, file, budget)?));
+                own = match self.files.held.get(&path) {
+                    Some(held) => {
+                        (name, LogContent::Held(Arc::new(held.clone().map_err(|it| it.within("log"))?)))
+                    }
+                    None => (name, LogContent::File(path)),
+                };
                 &own
             }
             (None, None) => return Ok(None),
         };
-        let mut rows = Collation::new(columns, clock, budget);
-        match content {
-            LogContent::Text(text) if is_json(text) => objects::read(name, text, &mut rows)?,
-            LogContent::Text(text) => delimited::read(name, text, &mut rows)?,
-            LogContent::Table(table) => table.read(name, &mut rows)?,
+        let words = Vec::from_iter(columns.iter().flat_map(Column::words).chain(clock.map(LogClock::column)));
+        let decoded = |bytes: &[u8]| text_of(name, bytes, &words, budget);
+        let of_text = |text: String| {
+            let read = if objects::is_json(&text) { objects::read } else { delimited::read };
+            Collation::gather(wanted, budget, |rows| read(name, &text, rows))
+        };
+        let log = match content {
+            LogContent::File(path) => {
+                let file = open_regular(path, "--log").map_err(|error| error.within("log"))?;
+                let text = decoded(&read_whole(name, file, budget)?)?;
+                of_text(text)
+            }
+            LogContent::Pipe(pipe) => of_text(decoded(&pipe.bytes(name, budget)?)?),
+            LogContent::Held(bytes) => of_text(decoded((**bytes).as_ref())?),
+            LogContent::Frame(frame) => Collation::gather(wanted, budget, |rows| frame.read(name, rows)),
+        }?;
+        if log.rows() == 0 {
+            return Err(Error::new("the log has no rows").placed(|_| Place::new(&**name, 1, 1)));
         }
-        rows.finish(name).map(Some)
+        Ok(Some(log))
     }
-}
-
-fn is_json(text: &str) -> bool {
-    // A title above JSON is to be refused as that, and not as a header without the readings.
-    let is_titled = text.lines().nth(1).is_some_and(|second| second.starts_with("{\""));
-    is_titled || text.trim_start().trim_start_matches('[').trim_start().starts_with('{')
-}
-
-fn text_of(name: &str, file: impl Read + Send, budget: &Budget) -> Result<String> {
-    let unreadable = |cause| Error::io("read", name, &cause);
-    let (mut decoder, mut text) = (Decoder::new(file, plain_form).map_err(unreadable)?, String::new());
-    while decoder.read(&mut text).map_err(unreadable)? {
-        budget.reserve(text.len())?;
-        budget.tick(1 << 12)?;
-    }
-    Ok(text)
 }

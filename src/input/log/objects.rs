@@ -2,47 +2,67 @@
 
 use serde_json::{Map, Value};
 
-use super::rows::{Collation, names, no_column};
-use crate::base::budget::Limits;
+use super::rows::Collation;
 use crate::base::error::Place;
 use crate::base::text::shortened;
 use crate::base::{Error, Result};
 use crate::input::Input;
+use crate::input::table::{Cell, column_named, no_column, trimmed};
+
+pub(super) fn is_json(text: &str) -> bool {
+    // A title above JSON is to be refused as that, and not as a header without the readings.
+    let is_titled =
+        text.lines().nth(1).is_some_and(|second| second.starts_with("{\"") || second.trim_end() == "[");
+    is_titled || text.trim_start().trim_start_matches('[').trim_start().starts_with('{')
+}
 
 pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
-    let (mut input, fields) = (Input::new(text.as_bytes(), file.into(), Limits::default())?, rows.fields());
+    let (mut input, fields) = (Input::new(text.as_bytes(), file.into(), rows.budget.limits()), rows.fields());
     let (mut is_supplied, mut first_keys) = (vec![false; fields.len()], None);
+    // The keys of the last row, and the one that each field has among them.
+    let (mut keys, mut places) = (Vec::<String>::new(), vec![None; fields.len()]);
     while let Some(object) = input.json::<Map<String, Value>>()? {
-        let mut cells = Vec::new();
-        for (field, is_supplied) in fields.iter().zip(&mut is_supplied) {
-            let mut alike = object.iter().filter(|(key, _)| names(key, field));
-            let entry = object.get_key_value(*field).or_else(|| alike.next());
-            if !object.contains_key(*field) && alike.next().is_some() {
-                let error = Error::new(format_args!("several keys are named `{}`", shortened(field)));
-                return Err(input.place_in_line(error));
-            }
-            if let Some((key, Value::Object(_) | Value::Array(_))) = entry {
-                let error = Error::new(format_args!("`{}` has many values", shortened(key))).within(key);
-                return Err(input.place_in_line(
-                    error.help("write an object for each row, as pandas does with orient=\"records\""),
-                ));
-            }
-            *is_supplied |= entry.is_some();
-            cells.push(entry.map_or(("", String::new()), |(key, value)| match value {
-                Value::Null => (&**key, String::new()),
-                Value::String(text) => (key, text.trim().into()),
-                value => (key, value.to_string()),
-            }));
-        }
         rows.budget.tick(100 * object.len())?;
-        rows.push(input.line_number(), |field| &cells[field].1).map_err(|(field, error)| {
-            match cells.get(field) {
-                Some((key, _)) if !error.is_limit() => input.place_in_line(error.within(key)),
-                _ => error,
-            }
+        if !object.keys().eq(&keys) {
+            keys = object.keys().cloned().collect();
+            let headings = Vec::from_iter(keys.iter().map(String::as_str));
+            let found = fields.iter().map(|field| column_named(field, &headings));
+            places = found.collect::<Result<_>>().map_err(|error| input.place_in_line(error))?;
+            is_supplied
+                .iter_mut()
+                .zip(&places)
+                .for_each(|(is_supplied, place)| *is_supplied |= place.is_some());
+            first_keys.get_or_insert_with(|| keys.clone());
+        }
+        let key = |field: usize| places.get(field).copied().flatten().map(|place| &keys[place]);
+        let mut cells = Vec::new();
+        for field in 0..fields.len() {
+            cells.push(match key(field).map(|key| (key, &object[key])) {
+                None | Some((_, Value::Null)) => (String::new(), false),
+                Some((_, Value::String(text))) => (trimmed(text).into(), false),
+                Some((key, Value::Object(_) | Value::Array(_))) => {
+                    return Err(input.place_in_line(nested(key)));
+                }
+                Some((_, value)) => (value.to_string(), value.is_number()),
+            });
+        }
+        let cell = |field: usize| match &cells[field] {
+            (number, true) => Cell::Number(number),
+            (text, false) => Cell::Text(text),
+        };
+        rows.push(input.line_number(), cell).map_err(|(field, error)| match key(field) {
+            _ if error.is_limit() => error,
+            Some(key) => input.place_in_line(error.within(key)),
+            None => input.place_in_line(error),
         })?;
-        first_keys.get_or_insert_with(|| Vec::from_iter(object.keys().cloned()));
     }
     let Some((field, _)) = fields.iter().zip(is_supplied).find(|it| !it.1) else { return Ok(()) };
-    Err(no_column(field, first_keys.iter().flatten().map(|key| &**key)).placed(|_| Place::new(file, 1, 1)))
+    let headings = Vec::from_iter(first_keys.iter().flatten().map(String::as_str));
+    Err(no_column(field, &headings).placed(|_| Place::new(file, 1, 1)))
+}
+
+fn nested(key: &str) -> Error {
+    Error::new(format_args!("`{}` has many values", shortened(key)))
+        .help("write an object for each row, as pandas does with orient=\"records\"")
+        .within(key)
 }

@@ -2,13 +2,12 @@
 
 use bitvec::vec::BitVec;
 
-use super::cell::{Quantity, is_nothing};
-use super::clock::{LogClock, Stopwatch};
-use super::notation::Notation;
-use crate::base::error::Place;
+use super::quantity::Quantity;
 use crate::base::growth::make_room;
 use crate::base::text::shortened;
 use crate::base::{Budget, Error, Result};
+use crate::input::clock::{LogClock, Timestamps};
+use crate::input::table::{Cell, DecimalMark, Habit, Notation, Numeral, is_nothing};
 
 const MOST_ROWS: usize = 100_000_000;
 
@@ -17,12 +16,25 @@ const MOST_ROWS: usize = 100_000_000;
 pub struct Column {
     name: String,
     quantity: Quantity,
+    decimal_mark: Option<DecimalMark>,
 }
 
 impl Column {
     /// The name is looked for in any letter case.
     pub fn new(name: &str, quantity: Quantity) -> Self {
-        Self { name: name.into(), quantity }
+        Self { name: name.into(), quantity, decimal_mark: None }
+    }
+
+    /// Says how its numbers are written. Without that, one such as `1.250` may be refused as ambiguous.
+    #[must_use]
+    pub fn with_decimal_mark(self, decimal_mark: Option<DecimalMark>) -> Self {
+        Self { decimal_mark, ..self }
+    }
+
+    /// The names that a file may hold for it.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        let symbols = if let Quantity::Symbol(symbols) = &self.quantity { &symbols[..] } else { &[] };
+        symbols.iter().map(|it| &*it.0).chain([&*self.name])
     }
 }
 
@@ -34,10 +46,9 @@ pub struct Log {
     values: Vec<i64>,
     is_read: BitVec,
     lines: Vec<u64>,
-    /// With a clock: the moves before each row, and where its timestamp ends in `times`.
-    stamps: Vec<(u64, usize)>,
-    times: String,
-    doubts: Vec<Error>,
+    /// With a clock: each row's timestamp, and the moves before it.
+    times: Timestamps,
+    moves: Vec<u64>,
 }
 
 impl Log {
@@ -56,18 +67,12 @@ impl Log {
     /// The moves from the row above to this one.
     #[inline]
     pub fn moves_before(&self, row: usize) -> u64 {
-        self.stamps.get(row).map_or(u64::from(row > 0), |stamp| stamp.0)
+        self.moves.get(row).copied().unwrap_or(u64::from(row > 0))
     }
 
     /// The row's timestamp as it is written, if there is a clock.
     pub fn time(&self, row: usize) -> Option<&str> {
-        let end = self.stamps.get(row)?.1;
-        Some(&self.times[row.checked_sub(1).map_or(0, |above| self.stamps[above].1)..end])
-    }
-
-    /// What was read in one way, but may have been meant in another.
-    pub fn doubts(&self) -> &[Error] {
-        &self.doubts
+        self.times.get(row)
     }
 
     /// The row's line in the file, from 1.
@@ -78,105 +83,132 @@ impl Log {
 
 /// A log that is being read. Its *fields* are the columns and then the clock's.
 pub(super) struct Collation<'a> {
-    pub notation: Notation,
     pub budget: &'a Budget,
+    pub habit: Habit,
     columns: &'a [Column],
-    stopwatch: Option<Stopwatch<'a>>,
+    clock: Option<&'a LogClock>,
+    /// For each column, how it writes numbers, and whether one that was in doubt did not fit.
+    notations: Vec<(Notation, bool)>,
+    /// What an earlier pass found wrong once it had all the rows. This pass stops there, so that it is placed.
+    fault: Option<CellFault>,
     log: Log,
 }
 
+struct CellFault {
+    row: usize,
+    field: usize,
+    error: Error,
+}
+
 impl<'a> Collation<'a> {
-    pub fn new(columns: &'a [Column], clock: Option<&'a LogClock>, budget: &'a Budget) -> Self {
-        let log = Log { columns: columns.len(), ..Log::default() };
-        Self { notation: Notation::default(), budget, columns, stopwatch: clock.map(Stopwatch::new), log }
+    /// The log whose rows `pass` pushes. How numbers and times are written is only known after the last row, so
+    /// `pass` is called again if they were misread or one of them is at fault.
+    pub fn gather(
+        (columns, clock): (&'a [Column], Option<&'a LogClock>),
+        budget: &'a Budget,
+        pass: impl Fn(&mut Self) -> Result<()>,
+    ) -> Result<Log> {
+        let (mut marks, mut fault) = (Vec::from_iter(columns.iter().map(|it| it.decimal_mark)), None);
+        loop {
+            let notations = marks.iter().map(|&mark| (Notation::new(mark), false)).collect();
+            let log = Log { columns: columns.len(), ..Log::default() };
+            let mut rows = Self { budget, habit: Habit::default(), columns, clock, notations, fault, log };
+            pass(&mut rows)?;
+            fault = match rows.settle(&mut marks) {
+                Ok(true) => return Ok(rows.log),
+                Ok(false) => None,
+                Err(fault) if fault.error.is_limit() => return Err(fault.error),
+                Err(fault) => Some(fault),
+            };
+        }
+    }
+
+    /// Settles the columns' decimal marks. If the values stand as they were read, it also counts the moves.
+    fn settle(&mut self, marks: &mut [Option<DecimalMark>]) -> Result<bool, CellFault> {
+        let (habit, mut stands) = (self.habit.beside(self.notations.iter().map(|it| &it.0)), true);
+        let at = |field| move |(row, error)| CellFault { row, field, error };
+        for (field, (notation, has_misfit)) in self.notations.iter().enumerate() {
+            if let Some(mark) = notation.settle(habit).map_err(at(field))? {
+                stands &= !has_misfit && !notation.has_misread(mark);
+                marks[field] = Some(mark);
+            }
+        }
+        if let Some(clock) = self.clock.filter(|_| stands) {
+            self.log.moves =
+                clock.moves(&self.log.times, habit, self.budget).map_err(at(self.columns.len()))?;
+        }
+        Ok(stands)
     }
 
     pub fn fields(&self) -> Vec<&'a str> {
-        let clock = self.stopwatch.as_ref().map(|stopwatch| &*stopwatch.clock.column);
-        self.columns.iter().map(|column| &*column.name).chain(clock).collect()
+        self.columns.iter().map(|column| &*column.name).chain(self.clock.map(LogClock::column)).collect()
     }
 
-    pub fn has_clock(&self) -> bool {
-        self.stopwatch.is_some()
+    pub fn clock_field(&self) -> Option<usize> {
+        self.clock.map(|_| self.columns.len())
     }
 
-    pub fn next_row(&self) -> usize {
-        self.log.rows() + 1
+    /// Whether a text may be a value of a field.
+    pub fn fits(&self, field: usize, text: &str) -> bool {
+        match self.columns.get(field) {
+            Some(Column { quantity, .. }) => quantity.value(Cell::Text(text)).is_some(),
+            None => LogClock::may_be_time(text),
+        }
     }
 
-    /// Adds a row, given the text of each field. An error comes with the field at fault.
+    /// Adds a row, given the cell of each field. An error comes with the field at fault.
     #[inline]
-    pub fn push<'t>(&mut self, line: u64, text: impl Fn(usize) -> &'t str) -> Result<(), (usize, Error)> {
-        let Self { notation, budget, columns, stopwatch, log } = self;
-        let row = log.rows() + 1;
-        let at = |field, name: &str, error: Error| {
-            (field, error.prefixed(format_args!("row {row}, column `{}`", shortened(name))))
-        };
-        let room = make_room(&mut log.values, columns.len(), budget)
-            .and_then(|()| make_room(&mut log.lines, 1, budget));
-        room.and_then(|()| budget.tick(20 + 10 * columns.len())).map_err(|limit| (0, limit))?;
-        if row > MOST_ROWS {
+    pub fn push<'t>(&mut self, line: u64, cell: impl Fn(usize) -> Cell<'t>) -> Result<(), (usize, Error)> {
+        let (row, width, budget) = (self.log.rows(), self.columns.len(), self.budget);
+        let room = make_room(&mut self.log.values, width, budget)
+            .and_then(|()| make_room(&mut self.log.lines, 1, budget));
+        room.and_then(|()| budget.tick(20 + 10 * width)).map_err(|limit| (0, limit))?;
+        if row == MOST_ROWS {
             return Err((0, Error::new(format_args!("the log is over the limit of {MOST_ROWS} rows"))));
+        } else if let Some(CellFault { field, error, .. }) = self.fault.take_if(|fault| fault.row == row) {
+            return Err(self.named(field, error));
         }
-        for (field, Column { name, quantity }) in columns.iter().enumerate() {
-            let value = quantity.read(text(field), notation).map_err(|error| at(field, name, error))?;
-            log.values.push(value.unwrap_or(0));
-            log.is_read.push(value.is_some());
+        for field in 0..width {
+            let value = self.value(field, cell(field)).map_err(|error| self.named(field, error))?;
+            self.log.values.push(value.unwrap_or(0));
+            self.log.is_read.push(value.is_some());
         }
-        if let Some(stopwatch) = stopwatch {
-            let time = text(columns.len());
-            let moves = match is_nothing(time) {
-                true => Err(Error::new("the row has no time").help("give it one, or remove the row")),
-                false => stopwatch.moves_to(time, notation),
-            };
-            let moves = moves.map_err(|error| at(columns.len(), &stopwatch.clock.column, error))?;
-            log.times.push_str(time);
-            log.stamps.push((moves, log.times.len()));
+        if self.clock.is_some() {
+            self.log.times.push(cell(width), budget).map_err(|error| self.named(width, error))?;
         }
-        log.lines.push(line);
+        self.log.lines.push(line);
         Ok(())
     }
 
-    /// Only the first is kept.
-    pub fn doubt(&mut self, doubt: impl FnOnce() -> Error) {
-        if self.log.doubts.is_empty() {
-            self.log.doubts.push(doubt());
+    /// `None` if nothing was read.
+    #[inline]
+    fn value(&mut self, field: usize, cell: Cell) -> Result<Option<i64>> {
+        let (quantity, (notation, has_misfit)) = (&self.columns[field].quantity, &mut self.notations[field]);
+        let value = match cell {
+            Cell::Text(text) if quantity.is_number() => {
+                let Numeral { plain, is_doubtful } = notation.read(text, self.log.rows())?;
+                let value = quantity.value(Cell::Number(&plain));
+                if is_doubtful {
+                    *has_misfit |= value.is_none();
+                    return Ok(value);
+                }
+                value
+            }
+            _ => quantity.value(cell),
+        };
+        if value.is_some() || is_nothing(&cell.text()) {
+            Ok(value)
+        } else {
+            Err(quantity.refusal(&cell.text()))
         }
     }
 
-    pub fn finish(self, file: &str) -> Result<Log> {
-        let (first_line, mut log) = (self.log.line(0).unwrap_or(1), self.log);
-        let placed = |error: Error| error.placed(|_| Place::new(file, first_line, 1));
-        if log.rows() == 0 {
-            return Err(placed(Error::new("the log has no rows")));
-        }
-        let of_clock =
-            self.stopwatch.filter(|_| log.rows() > 2).map_or(Ok(None), |it| it.doubt()).map_err(placed)?;
-        log.doubts.extend(of_clock.into_iter().chain(self.notation.doubt()).map(placed));
-        Ok(log)
+    #[cold]
+    fn named(&self, field: usize, error: Error) -> (usize, Error) {
+        let (row, name) = (self.log.rows() + 1, shortened(self.fields()[field]));
+        (
+            field,
+            if error.is_limit() { error } else { error.prefixed(format_args!("row {row}, column `{name}`")) },
+        )
     }
-}
-
-/// Whether a heading is the name of a field.
-pub(super) fn names(heading: &str, field: &str) -> bool {
-    heading == field || heading.trim().to_lowercase() == field.trim().to_lowercase()
-}
-
-/// The one column whose heading names the field.
-pub(super) fn place_of(field: &str, headings: &[&str]) -> Result<usize> {
-    let matching = |is_same: fn(&str, &str) -> bool| {
-        Vec::from_iter((0..headings.len()).filter(|&at| is_same(headings[at], field)))
-    };
-    match (&matching(|heading, field| heading == field)[..], &matching(names)[..]) {
-        (&[only], _) | (_, &[only]) => Ok(only),
-        (_, []) => Err(no_column(field, headings.iter().copied())),
-        _ => Err(Error::new(format_args!("several columns are named `{}`", shortened(field)))
-            .help("rename all but one")),
-    }
-}
-
-pub(super) fn no_column<'h>(field: &str, headings: impl IntoIterator<Item = &'h str>) -> Error {
-    let headings = Vec::from_iter(headings.into_iter().take(16).map(shortened)).join("`, `");
-    Error::new(format_args!("no column supplies `{}`", shortened(field)))
-        .help(format_args!("the log has `{headings}`; rename one, or give its name as `column` in the rules"))
 }

@@ -9,7 +9,7 @@ const CURLY_QUOTES: [char; 9] = ['“', '”', '„', '‟', '‘', '’', '«',
 /// The slip that explains why parsing failed at this offset, with its own offset.
 pub(super) fn explain(text: &str, failed_at: usize) -> Option<(usize, Error)> {
     let read = || RonTokens { text, at: 0 }.take_while(|token| token.at <= failed_at);
-    read().find_map(curly_quote).or_else(|| {
+    read().find_map(|token| curly_quote(token).or_else(|| foreign_comment(text, token))).or_else(|| {
         // The parser stops in a slip, or at the token after it.
         let near = read().fold([None; 4], |[_, a, b, c], token| [a, b, c, Some(token)]);
         let words = near.into_iter().rev().flatten().filter(|token| token.kind == RonKind::Word);
@@ -46,6 +46,17 @@ fn curly_quote(token: RonToken) -> Option<(usize, Error)> {
         token.at + at,
         error.help("write straight double quotes, `\"`, and turn off your editor's smart quotes"),
     ))
+}
+
+/// A comment as another language writes it, or the fence of a code block.
+fn foreign_comment(text: &str, token: RonToken) -> Option<(usize, Error)> {
+    let rest = Some(&text[token.at..]).filter(|_| token.kind == RonKind::Word)?;
+    if rest.starts_with("```") {
+        return Some((token.at, Error::new("this is the fence of a code block").help("remove both fences")));
+    }
+    let sign = ["#", "%", ";", "--"].into_iter().find(|sign| rest.starts_with(sign))?;
+    let error = Error::new(format_args!("`{sign}` does not start a comment in a spec"));
+    Some((token.at, error.help("start it with `//`")))
 }
 
 /// A number from this word on with its thousands set off, as its start, its end and the error.

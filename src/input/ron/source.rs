@@ -15,7 +15,7 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Place, Result};
 use crate::base::excerpt::Excerpt;
 use crate::base::text::shortened;
-use crate::input::decode::Decoder;
+use crate::input::decode::{Decoder, unless_undecoded};
 use crate::input::position::Position;
 use crate::input::tidy::plain_form;
 
@@ -31,7 +31,7 @@ pub(crate) struct SpecText {
 impl SpecText {
     pub fn read(name: &str, file: impl Read + Send) -> Result<Self> {
         let unreadable = |cause| Error::io("read", name, &cause);
-        let (mut decoder, mut text) = (Decoder::new(file, Some).map_err(unreadable)?, String::new());
+        let (mut decoder, mut text) = (Decoder::new(file, Some), String::new());
         // No option limits a spec, but it must fit in what the process can have.
         let room = Budget::default();
         let fits =
@@ -76,7 +76,12 @@ impl SpecText {
             Ok(Named { problem }) => {
                 self.in_field("problem", Error::new(format_args!("unknown problem `{problem}`")))
             }
-            Err(error) if slips::explain(&self.text, self.text.len()).is_some() => error,
+            Err(error)
+                if slips::explain(&self.text, self.text.len()).is_some()
+                    || self.text.contains(['\0', '␀']) =>
+            {
+                error
+            }
             Err(error) => error.help(help),
         })
     }
@@ -194,7 +199,7 @@ impl SpecText {
     }
 
     fn after(&self, known: Position, offset: usize, error: Error) -> Error {
-        error.placed(|_| {
+        unless_undecoded(&self.text, error).placed(|_| {
             let Position { line, column, .. } =
                 known.after(&self.text.as_bytes()[known.offset as usize..offset]);
             Place {

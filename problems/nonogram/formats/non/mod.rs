@@ -18,6 +18,7 @@ use pictures::{Pictures, Role};
 pub use write::write;
 
 pub(super) const DIVIDER: &str = "====";
+const KEYS: [&str; 6] = ["width", "height", "rows", "columns", "goal", "given"];
 const CREDITS: [&str; 5] = ["catalogue", "title", "by", "copyright", "license"];
 
 /// What a line of numbers would belong to.
@@ -45,8 +46,16 @@ struct Reader {
     blot: Option<Error>,
 }
 
-/// A line's first word in lower case, and the rest.
+/// A line's first word in lower case, and the rest. A colon or `=` may follow a key.
 fn key_and_value(line: &str) -> (String, &str) {
+    if let Some((key, value)) = line.split_once([':', '=']) {
+        let (key, value) = (key.trim_end().to_ascii_lowercase(), value.trim_start());
+        // A remark may begin in the same way: `Goal: find the cat`.
+        let is_data = !text::uncommented(value).contains(char::is_alphabetic) || is_one_string(value);
+        if CREDITS.contains(&&*key) || KEYS.contains(&&*key) && is_data {
+            return (key, value);
+        }
+    }
     let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     (key.to_ascii_lowercase(), value.trim_start())
 }

@@ -1,0 +1,84 @@
+//! The clock's column as it is written.
+
+use crate::base::{Budget, Error, Result};
+use crate::input::table::{Cell, is_nothing};
+
+/// An error in a row, from 0.
+pub(super) type RowResult<T> = Result<T, (usize, Error)>;
+
+/// What the source of a log knows of its times, beyond their text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum TimeKind {
+    #[default]
+    Text,
+    Numbers,
+    Times,
+    Seconds,
+}
+
+#[derive(Debug, Default)]
+pub(in crate::input) struct Timestamps {
+    text: String,
+    ends: Vec<usize>,
+    pub(super) kind: TimeKind,
+}
+
+impl Timestamps {
+    #[inline]
+    pub fn push(&mut self, cell: Cell, budget: &Budget) -> Result<()> {
+        let text = cell.text();
+        if text.len() < 5 && is_nothing(&text) {
+            return Err(Error::new("the row has no time").help("give it one, or remove the row"));
+        }
+        let kind = match cell {
+            Cell::Text(_) => TimeKind::Text,
+            Cell::Number(_) | Cell::Int(_) | Cell::Real(_) => TimeKind::Numbers,
+            Cell::Time(_) => TimeKind::Times,
+            Cell::Seconds(_) => TimeKind::Seconds,
+        };
+        self.kind = if self.ends.is_empty() || self.kind == kind { kind } else { TimeKind::Text };
+        if self.text.capacity() - self.text.len() < text.len() {
+            budget.reserve(2 * (self.text.len() + text.len()))?;
+        }
+        crate::base::growth::make_room(&mut self.ends, 1, budget)?;
+        self.text.push_str(&text);
+        self.ends.push(self.text.len());
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> Option<&str> {
+        let end = *self.ends.get(row)?;
+        Some(&self.text[row.checked_sub(1).map_or(0, |above| self.ends[above])..end])
+    }
+
+    /// Whether any has a point or a comma.
+    pub(super) fn has_marks(&self) -> bool {
+        memchr::memchr2(b'.', b',', self.text.as_bytes()).is_some()
+    }
+
+    /// Visits each row, within the limits.
+    #[inline]
+    pub(super) fn each(
+        &self,
+        budget: &Budget,
+        mut visit: impl FnMut(usize, &str) -> Result<()>,
+    ) -> RowResult<()> {
+        (0..self.len()).try_for_each(|row| {
+            budget.tick(30).and_then(|()| visit(row, &self[row])).map_err(|error| (row, error))
+        })
+    }
+}
+
+impl std::ops::Index<usize> for Timestamps {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, row: usize) -> &str {
+        self.get(row).unwrap_or_default()
+    }
+}

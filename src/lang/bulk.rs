@@ -1,0 +1,55 @@
+//! Arrays of data that come as buffers, and only become values within a case's limits.
+
+use std::fmt;
+
+use super::datum::Datum;
+use super::typed::{MOST_ELEMENTS, Scalar, Type};
+use crate::base::{Budget, Buffer, Result};
+
+/// A rectangular array of numbers or bools, as a caller holds it in memory.
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct PackedArray {
+    /// The outermost first.
+    pub lengths: Vec<usize>,
+    /// [`Type::INT`], [`Type::REAL`] or [`Type::BOOL`].
+    pub scalar: Type,
+    /// Row by row, eight bytes each in the machine's order. A real is finite, and a bool is the integer 0 or 1.
+    pub values: Buffer,
+}
+
+impl PackedArray {
+    /// A larger array is refused by its lengths, and so needs no values.
+    pub const MOST_VALUES: usize = MOST_ELEMENTS;
+
+    pub(super) fn unpacked(&self, budget: &Budget) -> Result<Datum> {
+        self.part(&self.lengths, &mut (*self.values).as_ref().as_chunks().0.iter().copied(), budget)
+    }
+
+    fn part(
+        &self,
+        lengths: &[usize],
+        words: &mut impl Iterator<Item = [u8; 8]>,
+        budget: &Budget,
+    ) -> Result<Datum> {
+        budget.tick(1)?;
+        let Some((&length, inner)) = lengths.split_first() else {
+            let word = words.next().unwrap_or_default();
+            return Ok(match self.scalar.scalar {
+                Scalar::Real => Datum::Real((f64::from_ne_bytes(word) + 0.0).to_bits()),
+                _ => Datum::Int(i64::from_ne_bytes(word)),
+            });
+        };
+        let mut elements = Vec::with_capacity(length);
+        for _ in 0..length {
+            elements.push(self.part(inner, words, budget)?);
+        }
+        Ok(Datum::Array(elements.into()))
+    }
+}
+
+impl fmt::Debug for PackedArray {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PackedArray").field("lengths", &self.lengths).finish_non_exhaustive()
+    }
+}
