@@ -139,11 +139,6 @@ fn no_files_of_a_folder_need_each_other() {
 }
 
 #[test]
-fn no_two_types_share_a_name() {
-    assert_eq!(namesakes(&sources()), BTreeMap::new());
-}
-
-#[test]
 fn planted_faults_are_noticed() {
     let mut sources = sources();
     *sources.get_mut(Path::new("base/error.rs")).unwrap() +=

@@ -114,6 +114,15 @@ impl Case {
         Ok(values)
     }
 
+    pub fn question_in_words(&self, shelf: &Shelf) -> Option<String> {
+        match self {
+            Self::Weekdays { date, .. } => {
+                Some(format!("which weekday is {} on each planet?", shelf.earth.spell(date.get(shelf).ok()?)))
+            }
+            _ => Some(self.question(self.calendar(shelf).ok()?)),
+        }
+    }
+
     /// What a case about one day asks, for the start of a trace.
     fn question(&self, Calendar { name, .. }: &Calendar) -> String {
         match self {

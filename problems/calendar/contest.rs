@@ -130,6 +130,13 @@ pub fn write(weekdays: &[i64], out: &mut String) {
     out.pop();
 }
 
+pub fn write_in_words(planets: &[u32], weekdays: &[i64], out: &mut String) {
+    let places = std::iter::once("Earth".into()).chain(planets.iter().map(|prime| format!("planet {prime}")));
+    let told =
+        places.zip(weekdays).map(|(place, &weekday)| format!("{} on {place}", POLISH_WEEK[weekday as usize]));
+    out.push_str(&Vec::from_iter(told).join(", "));
+}
+
 pub fn check_strict(planets: &[u32], date: Date, bounds: &mut Bounds) -> Result<()> {
     bounds.each("the number of planets", planets.len(), 1..=8).map_err(|error| error.within("planets"))?;
     for (index, &prime) in planets.iter().enumerate() {

@@ -73,10 +73,18 @@ impl Problem for Calendars {
 
     #[inline]
     fn write_verdict(&self, case: &Case, verdict: Verdict, out: &mut String) {
-        if let Some(solution) = verdict.solution() {
-            case.write(&self.0, solution.values(), out);
+        match (case, verdict.solution()) {
+            (Case::Weekdays { planets, .. }, Some(solution)) if verdict.style().pretty => {
+                contest::write_in_words(planets, solution.values(), out)
+            }
+            (_, Some(solution)) => case.write(&self.0, solution.values(), out),
+            (_, None) => {}
         }
         out.push('\n');
+    }
+
+    fn question(&self, case: &Case) -> Option<String> {
+        case.question_in_words(&self.0)
     }
 
     fn verdict_json(&self, case: &Case, verdict: Verdict) -> Value {

@@ -10,7 +10,7 @@ use engine::{Budget, Error, Network, Result};
 use super::super::model::checked::Signature;
 use super::board::Layout;
 use super::clues::{self, Clue, plain};
-use super::spec::{Case, ConstraintDeclaration, Declarations};
+use super::spec::{Case, ConstraintDeclaration, Declarations, Setting};
 
 const MOST_INSTANCES: usize = 1 << 22;
 
@@ -37,7 +37,18 @@ impl Checked {
     pub fn new(rules: &Declarations, case: &Case, budget: &Budget) -> Result<Self> {
         let setting = case.parse()?;
         let constants = case.own_constants(&setting);
-        let checker = Checker::new(&rules.consts.with(constants), &rules.vars, &rules.defs, budget)?;
+        let checked = rules.consts.checked(constants, |all| {
+            Self::within(Checker::new(all, &rules.vars, &rules.defs, budget)?, rules, case, &setting)
+        })?;
+        rules.consts.refuse_strays(constants, &checked.scope).map(|()| checked)
+    }
+
+    fn within<'b>(
+        checker: Checker<'b>,
+        rules: &'b Declarations,
+        case: &Case,
+        setting: &Setting,
+    ) -> Result<Self> {
         let mut checker = checker.with_automata(&rules.automata);
         for (variable, written) in checker.scope().variables().iter().zip(&rules.vars) {
             if variable.ty.scalar == Scalar::Set {
@@ -65,7 +76,7 @@ impl Checked {
         let hints = rules.search.iter().map(hint).collect::<Result<_>>()?;
         let layout = rules.show.as_ref().map(|show| show.check(&mut checker, &clues)).transpose()?;
         let scope = checker.into_scope();
-        rules.consts.refuse_strays(constants, &scope)?;
+
         Ok(Self { scope, constraints, cost, clues, hints, layout, of_rules: rules.constraints.len() })
     }
 

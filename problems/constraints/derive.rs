@@ -1,6 +1,6 @@
 //! A new puzzle under a spec's rules, written as a case.
 
-use engine::lang::{Datum, Definition, Evaluator, Partial, Scalar, Scope};
+use engine::lang::{Definition, Evaluator, Partial, Scalar, Scope};
 use engine::{Budget, Draft, Error, Generator, Result, Value};
 
 use super::super::model::grid;
@@ -42,26 +42,22 @@ fn fill_in(
     shows: &mut dyn FnMut() -> bool,
     budget: &Budget,
 ) -> Result<()> {
-    fn part(value: &Datum, secret: Option<&Datum>, clue: &Clue, shows: &mut dyn FnMut() -> bool) -> Partial {
-        match value {
-            Datum::Array(elements) => {
-                let secret = |at| secret.and_then(|it| it.elements().get(at));
-                let parts = elements.iter().enumerate().map(|(at, it)| part(it, secret(at), clue, shows));
-                Partial::Row(parts.collect(), clue.expr.site.clone())
+    fn hide(part: &mut Partial, secret: Option<&Partial>, shows: &mut dyn FnMut() -> bool) {
+        let is_open = secret.is_none_or(|it| matches!(it, Partial::Known(truth) if truth.int() == 0));
+        match part {
+            Partial::Row(parts, _) => {
+                (0..).zip(parts).for_each(|(at, part)| hide(part, secret.map(|it| it.entry(at)), shows))
             }
-            _ if secret.is_none_or(|it| it.int() == 0) && shows() => Partial::Known(value.clone()),
-            _ => Partial::Hidden,
+            Partial::Known(_) if is_open && shows() => {}
+            _ => *part = Partial::Hidden,
         }
     }
     let state = &state(solution);
     let mut evaluator = Evaluator::new(&checked.scope, state, budget);
     for clue in &mut checked.clues {
-        let secret = clue.secret.as_ref().map(|it| evaluator.value(it)).transpose();
-        clue.revealed = match secret.and_then(|secret| Ok((evaluator.value(&clue.expr)?, secret))) {
-            Ok((value, secret)) => part(&value, secret.as_ref(), clue, shows),
-            Err(limit) if limit.is_limit() => return Err(limit),
-            Err(_) => Partial::Hidden,
-        };
+        let secret = clue.secret.as_ref().map(|it| evaluator.defined_part(it)).transpose()?;
+        clue.revealed = evaluator.defined_part(&clue.expr)?;
+        hide(&mut clue.revealed, secret.as_ref(), shows);
     }
     Ok(())
 }

@@ -30,7 +30,7 @@ pub fn witness(checked: &Checked, claim: &Claim) -> Result<()> {
         Ok(())
     })?;
     for clue in checked.clues.iter().filter(|it| !it.is_hidden()) {
-        agree(&clue.name, unless_faulty(evaluate(&clue.expr, &[]))?.as_ref(), &clue.revealed)?;
+        agree(&clue.name, &Evaluator::new(scope, &state, budget).defined_part(&clue.expr)?, &clue.revealed)?;
     }
     match claim.cost() {
         Some(claimed) if i128::from(claimed) != cost => {
@@ -44,13 +44,16 @@ fn broken(name: &str) -> Error {
     Error::new(format_args!("the values break `{}`", excerpt(name)))
 }
 
-fn agree(name: &str, value: Option<&Datum>, revealed: &Partial) -> Result<()> {
+fn agree(name: &str, value: &Partial, revealed: &Partial) -> Result<()> {
     match revealed {
-        Partial::Known(known) if value != Some(known) => Err(broken(name)),
+        Partial::Known(known) if !matches!(value, Partial::Known(value) if value == known) => {
+            Err(broken(name))
+        }
         Partial::Hidden | Partial::Known(_) => Ok(()),
-        Partial::Row(parts, _) => parts.iter().enumerate().try_for_each(|(at, part)| {
-            agree(&format!("{name}[{at}]"), value.and_then(|it| it.elements().get(at)), part)
-        }),
+        Partial::Row(parts, _) => parts
+            .iter()
+            .enumerate()
+            .try_for_each(|(at, part)| agree(&format!("{name}[{at}]"), value.entry(at), part)),
     }
 }
 

@@ -19,7 +19,10 @@ pub fn post(poster: &mut Poster, kind: Kind, call: Call) {
             poster.rules().product([a, b], product);
         }
         Kind::Quotient | Kind::Remainder => {
-            let [dividend, divisor, result] = three();
+            let [dividend, mut divisor, result] = three();
+            if kind == Kind::Remainder && poster.network().bounds(dividend).0 == i64::MIN {
+                divisor = poster.without_minus_one(divisor);
+            }
             let other = poster.no_larger_than(if kind == Kind::Quotient { divisor } else { dividend });
             poster.divide(
                 [dividend, divisor],
@@ -76,6 +79,16 @@ impl Poster<'_, '_> {
             self.rules().linear([(1, index), (-1, copy)], Equal, first);
             copy
         })
+    }
+
+    /// A divisor that leaves the same remainders. The least integer divided by -1 has a remainder, but no quotient.
+    fn without_minus_one(&mut self, divisor: Var) -> Var {
+        let (low, high) = self.network().bounds(divisor);
+        let (is_minus_one, other) =
+            (self.network().comparison(divisor, Equal, -1), self.network().auxiliary(low..=high.max(1)));
+        self.given(is_minus_one, |poster| poster.rules().linear([(1, other)], Equal, 1));
+        self.given(!is_minus_one, |poster| poster.rules().linear([(1, other), (-1, divisor)], Equal, 0));
+        other
     }
 
     fn no_larger_than(&mut self, var: Var) -> Var {

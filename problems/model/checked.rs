@@ -24,6 +24,8 @@ pub struct Checked {
     pub readings: Vec<Reading>,
     pub evidence: Evidence,
     pub start_chance: Option<Expr>,
+    /// A state without a move may end its runs, although there are chances.
+    pub dead_ends: bool,
     pub timeline: Option<Vec<Moment>>,
     pub modulo: Option<u64>,
     /// The question whose best runs `Count` counts.
@@ -71,16 +73,14 @@ impl Signature {
 impl Checked {
     pub fn new(rules: &Declarations, case: &Case, budget: &Budget) -> Result<Self> {
         let mut setting = case.parse()?;
-        let written = std::mem::take(&mut setting.consts);
+        let (written, mut setting) = (std::mem::take(&mut setting.consts), Some(setting));
         let constants = if case.data.constants.is_empty() { &written } else { &case.data.constants };
         let inputs = Vec::from_iter(rules.readings.iter().map(|reading| &reading.ty));
-        let checker = Checker::with_inputs(
-            &rules.consts.with(constants),
-            (&rules.state, &inputs),
-            &rules.defs,
-            budget,
-        )?;
-        let checked = Self { modulo: case.modulo, ..Self::within(checker, rules, setting, None)? };
+        let checked = rules.consts.checked(constants, |all| {
+            let checker = Checker::with_inputs(all, (&rules.state, &inputs), &rules.defs, budget)?;
+            Self::within(checker, rules, setting.take().map_or_else(|| case.parse(), Ok)?, None)
+        })?;
+        let checked = Self { modulo: case.modulo, ..checked };
         rules.consts.refuse_strays(constants, &checked.scope).map(|()| checked)
     }
 
@@ -145,6 +145,7 @@ impl Checked {
             readings,
             evidence,
             start_chance,
+            dead_ends: rules.dead_ends,
             timeline,
             modulo: None,
             optimal,

@@ -15,6 +15,11 @@ const MOST_KEPT: usize = 1 << 22;
 const FEW_STATES: usize = 1 << 12;
 /// The most values of a reading among which the likeliest is looked for.
 const MOST_TRIED: u64 = 1 << 12;
+/// By how much a reading's chances may sum to more than 1, for rounding.
+const TOLERANCE: f64 = 1e-4;
+/// So many chances are computed only to be summed. Beyond that, each state gets as many as this.
+const MOST_SUMMED: u64 = 1 << 18;
+const ALWAYS_SUMMED: u64 = 16;
 
 /// A reading's likelihood in one state, as a function of the value read.
 #[derive(Clone)]
@@ -32,6 +37,7 @@ pub struct Likelihoods {
     /// By the value read. What has not been worked out is not a number.
     tables: HashMap<i64, Vec<f64>>,
     kept: usize,
+    summed: u64,
 }
 
 impl Likelihoods {
@@ -53,7 +59,18 @@ impl Likelihoods {
         for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > NEVER) {
             let curve = &mut self.curves[number as usize];
             if let Curve::Unknown = curve {
-                *curve = match bells(layout, reading, states.state(number), budget)? {
+                let bells = bells(layout, reading, states.state(number), budget)?;
+                if !reading.is_real() {
+                    let most = MOST_SUMMED.saturating_sub(self.summed).max(ALWAYS_SUMMED);
+                    self.summed += check_total(
+                        (layout, reading, value),
+                        states.state(number),
+                        bells.as_deref(),
+                        most,
+                        budget,
+                    )?;
+                }
+                *curve = match bells {
                     Some(bells) if bells.len() == 1 => Curve::One(bells[0]),
                     bells => bells.map_or(Curve::Other, |bells| Curve::Sum(bells.into())),
                 };
@@ -98,6 +115,46 @@ impl Likelihoods {
         }
         Ok(())
     }
+}
+
+/// Refuses a finite reading whose chances in a state sum to more than 1. It sums up to `most` of them, those
+/// around the value that was read, and tells how many that was.
+fn check_total(
+    (layout, reading, read): (&Layout, &Reading, i64),
+    state: &[u64],
+    bells: Option<&[Bell]>,
+    most: u64,
+    budget: &Budget,
+) -> Result<u64> {
+    let (variable, last) = (&reading.variable, reading.variable.last_code());
+    if bells.is_some_and(|bells| {
+        bells.iter().map(|it| it.most_over(last as f64 + 1.0)).sum::<f64>() <= 1.0 + TOLERANCE
+    }) {
+        return Ok(0);
+    }
+    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
+    let most = most.min(MOST_TRIED) - 1;
+    let first =
+        variable.universe.code(read).unwrap_or(0).saturating_sub(most / 2).min(last.saturating_sub(most));
+    let mut total = 0.0;
+    for code in first..=last.min(first + most) {
+        match interpreter.ln_likelihood(reading, variable.value(code).int(), &state) {
+            Ok(ln) => total += ln.exp(),
+            Err(limit) if limit.is_limit() => return Err(limit),
+            // A value that is never read need not have a chance.
+            Err(_) => {}
+        }
+    }
+    if total <= 1.0 + TOLERANCE {
+        return Ok(last.min(most) + 1);
+    }
+    let cause = format!(
+        "the chances of `{}` sum to {}, which is more than 1",
+        variable.name,
+        (total * 1e4).round() / 1e4
+    );
+    let help = "a reading's chances are probabilities, so divide weights by their sum; for a density, use the type `real`";
+    Err(reading.chance.site.beginning().fault(&cause, Some(interpreter.name(&state))).help(help))
 }
 
 fn bells(layout: &Layout, reading: &Reading, state: &[u64], budget: &Budget) -> Result<Option<Vec<Bell>>> {

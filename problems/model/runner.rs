@@ -100,6 +100,21 @@ impl Runner {
         })
     }
 
+    /// A state that loses its share of the chances makes all others look likelier, which is seldom meant.
+    #[cold]
+    fn check_dead_end(&self, state: &[u64]) -> Result<()> {
+        let model = self.model();
+        if model.dead_ends || model.timeline.is_none() || !model.has_chances() {
+            return Ok(());
+        }
+        let error = Error::new(format_args!(
+            "the state {} has no move, so no run could stay in it",
+            excerpt(&self.name(state))
+        ));
+        let help = "give it a move that changes nothing or, if its runs do end there, add `dead_ends: true` to the rules";
+        Err(error.help(help).within("moves").in_rules())
+    }
+
     fn meets_condition(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<bool> {
         let Self { program, machine, .. } = self;
         let Some(routine) = program.looks.get(look) else { return Ok(true) };
@@ -122,8 +137,10 @@ impl Space for Runner {
     }
 
     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        let before = found.len();
         (0..self.program.groups.len())
-            .try_for_each(|group| self.list(group, false, state, found, budget).map(drop))
+            .try_for_each(|group| self.list(group, false, state, found, budget).map(drop))?;
+        if found.len() == before { self.check_dead_end(state) } else { Ok(()) }
     }
 
     fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {

@@ -27,6 +27,7 @@ pub struct Rules {
     pub prefer: Entries<Preference>,
     pub show: Option<Show>,
     pub start_chance: Option<Written>,
+    pub dead_ends: bool,
     pub readings: Entries<Reading>,
     pub clock: Option<Clock>,
 }
@@ -124,6 +125,7 @@ pub struct Declarations {
     pub prefer: Vec<(Node, Preference)>,
     pub grid: Option<Node>,
     pub start_chance: Option<Node>,
+    pub dead_ends: bool,
     pub readings: Vec<ReadingDeclaration>,
     pub clock: Option<LogClock>,
 }
@@ -179,6 +181,7 @@ impl Rules {
             self.prefer.into_iter().map(|(name, preference)| Ok((field("prefer").key(&name)?, preference)));
         let readings = self.readings.into_iter().map(|(name, it)| it.parse(name, &field("readings")));
         Ok(Declarations {
+            dead_ends: self.dead_ends,
             start_chance: self
                 .start_chance
                 .map(|text| field("start_chance").expression(&text))

@@ -162,7 +162,16 @@ impl Problem for Polylines {
 
     #[inline]
     fn write_verdict(&self, _: &Case, verdict: Verdict, out: &mut String) {
-        out.push_str(if verdict.is_possible() { "TAK\n" } else { "NIE\n" });
+        let [no, yes] =
+            if verdict.style().pretty { ["no (NIE)\n", "yes (TAK)\n"] } else { ["NIE\n", "TAK\n"] };
+        out.push_str(if verdict.is_possible() { yes } else { no });
+    }
+
+    fn question(&self, case: &Case) -> Option<String> {
+        let Case { left, down, right, up, .. } = case;
+        Some(format!(
+            "can two lines cut the board into the sums {left} (left), {down} (down), {right} (right) and {up} (up)?"
+        ))
     }
 
     fn verdict_json(&self, _: &Case, verdict: Verdict) -> Value {

@@ -93,6 +93,10 @@ There are no `rules`. A case, in RON or as a JSON object in native input, has:
         out.push('\n');
     }
 
+    fn question(&self, _: &Case) -> Option<String> {
+        Some("is there a roster that keeps all the rules?".into())
+    }
+
     fn verdict_json(&self, case: &Case, verdict: Verdict) -> Value {
         match verdict.solution() {
             Some(solution) => self.witness(case, solution),

@@ -23,7 +23,7 @@ _SECONDS_TO_SHOW = 2
 
 
 class _Field(Generic[_T]):
-    """The field of the JSON `answer` that has the attribute's name, or None."""
+    """The field that has the attribute's name, of the JSON `answer` or, after a limit, of `best`."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -39,9 +39,8 @@ class _Field(Generic[_T]):
 class Answer:
     """The answer to one case. An attribute that the question does not give is None."""
 
-    cost = _Field[int]()
-    """The proved optimum. For what a limit has left, see `best` and `bound`."""
     values = _Field[dict[str, Any]]()
+    """The variables' values by name. After a limit, those of the best solution so far."""
     solutions = _Field[str]()
     """`none`, `one` or `many`."""
     ranked = _Field[list[dict[str, Any]]]()
@@ -74,8 +73,14 @@ class Answer:
         return line
 
     def _field(self, name: str) -> Any:
-        fields = self.json.get("answer")
+        fields = self.json.get("answer", self.best)
         return fields.get(name) if isinstance(fields, dict) else None
+
+    @property
+    def cost(self) -> int | None:
+        """The proved optimum. For what a limit has left, see `best` and `bound`."""
+        cost: int | None = self._field("cost") if self.best is None else None
+        return cost
 
     @property
     def count(self) -> int | None:
@@ -87,11 +92,11 @@ class Answer:
     @property
     def witness(self) -> Any:
         """A solution, if `witness=True` asked for one."""
-        return self.json.get("witness")
+        return (self.best or self.json).get("witness")
 
     @property
     def best(self) -> dict[str, Any] | None:
-        """When a limit has stopped the search: the best `cost` so far, and with `witness=True` its `witness`."""
+        """After a limit, what was found until then, with the fields of a full answer."""
         return self.json.get("best")
 
     @property

@@ -68,8 +68,8 @@ class Walkthrough(_Told):
         """Each has `uses`, `given`, `removes` and `text`."""
         self.complete: bool = self.json["complete"]
         """Whether the steps remove every value that is in no solution."""
-        self.grade: str = self.json["grade"]
-        """`easy`, `medium` or `hard`, by the hardest of these steps."""
+        self.grade: str | None = self.json["grade"]
+        """`easy`, `medium` or `hard`, by the hardest step. None unless the steps end in a single solution."""
         self.mistakes: list[str] = self.json.get("mistakes", [])
         """What is wrong in `filled`."""
         self.limit = limit

@@ -70,3 +70,17 @@ pump = engine.load("specs/pump.ron").solve(log=[{"time": "2026-03-02 06:00", "wa
 print(towns[0].cost, round(pump[0].probabilities["pump=off"][0], 2))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True) == "3 1.0\n"
+
+
+def test_a_limit_leaves_the_values_of_the_best_plan_so_far():
+    pigeons = engine.loads("""(problem: "constraints", ask: Minimize, cases: [()], rules: (
+        vars: { "hole": "[0..20; 13]" }, cost: "max(hole)",
+        constraints: [(name: "apart", each: { "a": "0..13", "b": "0..a" },
+                       holds: "hole[a] * hole[a] != hole[b] * hole[b]")]))""")
+    [answer] = pigeons.solve(work_limit=3_000_000)
+    assert (answer.status, answer.cost) == ("unknown", None)
+    assert len(set(answer.values["hole"])) == 13
+    assert answer.bound <= max(answer.values["hole"]) == answer.best["cost"]
+    assert pigeons.verify(answer)
+    [answer] = pigeons.solve(ask="list", samples=1_000_000, work_limit=3_000_000)
+    assert answer.status == "unknown" and len(answer.listed) > 1 and answer.complete is False

@@ -72,6 +72,11 @@ impl Ask {
         plain.into_iter().chain(numbered).find(|ask| ask.name() == name)
     }
 
+    /// The same, but for `Solve` the first of a model's questions.
+    pub(crate) fn among(self, questions: &[&str]) -> Self {
+        questions.first().filter(|_| self == Self::Solve).and_then(|name| Self::named(name)).unwrap_or(self)
+    }
+
     /// Checks the question against the names of those that a model can answer.
     #[inline]
     pub(crate) fn check(self, answered: &[&str]) -> Result<()> {

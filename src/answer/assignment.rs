@@ -1,5 +1,8 @@
 //! One solution.
 
+use crate::base::growth::make_room;
+use crate::base::{Budget, Result};
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Assignment {
     pub values: Vec<i64>,
@@ -25,6 +28,13 @@ impl Assignment {
     #[inline]
     pub fn new(values: Vec<i64>) -> Self {
         Self { values, run: None }
+    }
+
+    /// Adds it to a list, if that leaves some memory for writing the list out.
+    pub fn join(self, list: &mut Vec<Self>, budget: &Budget) -> Result<()> {
+        let size = 64 + 8 * self.values.len() + self.run.as_ref().map_or(0, |run| 128 * run.states.len());
+        budget.reserve(list.len().saturating_mul(size / 4))?;
+        make_room(list, 1, budget).map(|()| list.push(self))
     }
 
     pub fn of_run(run: Run) -> Self {

@@ -39,7 +39,7 @@ impl Posterior {
         self.beliefs.len()
     }
 
-    /// The possible states at a look, with their probabilities. A large answer leaves out the least likely.
+    /// The possible states at a look, with their probabilities. A large answer leaves out those below 10⁻¹⁰.
     pub fn at(&self, look: usize) -> impl Iterator<Item = (&str, f64)> {
         self.listed_at(look).iter().map(|&(state, probability)| (self.names.get(state), probability))
     }

@@ -6,8 +6,10 @@ use super::ask::Ask;
 pub(crate) use super::assignment::Assignment;
 pub use super::assignment::Run;
 use super::chances::{History, Posterior};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::set::StateSet;
+use crate::base::text::counted;
 
 /// The answer to a problem's own question.
 #[derive(Debug)]
@@ -41,26 +43,44 @@ pub(crate) struct Scored {
     pub witness: Option<Assignment>,
 }
 
-/// How far an optimisation had got when a limit stopped it.
+/// How far a question had got when a limit stopped it.
 #[derive(Debug)]
 pub(crate) struct Unfinished {
     pub limit: Error,
-    pub incumbent: Option<Scored>,
+    /// The solutions found until then, in the form of an answer. Nothing but its ranks is proved best.
+    pub found: Option<Outcome>,
     /// No solution can beat this cost.
-    pub bound: i64,
+    pub bound: Option<i64>,
 }
 
 impl Unfinished {
     /// Adds to a limit's message what had been found and proved.
-    pub fn tell(limit: Error, best: Option<i64>, bound: i64) -> Error {
-        let best =
-            best.map_or("no solution was found".into(), |cost| format!("the best so far costs {cost}"));
-        let bound = if matches!(bound, i64::MIN | i64::MAX) {
-            "no bound is proved".into()
-        } else {
-            format!("the bound is {bound}")
+    pub fn tell(limit: Error, found: Option<&Outcome>, bound: Option<i64>) -> Error {
+        let proved = bound.map(|bound| match bound {
+            i64::MIN | i64::MAX => "no bound is proved".into(),
+            _ => format!("the bound is {bound}"),
+        });
+        let told = match (found, proved) {
+            (Some(Outcome::Best { optimum: Some(best), ranked }), _) if bound == Some(best.cost) => {
+                match ranked.len() {
+                    0 => format!("the best costs {}", best.cost),
+                    ranks => format!("the best costs {}, and the ranking ends after {ranks}", best.cost),
+                }
+            }
+            (Some(Outcome::Best { optimum: Some(best), .. }), Some(proved)) => {
+                format!("the best so far costs {}, and {proved}, so it is not proved best", best.cost)
+            }
+            (Some(Outcome::List { solutions, .. }), _) => {
+                format!("the list has {}, and is not proved complete", counted(solutions.len(), "solution"))
+            }
+            (Some(Outcome::Samples(solutions)), _) => {
+                format!("the answer has only {}", counted(solutions.len(), "sample"))
+            }
+            (Some(_), _) => "there is a solution, but it is not proved to be the only one".into(),
+            (None, Some(proved)) => format!("no solution was found, and {proved}"),
+            (None, None) => return limit,
         };
-        limit.suffixed(format_args!("{best}, and {bound}"))
+        limit.suffixed(told)
     }
 
     /// The bound before anything is proved, if the question has one.
@@ -112,10 +132,46 @@ impl Outcome {
     /// For a caller that has no use for half an answer.
     pub fn finished(self) -> Result<Self> {
         match self {
-            Self::Stopped(it) => {
-                Err(Unfinished::tell(it.limit, it.incumbent.map(|best| best.cost), it.bound))
-            }
+            Self::Stopped(it) => Err(Unfinished::tell(it.limit, it.found.as_ref(), it.bound)),
             outcome => Ok(outcome),
+        }
+    }
+
+    /// What is left of a question that an error has ended. Only a limit leaves anything.
+    pub fn stopped(limit: Error, found: Self, bound: Option<i64>) -> Result<Self> {
+        if !limit.is_limit() {
+            return Err(limit);
+        }
+        let found = found.is_possible().then_some(found);
+        Ok(Self::Stopped(Box::new(Unfinished { limit, found, bound })))
+    }
+
+    /// Draws `n` samples, or as many as the limits allow.
+    pub fn samples(n: u64, budget: &Budget, mut draw: impl FnMut() -> Result<Assignment>) -> Result<Self> {
+        let mut samples = Vec::new();
+        match (0..n).try_for_each(|_| draw().and_then(|sample| sample.join(&mut samples, budget))) {
+            Ok(()) => Ok(Self::Samples(samples)),
+            Err(limit) => Self::stopped(limit, Self::Samples(samples), None),
+        }
+    }
+
+    /// The solutions of a list, of a sample or of a ranking.
+    pub fn several(&self) -> Vec<&Assignment> {
+        match self {
+            Self::Samples(solutions) | Self::List { solutions, .. } => solutions.iter().collect(),
+            Self::Best { ranked, .. } => ranked.iter().filter_map(|it| it.witness.as_ref()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Keeps only the first of [`several`](Self::several) solutions, and gives the others.
+    pub fn split_off(&mut self, most: usize) -> Vec<Assignment> {
+        match self {
+            Self::Samples(all) | Self::List { solutions: all, .. } => all.split_off(most.min(all.len())),
+            Self::Best { ranked, .. } => {
+                ranked.drain(most.min(ranked.len())..).filter_map(|it| it.witness).collect()
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -127,7 +183,7 @@ impl Outcome {
             Self::Candidates { looks, .. } => looks.first().is_none_or(|look| !look.is_empty()),
             Self::Count { possible, .. } => *possible,
             Self::Best { optimum, .. } => optimum.is_some(),
-            Self::Stopped(unfinished) => unfinished.incumbent.is_some(),
+            Self::Stopped(unfinished) => unfinished.found.is_some(),
             Self::Probabilities(posterior) => posterior.is_some(),
             Self::Likeliest { histories, .. } => !histories.is_empty(),
             Self::Samples(solutions) | Self::List { solutions, .. } => !solutions.is_empty(),
@@ -138,6 +194,7 @@ impl Outcome {
     pub fn some_solution(&self) -> Option<&Assignment> {
         match self {
             Self::Samples(solutions) | Self::List { solutions, .. } => solutions.first(),
+            Self::Stopped(unfinished) => unfinished.found.as_ref()?.some_solution(),
             other => other.witness(),
         }
     }
@@ -147,7 +204,7 @@ impl Outcome {
             Self::Own(finding) => finding.first(),
             Self::Candidates { witness, .. } => witness.as_ref(),
             Self::Best { optimum, .. } => optimum.as_ref()?.witness.as_ref(),
-            Self::Stopped(unfinished) => unfinished.incumbent.as_ref()?.witness.as_ref(),
+            Self::Stopped(unfinished) => unfinished.found.as_ref()?.witness(),
             Self::Likeliest { histories, .. } => histories.first()?.run.as_ref(),
             Self::Count { .. } | Self::Probabilities(_) | Self::Samples(_) | Self::List { .. } => None,
         }

@@ -12,6 +12,7 @@ use super::walkthrough::{Course, Request};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::set::StateSet;
+use crate::base::text::counted;
 
 /// One case, stated in one of the engine's parts and ready for questions.
 ///
@@ -42,6 +43,16 @@ pub(crate) trait Solver: Names {
         Ask::Solve
     }
 
+    /// What one of its solutions is called.
+    fn noun(&self) -> &str {
+        "solution"
+    }
+
+    /// A count's digits, with what they count.
+    fn count_in_words(&self, count: &str) -> String {
+        counted(count, self.noun())
+    }
+
     /// Refuses a question that this particular case cannot answer.
     fn check(&self, _ask: Ask) -> Result<()> {
         Ok(())
@@ -57,8 +68,10 @@ pub(crate) trait Solver: Names {
         false
     }
 
-    /// Leaves aside the promises about its best solution, which were made for the opposite question.
-    fn drop_promises(&mut self) {}
+    /// Hears which way it is to optimise, and the question that its spec was `written` for.
+    fn expect_objective(&mut self, _asked: Ask, _written: Ask) -> Result<()> {
+        Ok(())
+    }
 
     /// What is doubtful about the case as it was read.
     fn doubts(&self) -> Vec<Error> {
@@ -135,6 +148,11 @@ pub(crate) trait Predicates {
 
     /// What the last of these values breaks, given the earlier ones, among the constraints kept.
     fn broken(&self, kept: &[bool], values: &[i64], budget: &Budget) -> Result<Option<String>>;
+
+    /// Steps whose values make no difference to the constraints kept.
+    fn unread(&self, _kept: &[bool]) -> Vec<usize> {
+        Vec::new()
+    }
 
     /// The cost of a solution, if the model knows one.
     fn cost(&self, _values: &[i64]) -> Option<i128> {

@@ -86,7 +86,9 @@ pub(crate) enum Ending {
 }
 
 impl Course {
-    pub fn grade(&self) -> Grade {
-        self.steps.iter().map(|step| step.grade).max().unwrap_or(Grade::Easy)
+    /// Only a puzzle that the steps have solved has one.
+    pub fn grade(&self) -> Option<Grade> {
+        let hardest = self.steps.iter().map(|step| step.grade).max().unwrap_or(Grade::Easy);
+        (self.ending == Some(Ending::OneSolution)).then_some(hardest)
     }
 }

@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::fmt::{self, Display};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::error::{Error, Kind, Result};
+use super::text::counted;
 use super::{machine, meter};
 
 /// Units of work, each a few nanoseconds, between two looks at the clock.
@@ -16,6 +17,7 @@ const POLL_EVERY: u64 = 1 << 14;
 const SURELY_AVAILABLE: u64 = 2 << 20;
 const FIRST_PROGRESS: Duration = Duration::from_secs(1);
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
+const LEAST_GRACE: Duration = Duration::from_millis(100);
 
 /// What each case may spend.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,17 +44,29 @@ impl Limits {
 
 /// Stops work from another thread. Its clones stop the same work.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel(Arc<Signals>);
+
+#[derive(Debug, Default)]
+struct Signals {
+    is_cancelled: AtomicBool,
+    /// How many stopped cases are writing out what they have found.
+    writing: AtomicUsize,
+}
 
 impl Cancel {
     /// Makes the cases under way `unknown`, and leaves the later ones unread. It cannot be undone.
     pub fn cancel(&self) {
-        self.0.store(true, Relaxed);
+        self.0.is_cancelled.store(true, Relaxed);
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Relaxed)
+        self.0.is_cancelled.load(Relaxed)
+    }
+
+    /// Whether a stopped case is still writing out what it has found, which is worth waiting for.
+    pub(crate) fn is_writing(&self) -> bool {
+        self.0.writing.load(Relaxed) > 0
     }
 }
 
@@ -74,7 +88,10 @@ impl Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.what {
             "" => f.write_str("at the start")?,
-            what => write!(f, "{} {what}", self.amount)?,
+            what => match what.split_once(' ').unwrap_or((what, "")) {
+                (noun, "") => f.write_str(&counted(self.amount, noun))?,
+                (noun, rest) => write!(f, "{} {rest}", counted(self.amount, noun))?,
+            },
         }
         self.incumbent.map_or(Ok(()), |cost| write!(f, ", best {cost}"))?;
         self.bound.map_or(Ok(()), |bound| write!(f, ", bound {bound}"))
@@ -212,6 +229,21 @@ impl Budget {
         Self::new(Limits { time: None, work: Some(work), ..self.limits }, None, None)
     }
 
+    /// Runs the writing of what a stopped case has found. Only the memory limit holds for it.
+    pub(crate) fn write_out<T>(&self, write: impl FnOnce(&Self) -> T) -> T {
+        let limits = Limits { time: None, work: None, ..self.limits };
+        let writing = self.cancel.as_ref().map(|cancel| &cancel.0.writing);
+        writing.inspect(|it| _ = it.fetch_add(1, Relaxed));
+        let written = write(&Self { held_at_start: self.held_at_start, ..Self::new(limits, None, None) });
+        writing.inspect(|it| _ = it.fetch_sub(1, Relaxed));
+        written
+    }
+
+    /// How long that may take, if the time is limited.
+    pub(crate) fn grace(&self) -> Option<Duration> {
+        self.limits.time.map(|time| (time / 2).max(LEAST_GRACE))
+    }
+
     /// For one of so many threads that work on this case, to be made there. It has its part of the memory.
     /// Its time ends with `stop`, since the thread that waits for it watches the clock.
     pub(crate) fn share(&self, workers: usize, stop: Cancel) -> impl FnOnce() -> Self + Send + use<> {
@@ -294,7 +326,7 @@ impl Budget {
         self.work.get()
     }
 
-    /// Records how far the work has got, such as `(1200, "states explored")`.
+    /// Records how far the work has got, such as `(1200, "state explored")`. The first word gets its plural.
     #[inline]
     pub(crate) fn reached(&self, amount: usize, what: &'static str) {
         self.reached.set((amount, what));

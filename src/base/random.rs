@@ -27,7 +27,13 @@ struct Tape {
 impl Random {
     /// The stream for this seed.
     pub fn new(seed: u64) -> Self {
+        Self::stream(seed, 0)
+    }
+
+    /// One of a seed's unrelated streams.
+    pub(crate) fn stream(seed: u64, number: u64) -> Self {
         let mut key = [0; 32];
+        key[8..16].copy_from_slice(&number.to_le_bytes());
         key[..8].copy_from_slice(&seed.to_le_bytes());
         Self { stream: ChaCha8Rng::from_seed(key), tape: None }
     }

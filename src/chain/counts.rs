@@ -51,7 +51,7 @@ impl<T: Timeline> Carries<Counting> for Chain<T> {
         budget: &Budget,
     ) -> Result<Layer<BigUint>> {
         let Some(wanted) = hop.wanted else { return step_by_arcs(self, hop, from, sums, budget) };
-        budget.reached(hop.joint, "looks counted");
+        budget.reached(hop.joint, "look counted");
         budget.reserve(wanted.count() * 60)?;
         let (totals, mut runs, mut last) = (running_totals(from, budget)?, Vec::new(), 0..0);
         let mut layer = Vec::with_capacity(wanted.count());

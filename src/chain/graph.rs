@@ -89,7 +89,7 @@ impl<T: Timeline> Layered for Chain<T> {
 
     #[inline]
     fn image(&mut self, look: usize, earlier: &StateSet, budget: &Budget) -> Result<StateSet> {
-        budget.reached(look, "looks passed forward");
+        budget.reached(look, "look passed forward");
         let (transition, gap) = (self.timeline.transition(), self.timeline.gap(look));
         let image = self.mover.image(transition, earlier, gap, Outgoing, budget)?;
         Ok(StateSet::from_words(image.to_vec(), transition.states()))

@@ -50,6 +50,10 @@ impl<T: Timeline> Solver for Chain<T> {
         self.timeline.has_chances()
     }
 
+    fn noun(&self) -> &str {
+        self.timeline.plural().strip_suffix('s').filter(|_| self.steps() == 1).unwrap_or("timeline")
+    }
+
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
         if hidden::is_asked(ask, self.has_chances()) {
             if cx.listening() {
@@ -63,7 +67,7 @@ impl<T: Timeline> Solver for Chain<T> {
         }
         let looks = Reachability::new(self).candidates(cx)?;
         Ok(match ask {
-            Ask::Sample { n, seed } => Outcome::Samples(self.sample(&looks, n, seed, cx.budget)?),
+            Ask::Sample { n, seed } => self.sample(&looks, n, seed, cx.budget)?,
             _ => Outcome::count(self.count(&looks, cx.budget)?),
         })
     }
@@ -100,16 +104,20 @@ impl<T: Timeline> Chain<T> {
         Sweep::new(self, Counting, budget).factoring().within(looks).forward(unvisited)?.count(budget)
     }
 
-    fn sample(&mut self, looks: &[StateSet], n: u64, seed: u64, budget: &Budget) -> Result<Vec<Assignment>> {
+    fn sample(&mut self, looks: &[StateSet], n: u64, seed: u64, budget: &Budget) -> Result<Outcome> {
         if looks.is_empty() {
-            return (0..n).map(|_| budget.tick(10).map(|()| Assignment::default())).collect();
+            return Outcome::samples(n, budget, || budget.tick(10).map(|()| Assignment::default()));
         }
         let sweep = Sweep::new(self, Counting, budget).factoring().recording(Some(Trellis::essential()));
         let swept = sweep.backward(looks, unvisited)?;
-        let Some(trellis) = swept.trellis.filter(|_| !swept.ends.is_empty()) else { return Ok(Vec::new()) };
+        let Some(trellis) = swept.trellis.filter(|_| !swept.ends.is_empty()) else {
+            return Ok(Outcome::Samples(Vec::new()));
+        };
         let mut picker = ByRuns::new(seed, looks.len());
         let mut draw = || trellis.trace((&mut *self, Counting), &swept.ends, &mut picker, budget);
-        (0..n).map(|_| Ok(Assignment::of(draw()?.nodes.into_iter().map(|state| state as usize)))).collect()
+        Outcome::samples(n, budget, || {
+            Ok(Assignment::of(draw()?.nodes.into_iter().map(|state| state as usize)))
+        })
     }
 
     /// The share of one possible state.

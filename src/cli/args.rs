@@ -83,9 +83,9 @@ pub struct Solve {
     pub source: CaseSource,
     #[command(flatten)]
     pub question: Question,
-    /// Text for people, one JSON object a line, or a table
-    #[arg(long, value_enum, default_value_t)]
-    pub format: AnswerFormat,
+    /// The form of the answers [default: pretty on a terminal, otherwise text]
+    #[arg(long, value_enum)]
+    pub format: Option<AnswerFormat>,
     /// Add a solution to each answer
     #[arg(long)]
     pub witness: bool,
@@ -369,11 +369,15 @@ pub enum AskName {
     Likeliest,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum AnswerFormat {
-    #[default]
+    /// Each case's question, its answer in words, and its solution
+    Pretty,
+    /// The bare answers, as a judge or an `expect` has them
     Text,
+    /// One object a line
     Json,
+    /// A table
     Csv,
 }
 

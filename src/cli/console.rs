@@ -125,5 +125,5 @@ pub fn note(line: &str) {
 
 pub fn style() -> Style {
     let terminal = io::stdout().is_terminal();
-    Style { terminal, color: terminal && terminal::has_color(), grid: false }
+    Style { terminal, color: terminal && terminal::has_color(), ..Style::default() }
 }

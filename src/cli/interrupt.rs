@@ -46,10 +46,10 @@ pub fn also_on_termination() {
 /// A write holds the lock on standard output, so this waits for a slow reader and never cuts a line.
 fn die_once_silent() {
     loop {
-        let printed = console::times_printed();
+        let (printed, was_writing) = (console::times_printed(), CANCEL.is_writing());
         std::thread::sleep(GRACE);
         let _output = std::io::stdout().lock();
-        if console::times_printed() == printed {
+        if console::times_printed() == printed && !was_writing && !CANCEL.is_writing() {
             die();
         }
     }

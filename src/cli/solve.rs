@@ -16,6 +16,13 @@ use crate::{Registry, Strategy, Style};
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
     let paths = args.source.specs(&args.specs, registry)?;
     let threads = args.threads.or_else(|| std::thread::available_parallelism().ok()).map(NonZeroUsize::get);
+    let format = match args.format {
+        Some(AnswerFormat::Pretty) => Format::Pretty,
+        None if console::style().terminal => Format::Pretty,
+        Some(AnswerFormat::Text) | None => Format::Text,
+        Some(AnswerFormat::Json) => Format::Json,
+        Some(AnswerFormat::Csv) => Format::Csv,
+    };
     let options = &Options {
         witness: args.witness,
         shares: args.shares,
@@ -26,7 +33,7 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
             SearchName::Astar => Strategy::AStar,
             SearchName::Beam => Strategy::Beam,
         }),
-        style: Style { grid: args.grid, ..console::style() },
+        style: Style { grid: args.grid, pretty: format == Format::Pretty, ..console::style() },
         ..args.question.options(&args.source)
     };
     if let Some(trace) = &args.trace {
@@ -37,17 +44,11 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         console.idle("--threads", "runs without a trace, which follows one case at a time");
     }
 
-    let (format, mut header) = (
-        match args.format {
-            AnswerFormat::Text => Format::Text,
-            AnswerFormat::Json => Format::Json,
-            AnswerFormat::Csv => Format::Csv,
-        },
-        String::new(),
-    );
+    let (mut header, mut is_first) = (String::new(), true);
     setup::for_each_spec(&paths, console, |path, console| {
-        if paths.len() > 1 && format == Format::Text {
-            console.print(&format!("== {} ==\n", printable(&path.display().to_string())))?;
+        if paths.len() > 1 && matches!(format, Format::Text | Format::Pretty) {
+            let gap = if std::mem::take(&mut is_first) || format == Format::Text { "" } else { "\n" };
+            console.print(&format!("{gap}== {} ==\n", printable(&path.display().to_string())))?;
         }
         let spec = &args.source.open(registry, path)?;
         let (expected, mut transcript) =

@@ -50,7 +50,7 @@ impl Manner {
 }
 
 pub(super) struct Audit<'a, P: Problem> {
-    harness: &'a Conformance<'a, P>,
+    pub harness: &'a Conformance<'a, P>,
     case: &'a P::Case,
     pub budget: &'a Budget,
     /// The value of each state of each step.

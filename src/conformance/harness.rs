@@ -1,5 +1,7 @@
 //! Setting up a plugin's test.
 
+use std::cell::Cell;
+
 use std::fmt::Debug;
 
 use crate::base::random::Random;
@@ -66,6 +68,8 @@ pub struct Conformance<'a, P: Problem> {
     pub(super) read_run: Option<Reader<'a, P::Case>>,
     pub(super) cases: u64,
     pub(super) seed: u64,
+    /// Whether enumeration has confirmed some reason, if any has been given.
+    pub(super) reasons: Cell<Option<bool>>,
 }
 
 impl<P: Problem> Conformance<'_, P> {
@@ -93,6 +97,7 @@ impl<'a, P: Problem<Case: Debug>> Conformance<'a, P> {
             read_run: None,
             cases: 100,
             seed: 0,
+            reasons: Cell::new(None),
         }
     }
 

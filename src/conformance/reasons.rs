@@ -8,7 +8,7 @@ use crate::answer::solver::{Pin, Predicates};
 use crate::base::{Error, Result};
 use crate::plugin::Problem;
 
-/// Dropping constraints can make enumeration huge. A reason that needs more tries than this is let pass.
+/// Dropping constraints can make enumeration huge. A reason that needs more tries than this stays undecided.
 const MOST_RELAXED: usize = 20_000;
 
 impl<P: Problem> Audit<'_, P> {
@@ -39,13 +39,12 @@ impl<P: Problem> Audit<'_, P> {
         let without = |dropped| {
             constraints.iter().map(|it| because.contains(it) && Some(it) != dropped).collect::<Vec<_>>()
         };
-        ensure!(
-            self.relaxed(predicates, &without(None), fits)? != Feasibility::Feasible,
-            "{cited} is not enough"
-        );
+        let enough = self.relaxed(predicates, &without(None), pin, fits)?;
+        ensure!(enough != Feasibility::Feasible, "{cited} is not enough");
+        self.harness.reasons.set(self.harness.reasons.get().max(Some(enough == Feasibility::Infeasible)));
         for member in because.iter().filter(|_| explanation.minimal) {
             ensure!(
-                self.relaxed(predicates, &without(Some(member)), fits)? != Feasibility::Infeasible,
+                self.relaxed(predicates, &without(Some(member)), pin, fits)? != Feasibility::Infeasible,
                 "{cited} does not need {member}"
             );
         }
@@ -57,10 +56,15 @@ impl<P: Problem> Audit<'_, P> {
         &self,
         predicates: &dyn Predicates,
         kept: &[bool],
+        pin: Option<(usize, usize)>,
         fits: impl Fn(&[i64]) -> bool,
     ) -> Result<Feasibility> {
         let (mut found, mut tries) = (Feasibility::Infeasible, 0..MOST_RELAXED);
-        walk(&self.domains, |values| {
+        let mut domains = self.domains.clone();
+        for step in predicates.unread(kept).into_iter().filter(|&step| pin.is_none_or(|pin| pin.0 != step)) {
+            domains[step].truncate(1);
+        }
+        walk(&domains, |values| {
             if tries.next().is_none() {
                 found = Feasibility::Undecided;
             } else if !fits(values) || predicates.broken(kept, values, self.budget)?.is_some() {

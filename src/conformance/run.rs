@@ -39,6 +39,13 @@ impl<P: Problem<Case: Debug>> Conformance<'_, P> {
                 return Err(error.help(format_args!("repeat it with .seed({seed}).cases(1)")));
             }
         }
+        if self.reasons.take() == Some(false) {
+            let error = Error::new(format_args!(
+                "`{}` has cases too large to check any reason that `why` gives",
+                P::NAME
+            ));
+            return Err(error.help("generate some smaller cases too"));
+        }
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::form::{Affine, Flat};
 use super::translate::{Translator, overflow, varying_length};
 use crate::base::{Budget, Error, Result};
 use crate::lang::{
-    Arithmetic, Datum, Evaluator, Expr, Partial, Scalar, Scope, Variable, excerpt, wrong_length,
+    Arithmetic, Datum, Evaluator, Expr, Partial, Scalar, Scope, Site, Variable, excerpt, wrong_length,
 };
 use crate::network::definition::Caption;
 use crate::network::definition::Hint;
@@ -128,10 +128,33 @@ impl<'a> Flattener<'a> {
     /// Adds a [clue](Network::as_clue), such as `name[0][2]`, for each scalar of the expression that is revealed.
     /// Explanations call the values from 0 by the `words`, as far as there are any.
     pub fn reveal(&mut self, name: &str, expr: &Expr, revealed: &Partial, words: &[String]) -> Result<()> {
-        let value = self.translator.value(expr)?;
-        let is_defined = self.translator.gates.take_defined();
         self.kinds_of_clue += 1;
-        self.reveal_part(&mut name.into(), (value, is_defined), revealed, (expr, words))
+        self.reveal_entries(&mut name.into(), expr, revealed, words)
+    }
+
+    /// Where the expression can fault, each entry is computed by itself, since a hidden one says nothing.
+    fn reveal_entries(
+        &mut self,
+        name: &mut String,
+        expr: &Expr,
+        revealed: &Partial,
+        words: &[String],
+    ) -> Result<()> {
+        if let Partial::Hidden = revealed {
+            return Ok(());
+        }
+        let value = self.translator.value(expr)?;
+        if let Partial::Row(parts, site) = revealed
+            && !self.translator.gates.hazards.is_empty()
+            && let Some(entries) = self.translator.evaluator.entries(expr)?
+        {
+            self.translator.gates.hazards.clear();
+            return each_part(name, entries, (parts, site), |name, entry, part| {
+                self.reveal_entries(name, &entry, part, words)
+            });
+        }
+        let is_defined = self.translator.gates.take_defined();
+        self.reveal_part(name, (value, is_defined), revealed, (expr, words))
     }
 
     fn reveal_part(
@@ -161,15 +184,9 @@ impl<'a> Flattener<'a> {
             }
             Partial::Row(parts, site) => {
                 let items = self.translator.gates.items(&value).ok_or_else(|| varying_length(&expr.site))?;
-                if items.len() != parts.len() {
-                    return Err(wrong_length(site, parts.len(), items.len()));
-                }
-                for (at, (item, part)) in items.into_iter().zip(parts).enumerate() {
-                    let stem = name.len();
-                    name.extend(["[", itoa::Buffer::new().format(at), "]"]);
-                    self.reveal_part(name, (item, is_defined), part, (expr, words))?;
-                    name.truncate(stem);
-                }
+                each_part(name, items, (parts, site), |name, item, part| {
+                    self.reveal_part(name, (item, is_defined), part, (expr, words))
+                })?;
             }
         }
         Ok(())
@@ -216,7 +233,11 @@ impl<'a> Flattener<'a> {
             let paid = self.with(parameters, |translator| {
                 let granted = [translator.truth(condition)?, translator.gates.take_defined()];
                 let is_paid = !translator.gates.all(granted);
+                let site = &price.site;
                 let price = translator.given(is_paid, |it| it.value(price))?.unwrap_or(0.into());
+                if translator.gates.bounds(&price).1 > 0 {
+                    translator.gates.network.reward.get_or_insert_with(|| reward(site));
+                }
                 Result::<_>::Ok(translator.gates.select(is_paid, price, 0.into()))
             })?;
             hazards.append(&mut self.translator.gates.hazards);
@@ -234,6 +255,30 @@ impl<'a> Flattener<'a> {
         }
         Ok(self.finish())
     }
+}
+
+/// Shows each item of an array with what is revealed of it, and with its index added to the name.
+fn each_part<T>(
+    name: &mut String,
+    items: Vec<T>,
+    (parts, site): (&[Partial], &Site),
+    mut visit: impl FnMut(&mut String, T, &Partial) -> Result<()>,
+) -> Result<()> {
+    if items.len() != parts.len() {
+        return Err(wrong_length(site, parts.len(), items.len()));
+    }
+    for (at, (item, part)) in items.into_iter().zip(parts).enumerate() {
+        let stem = name.len();
+        name.extend(["[", itoa::Buffer::new().format(at), "]"]);
+        visit(name, item, part)?;
+        name.truncate(stem);
+    }
+    Ok(())
+}
+
+fn reward(price: &Site) -> Error {
+    let help = "a price is added to the cost where the wish is broken, so under `Maximize` make it negative";
+    price.beginning().error_with("`Maximize` would break this wish to earn its price", help)
 }
 
 fn labels(variable: &Variable, scope: &Scope) -> Result<Option<Labels>> {

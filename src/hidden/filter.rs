@@ -103,7 +103,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
                 self.visits.clear();
                 self.stops.clear();
             }
-            self.budget.reached(stage.saturating_sub(1), "looks passed forward");
+            self.budget.reached(stage.saturating_sub(1), "look passed forward");
             ln.add(self.advance(stage, &mut layer)?);
             if layer.iter().all(|entry| Some(&entry.1) == self.ghost.as_ref()) {
                 return Ok(None);
@@ -121,7 +121,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
             }
             while let Some((from, top)) = self.stops.pop() {
                 let stage = first + self.stops.len();
-                self.budget.reached(self.last_stage() - stage, "looks passed backward");
+                self.budget.reached(self.last_stage() - stage, "look passed backward");
                 visit(&mut self.markov, Stopover { stage, visits: &self.visits[from..], top })?;
                 self.visits.truncate(from);
             }

@@ -8,10 +8,8 @@ use crate::base::growth::make_room;
 
 /// While the looks times the states are no more than this, every possible state is listed.
 const FEW: usize = 1 << 20;
-/// Beyond that, a state below this probability is not, and nor are more than this in all, or than so many a look.
+/// Beyond that, a probability below this is rounded to 0 and so not listed.
 const NEGLIGIBLE: f64 = 1e-10;
-const MOST_LISTED: usize = 1 << 23;
-const ALWAYS_LISTED: usize = 8;
 /// A hundredth of the looks are suspects, within these bounds.
 const SUSPECTS: (usize, usize) = (100, 10_000);
 
@@ -26,15 +24,18 @@ pub(super) struct Share {
 pub(super) struct Ledger {
     /// Its looks are in reverse, and its states are nodes.
     posterior: Posterior,
-    quota: Option<usize>,
+    least: f64,
+    /// For each node, whether it is possible at some look that does not list it.
+    is_possible: Vec<bool>,
     /// For each look, the state that the others make likeliest, and how likely.
     expected: Vec<(u32, f32)>,
 }
 
 impl Ledger {
     pub fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
-        let quota = (looks.saturating_mul(states) > FEW).then(|| ALWAYS_LISTED.max(MOST_LISTED / looks));
-        Self { posterior: Posterior { log_likelihood, ..Posterior::default() }, quota, expected: Vec::new() }
+        let least = if looks.saturating_mul(states) > FEW { NEGLIGIBLE } else { 0.0 };
+        let posterior = Posterior { log_likelihood, ..Posterior::default() };
+        Self { posterior, least, is_possible: vec![false; states], expected: Vec::new() }
     }
 
     /// `whole` is the sum of the weights.
@@ -49,29 +50,31 @@ impl Ledger {
         budget.tick(20 + 10 * shares.len())?;
         make_room(listed, shares.len(), budget)?;
         make_room(beliefs, 1, budget)?;
-        let (first, least) = (listed.len(), if self.quota.is_some() { NEGLIGIBLE } else { 0.0 });
+        let (first, least) = (listed.len(), self.least);
         let (mut expected, mut count, mut omitted) = ((0, 0.0), 0, 0.0);
         for Share { node, with, without } in shares {
             expected = if without > expected.1 { (node, without) } else { expected };
             count += u32::from(with.is_some());
             match with {
                 Some(probability) if probability >= least => listed.push((node, probability.min(1.0))),
-                tiny => omitted += tiny.unwrap_or(0.0),
+                Some(tiny) => (omitted, self.is_possible[node as usize]) = (omitted + tiny, true),
+                None => {}
             }
         }
-        if let Some(quota) = self.quota.filter(|&quota| first + quota < listed.len()) {
-            listed[first..].select_nth_unstable_by(quota, |a, b| b.1.total_cmp(&a.1));
-            omitted += listed.drain(first + quota..).map(|it| it.1).sum::<f64>();
-        }
+
         beliefs.push(Belief { listed: first..listed.len(), count, omitted, surprise });
         self.expected.push((expected.0, (expected.1 / whole) as f32));
         Ok(())
     }
 
     pub fn finish(self, hidden: &mut impl Hidden, budget: &Budget) -> Result<Posterior> {
-        let Self { mut posterior, expected, .. } = self;
+        let Self { mut posterior, expected, is_possible, .. } = self;
+        // A state that is never listed still has a name, and so a column.
+        let listed = posterior.listed.len();
+        posterior.listed.extend((0..).zip(is_possible).filter(|it| it.1).map(|it| (it.0, 0.0)));
         posterior.beliefs.reverse();
         posterior.names = StateNames::numbering(hidden, &mut posterior.listed, |it| &mut it.0, budget)?;
+        posterior.listed.truncate(listed);
         for belief in &posterior.beliefs {
             posterior.listed[belief.listed.clone()].sort_unstable_by_key(|it| it.0);
             budget.tick(4 * belief.listed.len())?;

@@ -80,8 +80,8 @@ impl<'h, H: Hidden> Markov<'h, H> {
         self.kept.grow_to(self.nodes());
         let total = ln_sum(self.found.iter().map(|it| it.1));
         for &(to, ln) in &self.found {
-            let ln = (ln - total).max(LEAST_LN);
-            let weight = Weight { cost: cost_of(ln) as i64, chance: ln.exp().max(Real::LEAST_CHANCE) };
+            let ln = ln - total;
+            let weight = Weight { cost: cost_of(ln.max(LEAST_LN)) as i64, chance: Real::chance(ln) };
             self.kept.graph.add_edge(node.into(), to.into(), weight);
         }
         self.kept.mark_expanded(node, first);

@@ -71,7 +71,7 @@ impl FewStates {
                 .map(|(from, label, weight)| Arrow {
                     from,
                     label,
-                    chance: weight.chance,
+                    chance: weight.chance.max(0.0),
                     ln: ln_of(weight.cost.into()),
                 })
                 .collect()
@@ -97,7 +97,7 @@ impl FewStates {
         fits: &mut [f64],
         budget: &Budget,
     ) -> Result<bool> {
-        budget.reached(look, "looks passed forward");
+        budget.reached(look, "look passed forward");
         budget.tick(10 + self.nodes.len() * (4 + self.nodes.len() / 4 * self.moves[look] as usize))?;
         Ok(unless_faulty(hidden.weigh(look, &self.nodes, fits, budget))?.is_some())
     }

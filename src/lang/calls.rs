@@ -5,13 +5,14 @@ use super::datum::Datum;
 use super::functions::{Function, Predicate};
 use super::operators::{Arithmetic, Comparison};
 use super::parser::{Node, Syntax};
+use super::remainder::demand_exact;
 use super::scope::Role;
 use super::source::{Site, excerpt};
-use super::typed::{Dependence, Expr, Scalar, Term, Type};
+use super::typed::{Dependence, Expr, Remainder, Scalar, Term, Type};
 use crate::base::{Error, Result};
 
 /// Each function, and the ways to call it.
-pub(super) const FUNCTIONS: [(&str, &[&str]); 29] = [
+pub(super) const FUNCTIONS: [(&str, &[&str]); 32] = [
     ("min", &["a, b", "array", "i in 0..n, value"]),
     ("max", &["a, b", "array", "i in 0..n, value"]),
     ("abs", &["a"]),
@@ -30,6 +31,9 @@ pub(super) const FUNCTIONS: [(&str, &[&str]); 29] = [
     ("exp", &["x"]),
     ("ln", &["x"]),
     ("sqrt", &["x"]),
+    ("floor", &["x"]),
+    ("ceil", &["x"]),
+    ("round", &["x"]),
     ("normal", &["x, mean, sd"]),
     ("distinct", &["array"]),
     ("table", &["array, rows"]),
@@ -101,6 +105,9 @@ impl Checker<'_> {
             ("exp", [_]) => self.on_reals(Function::Exp, nodes)?,
             ("ln", [_]) => self.on_reals(Function::Ln, nodes)?,
             ("sqrt", [_]) => self.on_reals(Function::Sqrt, nodes)?,
+            ("floor", [number]) => return self.rounded(Function::Floor, number, site),
+            ("ceil", [number]) => return self.rounded(Function::Ceil, number, site),
+            ("round", [number]) => return self.rounded(Function::Round, number, site),
             ("normal", [_, _, _]) => self.on_reals(Function::Normal, nodes)?,
             ("follows", [machine, array]) => (Type::BOOL, self.follows(machine, array)?),
             _ => (Type::BOOL, self.predicate(function, node)?),
@@ -114,6 +121,26 @@ impl Checker<'_> {
 
     fn on_reals(&mut self, function: Function, nodes: &[Node]) -> Result<(Type, Term)> {
         Ok((Type::REAL, Term::Apply(function, self.arguments(nodes, std::iter::repeat(Type::REAL))?)))
+    }
+
+    fn rounded(&mut self, function: Function, node: &Node, site: &Site) -> Result<Expr> {
+        let (mut number, ty) = self.number(node)?;
+        let arguments = match number.term {
+            _ if function == Function::Floor && ty == Type::INT && !number.is_constant() => {
+                return Ok(Expr { remainder: Remainder::Meant, ..number });
+            }
+            Term::Arithmetic(Arithmetic::Divide, operands) if ty == Type::INT => Vec::from(*operands),
+            _ => {
+                if function != Function::Floor {
+                    demand_exact(&mut number)?;
+                }
+                if ty == Type::INT {
+                    return Ok(Expr { remainder: Remainder::Meant, ..number });
+                }
+                vec![number]
+            }
+        };
+        Ok(Expr::new(Type::INT, Term::Apply(function, arguments), site))
     }
 
     fn length(&mut self, node: &Node, site: &Site) -> Result<Expr> {

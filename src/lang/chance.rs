@@ -1,87 +1,30 @@
 //! Chances, as natural logarithms, so that a density far out in its tail is small and not zero.
 
-use std::f64::consts::TAU;
+use super::bell::Bell;
 
 use super::check::Checker;
-use super::datum::Datum;
 use super::evaluate::Evaluator;
 use super::functions::Function;
 use super::operators::Arithmetic;
 use super::parser::Node;
+use super::real::{HUGE, Logarithmic};
+use super::remainder::demand_exact;
 use super::typed::{Expr, Scalar, Term, Type};
 use crate::base::Result;
 use crate::base::error::unless_faulty;
 
 const NEVER: f64 = f64::NEG_INFINITY;
-/// Logarithms are kept within this, which leaves room to add many.
-const HUGE: f64 = 1e290;
-
-/// A multiple of a normal density, or a constant.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bell {
-    ln_peak: f64,
-    mean: f64,
-    /// One over the deviation, or 0 for a constant.
-    sharpness: f64,
-}
-
-impl Bell {
-    fn normal(mean: f64, deviation: f64) -> Option<Self> {
-        let bell = || Self { ln_peak: -deviation.ln() - TAU.ln() / 2.0, mean, sharpness: deviation.recip() };
-        deviation.is_normal().then(bell).filter(|_| deviation > 0.0)
-    }
-
-    /// The logarithm of its value here.
-    #[inline]
-    pub fn ln_at(self, x: f64) -> f64 {
-        self.ln_peak - (0.5 * ((x - self.mean) * self.sharpness).powi(2)).min(HUGE)
-    }
-
-    /// The logarithm of the sum of their values here.
-    #[inline]
-    pub fn ln_of_sum(bells: &[Self], x: f64) -> f64 {
-        bells.iter().map(|bell| bell.ln_at(x)).reduce(ln_sum).unwrap_or(NEVER)
-    }
-
-    /// Where it peaks, unless it is a constant.
-    pub fn mean(self) -> Option<f64> {
-        (self.sharpness > 0.0).then_some(self.mean)
-    }
-}
-
-#[inline]
-fn ln_sum(a: f64, b: f64) -> f64 {
-    let (high, low) = if a > b { (a, b) } else { (b, a) };
-    if low == NEVER { high } else { high + (low - high).exp().ln_1p() }
-}
 
 impl Checker<'_> {
     /// Checks a chance: a number, in which reals may depend on variables and parameters.
     ///
     /// # Errors
-    /// As for [`expect`](Self::expect), and at a fraction of integers that comes to 0.
+    /// As for [`expect`](Self::expect), and if a division of integers in a constant drops a remainder on its way here.
     pub fn chance(&mut self, node: &Node) -> Result<Expr> {
         self.reals_vary = true;
         let chance = self.expect(node, &Type::REAL);
         self.reals_vary = false;
-        chance.and_then(|chance| refuse_lost_fraction(&chance).map(|()| chance))
-    }
-}
-
-fn refuse_lost_fraction(chance: &Expr) -> Result<()> {
-    match &chance.term {
-        Term::If(parts) => parts[1..].iter().try_for_each(refuse_lost_fraction),
-        Term::Arithmetic(operator, operands) => match (operator, &operands[0].term, &operands[1].term) {
-            (Arithmetic::Divide, &Term::Constant(Datum::Int(a)), &Term::Constant(Datum::Int(b)))
-                if 0 < a && a < b =>
-            {
-                let cause = format!("{a} / {b} divides integers, and so is 0");
-                Err(chance.site.error_with(cause, format_args!("write `{a}.0 / {b}`")))
-            }
-            _ if chance.ty == Type::REAL => operands.iter().try_for_each(refuse_lost_fraction),
-            _ => Ok(()),
-        },
-        _ => Ok(()),
+        chance.and_then(|mut chance| demand_exact(&mut chance).map(|_| chance))
     }
 }
 
@@ -89,7 +32,9 @@ impl Expr {
     /// Whether the form of a chance shows that it is not 0.
     pub fn is_never_zero(&self) -> bool {
         match &self.term {
-            Term::Constant(number) => number.real() > 0.0,
+            Term::Constant(number) => {
+                matches!(Logarithmic::of(number), it if !it.is_negative && it.ln > NEVER)
+            }
             Term::Apply(Function::Normal | Function::Exp, _) => true,
             Term::If(parts) => parts[1..].iter().all(Self::is_never_zero),
             Term::Let { body, .. } => body.is_never_zero(),
@@ -118,50 +63,29 @@ impl Evaluator<'_> {
 
     /// Not a number, if the value is negative.
     fn ln(&mut self, expr: &Expr) -> Result<f64> {
-        let ln = match &expr.term {
-            _ if expr.ty.scalar != Scalar::Real => f64::NAN,
+        match &expr.term {
             Term::If(parts) => {
                 let branch = if self.holds(&parts[0])? { 1 } else { 2 };
                 return self.ln(&parts[branch]);
             }
-            Term::Let { arguments, body } => return self.with_arguments(arguments, |it| it.ln(body)),
-            Term::Index(operands) => match &operands[0].term {
-                Term::Array { parts, times: 1 } => {
-                    let part =
-                        usize::try_from(self.value(&operands[1])?.int()).ok().and_then(|at| parts.get(at));
-                    part.map_or(Ok(f64::NAN), |part| self.ln(part))?
-                }
-                _ => f64::NAN,
-            },
-            Term::Arithmetic(operator, operands) => {
-                match (operator, self.ln(&operands[0])?, self.ln(&operands[1])?) {
-                    (_, a, b) if a.is_nan() || b.is_nan() => f64::NAN,
-                    (Arithmetic::Add, a, b) => ln_sum(a, b),
-                    (Arithmetic::Multiply, a, b) => a + b,
-                    (Arithmetic::Divide, a, b) if b > NEVER => a - b,
-                    (Arithmetic::Min, a, b) => a.min(b),
-                    (Arithmetic::Max, a, b) => a.max(b),
-                    _ => f64::NAN,
+            Term::Index(operands) => {
+                if let Some(part) = self.chosen(operands)? {
+                    return self.ln(part);
                 }
             }
-            Term::Sum { domain, body } => {
-                let mut total = NEVER;
-                self.each(domain, &mut |it| {
-                    total = ln_sum(total, it.ln(body)?);
-                    Ok(!total.is_nan())
-                })?;
-                total
-            }
-            Term::Apply(Function::Exp, arguments) => self.value(&arguments[0])?.real(),
-            Term::Apply(Function::Normal, arguments) => {
-                let values = self.values(arguments)?;
-                Bell::normal(values[1].real(), values[2].real())
-                    .map_or(f64::NAN, |it| it.ln_at(values[0].real()))
-            }
-            _ => f64::NAN,
-        };
-        let ln = if ln.is_nan() { self.value(expr)?.real().ln() } else { ln };
-        Ok(if ln == NEVER { ln } else { ln.clamp(-HUGE, HUGE) })
+            _ => {}
+        }
+        let was_in_chance = std::mem::replace(&mut self.is_in_chance, true);
+        let value = self.value(expr);
+        self.is_in_chance = was_in_chance;
+        let Logarithmic { is_negative, ln } = Logarithmic::of(&value?);
+        Ok(if is_negative { f64::NAN } else { ln })
+    }
+
+    /// The part that an index picks of an array that is written out. The others need not be computed.
+    fn chosen<'e>(&mut self, [array, index]: &'e [Expr; 2]) -> Result<Option<&'e Expr>> {
+        let Term::Array { parts, times: 1 } = &array.term else { return Ok(None) };
+        Ok(usize::try_from(self.value(index)?.int()).ok().and_then(|at| parts.get(at)))
     }
 
     /// A chance as a function of the outermost parameter, if in this state that is a sum of bells.
@@ -169,17 +93,17 @@ impl Evaluator<'_> {
     /// # Errors
     /// At a limit.
     pub fn bells(&mut self, chance: &Expr) -> Result<Option<Vec<Bell>>> {
-        let mut bells = Vec::new();
-        Ok((unless_faulty(self.add_bells(chance, 0.0, &mut bells))? == Some(true)).then_some(bells))
+        let mut sum = Bells { found: Vec::new(), roles: vec![Role::Read] };
+        sum.roles.resize(self.locals.len(), Role::Fixed);
+        Ok((unless_faulty(self.add_bells(chance, 0.0, &mut sum))? == Some(true)).then_some(sum.found))
     }
 
     /// Appends the bells of the expression times a factor, and tells whether it has that form.
-    fn add_bells(&mut self, expr: &Expr, ln_factor: f64, bells: &mut Vec<Bell>) -> Result<bool> {
-        let depth = self.locals.len();
-        let is_fixed = |expr: &Expr| expr.reach < depth;
-        let is_read = |expr: &Expr| matches!(expr.term, Term::Local(outward) if outward + 1 == depth);
+    fn add_bells(&mut self, expr: &Expr, ln_factor: f64, bells: &mut Bells) -> Result<bool> {
+        let (is_fixed, is_read) =
+            (|it: &Expr| bells.is_fixed(it, 0), |it: &Expr| matches!(bells.role(it), Some(Role::Read)));
         let bell = match &expr.term {
-            _ if is_fixed(expr) => Some(Bell { ln_peak: self.ln(expr)?, mean: 0.0, sharpness: 0.0 }),
+            _ if is_fixed(expr) => Some(Bell::constant(self.ln(expr)?)),
             Term::Apply(Function::Normal, arguments) => match &arguments[..] {
                 [read, mean, deviation] if is_read(read) && is_fixed(mean) && is_fixed(deviation) => {
                     Bell::normal(self.value(mean)?.real(), self.value(deviation)?.real())
@@ -190,9 +114,17 @@ impl Evaluator<'_> {
                 let branch = if self.holds(&parts[0])? { 1 } else { 2 };
                 return self.add_bells(&parts[branch], ln_factor, bells);
             }
+            Term::Index(operands) if is_fixed(&operands[1]) => {
+                return self
+                    .chosen(operands)?
+                    .map_or(Ok(false), |part| self.add_bells(part, ln_factor, bells));
+            }
+            Term::Arithmetic(Arithmetic::Add, operands) if expr.ty.scalar == Scalar::Real => {
+                return Ok(self.add_bells(&operands[0], ln_factor, bells)?
+                    && self.add_bells(&operands[1], ln_factor, bells)?);
+            }
             Term::Arithmetic(operator, operands) if expr.ty.scalar == Scalar::Real => {
                 let (rest, ln) = match (operator, &**operands) {
-                    (Arithmetic::Add, [a, b]) if self.add_bells(a, ln_factor, bells)? => (b, 0.0),
                     (Arithmetic::Multiply, [a, b] | [b, a]) if is_fixed(a) => (b, self.ln(a)?),
                     (Arithmetic::Divide, [a, b]) if is_fixed(b) => (a, -self.ln(b)?),
                     _ => return Ok(false),
@@ -200,13 +132,88 @@ impl Evaluator<'_> {
                 return self.add_bells(rest, ln_factor + ln, bells);
             }
             Term::Sum { domain, body } if domain.parts().iter().all(is_fixed) => {
-                return self.each(domain, &mut |it| it.add_bells(body, ln_factor, bells));
+                bells.roles.push(Role::Fixed);
+                let has_form = self.each(domain, &mut |it| it.add_bells(body, ln_factor, bells));
+                bells.roles.pop();
+                return has_form;
+            }
+            Term::Let { arguments, body } => return self.add_call(arguments, body, ln_factor, bells),
+            Term::Local(_) => {
+                let Some(Role::Curve(curve)) = bells.role(expr).cloned() else { return Ok(false) };
+                return Ok(curve.into_iter().all(|bell| bells.add(bell.times(ln_factor))));
             }
             _ => None,
         };
-        let bell =
-            bell.map(|it| Bell { ln_peak: it.ln_peak + ln_factor, ..it }).filter(|it| it.ln_peak <= HUGE);
-        bells.extend(bell.filter(|it| it.ln_peak > NEVER));
-        Ok(bell.is_some())
+        Ok(bell.is_some_and(|it| bells.add(it.times(ln_factor))))
+    }
+
+    /// The same for a call of a def.
+    fn add_call(
+        &mut self,
+        arguments: &[Expr],
+        body: &Expr,
+        ln_factor: f64,
+        bells: &mut Bells,
+    ) -> Result<bool> {
+        let (mut values, mut roles, outer) = (Vec::new(), Vec::new(), self.locals.len());
+        for argument in arguments {
+            let (is_fixed, known) = (bells.is_fixed(argument, 0), bells.found.len());
+            values.push(if is_fixed { self.value(argument)? } else { 0.into() });
+            roles.push(match bells.role(argument).cloned() {
+                _ if is_fixed => Role::Fixed,
+                Some(role) => role,
+                None if self.add_bells(argument, 0.0, bells)? => Role::Curve(bells.found.split_off(known)),
+                None => return Ok(false),
+            });
+        }
+        self.locals.extend(values);
+        bells.roles.extend(roles);
+        let has_form = self.add_bells(body, ln_factor, bells);
+        self.locals.truncate(outer);
+        bells.roles.truncate(outer);
+        has_form
+    }
+}
+
+/// How a local depends on the value that was read.
+#[derive(Clone)]
+enum Role {
+    Fixed,
+    Read,
+    Curve(Vec<Bell>),
+}
+
+/// A chance that is being taken apart into bells.
+struct Bells {
+    found: Vec<Bell>,
+    /// For each local, outermost first.
+    roles: Vec<Role>,
+}
+
+impl Bells {
+    fn role(&self, expr: &Expr) -> Option<&Role> {
+        if let Term::Local(outward) = expr.term { self.roles.iter().nth_back(outward) } else { None }
+    }
+
+    /// Whether an expression that has so many locals of its own around it is the same whatever was read.
+    fn is_fixed(&self, expr: &Expr, own: usize) -> bool {
+        let reached = self.roles.iter().rev().take(expr.reach.saturating_sub(own));
+        match expr.term {
+            Term::Local(_) => reached.last().is_none_or(|it| matches!(it, Role::Fixed)),
+            _ if reached.clone().all(|it| matches!(it, Role::Fixed)) => true,
+            _ => {
+                let mut is_fixed = true;
+                expr.term.each_operand(|operand, bound| {
+                    is_fixed = is_fixed && self.is_fixed(operand, own + bound)
+                });
+                is_fixed
+            }
+        }
+    }
+
+    /// Tells whether it is a bell at all, which one of a negative factor is not.
+    fn add(&mut self, bell: Bell) -> bool {
+        self.found.extend((bell.ln_peak > NEVER).then_some(bell));
+        bell.ln_peak <= HUGE
     }
 }

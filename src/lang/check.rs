@@ -9,15 +9,16 @@ use super::evaluate::Evaluator;
 use super::field::Def;
 use super::operators::{Arithmetic, Comparison};
 use super::parser::{MOST_HEIGHT, Node, Syntax};
+use super::remainder::demand_exact;
 use super::scope::{Role, Scope};
 use super::source::{Site, excerpt};
-use super::typed::{Dependence, Domain, Expr, MOST_ELEMENTS, Scalar, Term, Type};
+use super::typed::{Dependence, Domain, Expr, MOST_ELEMENTS, Remainder, Scalar, Term, Type};
 use crate::base::error::unless_faulty;
 use crate::base::{Budget, Error, Result};
 
 const MOST_DIMENSIONS: usize = 256;
 /// For all expressions together. Defs that call each other twice can grow far beyond their text.
-const MOST_NODES: usize = 1 << 23;
+pub(super) const MOST_NODES: usize = 1 << 23;
 
 /// The machines that `follows` may name.
 pub trait Automata {
@@ -37,7 +38,7 @@ pub(super) struct Binding {
     pub ty: Type,
     pub dependence: Dependence,
     /// The value of a def's argument that is a constant.
-    pub value: Option<Datum>,
+    pub value: Option<Expr>,
 }
 
 /// Turns parsed expressions into typed ones, within one [`Scope`].
@@ -45,6 +46,8 @@ pub struct Checker<'b> {
     pub(super) scope: Scope,
     pub(super) budget: &'b Budget,
     pub(super) defs: Vec<&'b Def>,
+    /// For each of those, its nodes with the defs that it calls written out.
+    pub(super) def_sizes: Vec<usize>,
     pub(super) automata: Option<&'b dyn Automata>,
     /// Outermost first.
     pub(super) locals: Vec<Binding>,
@@ -56,6 +59,10 @@ pub struct Checker<'b> {
     pub(super) measures_varying: Option<bool>,
     /// Inside a chance.
     pub(super) reals_vary: bool,
+    /// Some constants come from a data file.
+    pub(super) has_data: bool,
+    /// The real constant that was named last, which is the likely cause where a real is out of place.
+    last_real: Option<String>,
     depth: usize,
     nodes: usize,
 }
@@ -67,12 +74,15 @@ impl<'b> Checker<'b> {
             scope,
             budget,
             defs,
+            def_sizes: Vec::new(),
             automata,
             locals,
             hidden_locals: 0,
             constant_from,
             measures_varying,
             reals_vary: false,
+            has_data: false,
+            last_real: None,
             depth: 0,
             nodes: 0,
         }
@@ -108,9 +118,10 @@ impl<'b> Checker<'b> {
         let joined = self.join(wanted, &expr, node)?;
         let mismatch = || self.mismatch(&self.scope.describe(wanted), &expr, node);
         if joined.scalar == Scalar::Real && wanted.scalar != Scalar::Real {
-            return Err(
-                mismatch().help("a point makes a number a real, in a data file too; write `3` for `3.0`")
-            );
+            return Err(mismatch().help(
+                self.real_culprit()
+                    .unwrap_or("a point makes a number a real; `round` gives an integer".into()),
+            ));
         }
         if joined.is_ragged() && !wanted.is_ragged() { Err(mismatch()) } else { Ok(expr) }
     }
@@ -179,12 +190,7 @@ impl<'b> Checker<'b> {
     /// As for [`expect`](Self::expect).
     pub fn check(&mut self, node: &Node) -> Result<Expr> {
         self.budget.tick(20)?;
-        if self.depth > MOST_HEIGHT || self.nodes > MOST_NODES {
-            let limits = format!("{MOST_NODES} operators, or {MOST_HEIGHT} in a chain");
-            return Err(node.site.error(format_args!(
-                "with their defs written out, the expressions are over the limit of {limits}"
-            )));
-        }
+        self.check_size(1, &node.site)?;
         (self.depth, self.nodes) = (self.depth + 1, self.nodes + 1);
         let expr = self.check_syntax(node);
         self.depth -= 1;
@@ -193,10 +199,9 @@ impl<'b> Checker<'b> {
                 && expr.dependence == Dependence::Variables
                 && !self.reals_vary =>
             {
-                let help = match self.real_constant_in(node) {
-                    Some(name) => format!("`{}` is real, as even `3.0` is; give it integers", excerpt(name)),
-                    None => "reals are for constants and chances; scale to whole numbers".into(),
-                };
+                let help = self
+                    .real_culprit()
+                    .unwrap_or("reals are for constants and chances; scale to whole numbers".into());
                 Err(node.site.error_with("a real cannot depend on a variable", help))
             }
             expr if expr.ty.is_ragged() && expr.is_constant() && !matches!(expr.term, Term::Constant(_)) => {
@@ -206,19 +211,53 @@ impl<'b> Checker<'b> {
         }
     }
 
-    fn real_constant_in<'n>(&self, node: &'n Node) -> Option<&'n str> {
-        match &node.syntax {
-            Syntax::Name(name) => (self.scope.constant(name)?.0.scalar == Scalar::Real).then_some(name),
-            _ => node.children.iter().find_map(|child| self.real_constant_in(child)),
+    /// Refuses so many further nodes if they would be too many.
+    pub(super) fn check_size(&self, more: usize, site: &Site) -> Result<()> {
+        if self.depth > MOST_HEIGHT || self.nodes.saturating_add(more) > MOST_NODES {
+            let limits = format!("{MOST_NODES} operators, or {MOST_HEIGHT} in a chain");
+            return Err(site.error(format_args!(
+                "with their defs written out, the expressions are over the limit of {limits}"
+            )));
         }
+        Ok(())
+    }
+
+    /// Names the entry of the last real constant that is no integer.
+    fn real_culprit(&self) -> Option<String> {
+        let mut name = self.last_real.clone()?;
+        let mut value = self.scope.constant(&name)?.1;
+        let has_fraction = |it: &Datum| it.scalars().iter().any(|it| it.real().fract() != 0.0);
+        while let Some(first) = value.elements().first() {
+            let (at, part) =
+                value.elements().iter().enumerate().find(|it| has_fraction(it.1)).unwrap_or((0, first));
+            (name, value) = (format!("{name}[{at}]"), part);
+        }
+        Some(format!(
+            "`{}` is {:?}, a real; give it an integer, or use `round`",
+            excerpt(&name),
+            value.real()
+        ))
+    }
+
+    /// Computes a constant expression, and remembers whether that drops a remainder.
+    pub(super) fn literal_of(&self, expr: &mut Expr) -> Result<Expr> {
+        let value = |expr: &Expr| Evaluator::new(&self.scope, &[], self.budget).value(expr);
+        let (known, mut ty) = (value(expr)?, expr.ty.clone());
+        if ty.is_ragged() {
+            ty = ty.fitted_to(&known);
+        }
+        let divides = demand_exact(expr);
+        let remainder = match divides.and_then(|divides| divides.then(|| value(expr)).transpose()) {
+            Ok(_) => Remainder::Unknown,
+            Err(limit) if limit.is_limit() => return Err(limit),
+            Err(dropped) => Remainder::Dropped(dropped),
+        };
+        Ok(Expr { remainder, ..Expr::literal(ty, known, &expr.site) })
     }
 
     /// A constant expression as its value, whose lengths are known. A fault is left for when it runs.
-    pub(super) fn folded(&self, expr: Expr) -> Result<Expr> {
-        Ok(match unless_faulty(Evaluator::new(&self.scope, &[], self.budget).value(&expr))? {
-            Some(value) => Expr::literal(expr.ty.fitted_to(&value), value, &expr.site),
-            None => expr,
-        })
+    pub(super) fn folded(&self, mut expr: Expr) -> Result<Expr> {
+        Ok(unless_faulty(self.literal_of(&mut expr))?.unwrap_or(expr))
     }
 
     fn check_syntax(&mut self, node: &Node) -> Result<Expr> {
@@ -276,7 +315,7 @@ impl<'b> Checker<'b> {
         {
             let Binding { ty, dependence, value, .. } = &self.locals[index];
             if let Some(value) = value {
-                return Ok(Expr::literal(ty.clone(), value.clone(), site));
+                return Ok(Expr { site: site.clone(), ..value.clone() });
             }
             if self.constant_from.is_some_and(|from| index < from) {
                 *self.measures_varying.as_mut().ok_or_else(varies)? = true;
@@ -301,7 +340,10 @@ impl<'b> Checker<'b> {
                 if role == Role::Variable && self.constant_from.is_some() {
                     *self.measures_varying.as_mut().ok_or_else(varies)? = true;
                 }
-                Ok(Expr::new(ty.clone(), term.clone(), site))
+                if role == Role::Constant && ty.scalar == Scalar::Real {
+                    self.last_real = Some(name.into());
+                }
+                Ok(Expr { remainder: global.remainder.clone(), ..Expr::new(ty.clone(), term.clone(), site) })
             }
             (None, _) => {
                 let help = "a constant may use only the constants before it";
@@ -324,8 +366,10 @@ impl<'b> Checker<'b> {
         }
         let known = locals.chain(self.scope.globals.keys().map(String::as_str));
         let truths = ["true", "false"].into_iter().filter(|truth| truth.eq_ignore_ascii_case(name));
+        let lack = if self.has_data { ": neither the rules nor the data have it" } else { "" };
         site.place(
-            Error::new(format_args!("unknown name `{}`", excerpt(name))).suggest(name, known.chain(truths)),
+            Error::new(format_args!("unknown name `{}`{lack}", excerpt(name)))
+                .suggest(name, known.chain(truths)),
         )
     }
 

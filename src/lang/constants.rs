@@ -1,6 +1,9 @@
 //! A spec's constants, as its rules, a case and the command line give them.
 
+use std::collections::BTreeSet;
+
 use super::field::{Definition, Field};
+use super::parser::{Node, Syntax, is_whole};
 use super::scope::Scope;
 use super::source::Origin;
 use super::written::Entries;
@@ -38,11 +41,47 @@ impl Constants {
         self.declared.iter().map(|constant| &*constant.name)
     }
 
-    /// All of a case's constants. Its own replace those of the rules, and `--const` replaces both.
+    /// All of a case's constants. Its own replace those of the rules, and `--const` replaces both. New ones
+    /// come last, but plain values, as data has them, come first, so that the rules' constants can use them.
     pub fn with<'a>(&'a self, of_case: &'a [Definition]) -> Vec<&'a Definition> {
         let declared = || self.declared.iter().chain(of_case);
         let overrides = self.overrides.iter().filter(|it| declared().any(|known| known.name == it.name));
-        Definition::merged(declared().chain(overrides))
+        let mut all = Definition::merged(declared().chain(overrides));
+        let names = BTreeSet::from_iter(all.iter().map(|it| &*it.name));
+        let is_computed = |syntax: &Syntax| {
+            matches!(syntax, Syntax::Call(_))
+                || matches!(syntax, Syntax::Name(name) if names.contains(&**name))
+        };
+        let is_plain =
+            |it: &Definition| it.value.site.source.origin == Origin::Data || !it.value.has(&is_computed);
+        let (plain, computed): (Vec<_>, Vec<_>) =
+            all.drain(self.declared.len()..).partition(|it| is_plain(it));
+        [plain, all, computed].concat()
+    }
+
+    /// Runs `check` on a case's constants. Many programs write every number with a point, so if it fails, the
+    /// data's whole reals are tried as integers, but for those of constants that the rules declare as reals.
+    ///
+    /// # Errors
+    /// Those of `check`.
+    pub fn checked<T>(
+        &self,
+        of_case: &[Definition],
+        mut check: impl FnMut(&[&Definition]) -> Result<T>,
+    ) -> Result<T> {
+        let as_written = check(&self.with(of_case));
+        let is_real = |syntax: &Syntax| matches!(syntax, Syntax::Real(_));
+        let may_be_whole = |it: &Definition| {
+            it.value.site.source.origin == Origin::Data
+                && it.value.has(&|syntax| matches!(*syntax, Syntax::Real(real) if is_whole(real)))
+                && !self.declared.iter().any(|own| own.name == it.name && own.value.has(&is_real))
+        };
+        if as_written.as_ref().err().is_none_or(Error::is_limit) || !of_case.iter().any(may_be_whole) {
+            return as_written;
+        }
+        let mut of_case = of_case.to_vec();
+        of_case.iter_mut().filter(|it| may_be_whole(it)).for_each(|it| make_whole(&mut it.value));
+        check(&self.with(&of_case))
     }
 
     /// Those of [`with`](Self::with) that are not the rules' own.
@@ -64,5 +103,12 @@ impl Constants {
                 Error::new(format_args!("the rules have no constant `{}`, and nothing uses it", stray.name));
             Err(stray.blame(error.help("remove it").suggest(&stray.name, self.names())))
         })
+    }
+}
+
+fn make_whole(node: &mut Node) {
+    match node.syntax {
+        Syntax::Real(real) if is_whole(real) => node.syntax = Syntax::Number(real as i64),
+        _ => node.children.iter_mut().for_each(make_whole),
     }
 }

@@ -11,6 +11,13 @@ pub enum Datum {
     Int(i64),
     /// A finite real, by its [bits](f64::to_bits).
     Real(u64),
+    /// A real that is too small or too large for those.
+    Far {
+        /// Its sign.
+        is_negative: bool,
+        /// The bits of the natural logarithm of its size.
+        ln: u64,
+    },
     /// The members of a set.
     Set(Arc<BTreeSet<i64>>),
     /// The elements of an array.
@@ -26,7 +33,11 @@ impl Datum {
 
     /// The real or the integer, or 0 if it is neither.
     pub fn real(&self) -> f64 {
-        if let Self::Real(bits) = *self { f64::from_bits(bits) } else { self.int() as f64 }
+        match *self {
+            Self::Real(bits) => f64::from_bits(bits),
+            Self::Far { is_negative, ln } => f64::from_bits(ln).exp() * if is_negative { -1.0 } else { 1.0 },
+            _ => self.int() as f64,
+        }
     }
 
     /// The members, or none if it is no set.

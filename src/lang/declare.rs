@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::check::Checker;
 use super::datum::Datum;
-use super::evaluate::Evaluator;
 use super::field::{Def, Definition};
 use super::operators::Interval;
 use super::parser::{Node, Syntax};
 use super::scope::{Role, Scope, Variable};
-use super::typed::{Scalar, Term, Type};
+use super::source::Origin;
+use super::typed::{Expr, Scalar, Term, Type};
 use super::universe::Universe;
 use crate::base::{Budget, Result};
 
@@ -93,6 +93,7 @@ impl<'b> Checker<'b> {
             .retain(|name, it| it.role == Role::Symbol || (it.role != Role::Variable && !own.contains(name)));
         (inner.scope.symbols, inner.scope.numbers) = (self.scope.symbols.clone(), self.scope.numbers.clone());
         inner.defs = self.defs.clone();
+        inner.def_sizes = self.def_sizes.clone();
         inner.declare(constants, (variables, &[]), defs)
     }
 
@@ -108,11 +109,12 @@ impl<'b> Checker<'b> {
         defs: &'b [Def],
     ) -> Result<Self> {
         self.claim_names(constants, (variables, inputs), defs)?;
+        self.has_data = constants.iter().any(|it| it.value.site.source.origin == Origin::Data);
         for Definition { name, value, .. } in constants {
-            let expr = self.as_constant(|checker| checker.check(value))?;
-            let value = Evaluator::new(&self.scope, &[], self.budget).value(&expr)?;
-            let ty = if expr.ty.is_ragged() { expr.ty.fitted_to(&value) } else { expr.ty };
-            self.scope.define(name, ty, Term::Constant(value));
+            let mut expr = self.as_constant(|checker| checker.check(value))?;
+            let Expr { ty, term, remainder, .. } = self.literal_of(&mut expr)?;
+            self.scope.define(name, ty, term);
+            self.scope.globals.get_mut(name).into_iter().for_each(|it| it.remainder = remainder.clone());
         }
         let declared = variables.iter().try_fold(Vec::<Variable>::new(), |mut declared, definition| {
             declared.push(self.variable(definition, declared.last().map_or(0, |last| last.slots.end))?);

@@ -1,7 +1,7 @@
 //! Named expressions. A def's types follow from its arguments, so it is checked anew at each call.
 
 use super::calls::FUNCTIONS;
-use super::check::{Binding, Checker};
+use super::check::{Binding, Checker, MOST_NODES};
 use super::field::Def;
 use super::parser::{Node, Syntax};
 use super::scope::Role;
@@ -19,11 +19,14 @@ impl<'b> Checker<'b> {
         }
         (first..).zip(defs).try_for_each(|(index, def)| {
             self.resolve(&def.body, index, &mut def.parameters.iter().map(|it| &**it).collect())
+                .map(|size| self.def_sizes.push(size))
         })
     }
 
     /// Makes sure that every name in the def with this index is known, even if nothing calls it.
-    fn resolve<'n>(&self, node: &'n Node, index: usize, locals: &mut Vec<&'n str>) -> Result<()> {
+    /// Gives the number of nodes that checking it takes at least.
+    fn resolve<'n>(&self, node: &'n Node, index: usize, locals: &mut Vec<&'n str>) -> Result<usize> {
+        let mut size = usize::from(!matches!(node.syntax, Syntax::Binary(".." | "..=")));
         let (outer, mut children) = (locals.len(), &node.children[..]);
         match &node.syntax {
             Syntax::Name(name) if locals.contains(&&**name) => {}
@@ -37,7 +40,8 @@ impl<'b> Checker<'b> {
                             "a def may use only the defs before it",
                         ));
                     }
-                    (Some(Role::Def(_)), _) | (Some(_), Syntax::Name(_)) => {}
+                    (Some(Role::Def(other)), _) => size = self.def_sizes[other] + 1,
+                    (Some(_), Syntax::Name(_)) => {}
                     (None, Syntax::Name(_)) => {
                         return Err(self.unknown_name(name, &node.site, locals.iter().copied()));
                     }
@@ -47,13 +51,13 @@ impl<'b> Checker<'b> {
                 }
             }
             Syntax::Quantified { variable, .. } => {
-                self.resolve(&children[0], index, locals)?;
+                size += self.resolve(&children[0], index, locals)?;
                 locals.push(variable);
                 children = &children[1..];
             }
             Syntax::Comprehension => {
                 for clause in &children[1..] {
-                    self.resolve(&clause.children[0], index, locals)?;
+                    size += self.resolve(&clause.children[0], index, locals)?;
                     if let Syntax::For(name) = &clause.syntax {
                         locals.push(name);
                     }
@@ -62,9 +66,11 @@ impl<'b> Checker<'b> {
             }
             _ => {}
         }
-        children.iter().try_for_each(|child| self.resolve(child, index, locals))?;
+        for child in children {
+            size = size.saturating_add(self.resolve(child, index, locals)?);
+        }
         locals.truncate(outer);
-        Ok(())
+        Ok(size.min(MOST_NODES + 1))
     }
 
     /// Checks a call of a def, or its bare name.
@@ -81,6 +87,7 @@ impl<'b> Checker<'b> {
                 format_args!("write `{usage}`"),
             ));
         }
+        self.check_size(self.def_sizes[index], &call.site)?;
         let argument =
             |node| self.check(node).and_then(|it| if it.is_constant() { self.folded(it) } else { Ok(it) });
         let arguments = call.children.iter().map(argument).collect::<Result<Vec<_>>>()?;
@@ -90,7 +97,7 @@ impl<'b> Checker<'b> {
             name: name.clone(),
             ty: argument.ty.clone(),
             dependence: argument.dependence,
-            value: if let Term::Constant(value) = &argument.term { Some(value.clone()) } else { None },
+            value: matches!(argument.term, Term::Constant(_)).then(|| argument.clone()),
         }));
         let body = self.check(body)?;
         self.locals.truncate(outer);

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use super::acceptor::follows;
 use super::datum::Datum;
-use super::functions::{on_reals, on_sets};
+use super::functions::{Function, on_sets};
 use super::operators::{Arithmetic, Comparison};
 use super::scope::Scope;
 use super::source::Site;
 use super::typed::{Domain, Expr, MOST_ELEMENTS, Qualifier, Scalar, Term};
+use super::{real, remainder};
 use crate::base::{Budget, Error, Result};
 
 /// Evaluates expressions in one state. It computes constants and checks witnesses.
@@ -17,7 +18,9 @@ use crate::base::{Budget, Error, Result};
 pub struct Evaluator<'a> {
     scope: &'a Scope,
     state: &'a [Datum],
-    budget: &'a Budget,
+    pub(super) budget: &'a Budget,
+    /// A chance may pass through reals that are too large for anything else.
+    pub(super) is_in_chance: bool,
     /// Outermost first.
     pub(crate) locals: Vec<Datum>,
     slots_read: usize,
@@ -26,7 +29,7 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// `state` has a value for each of the scope's slots, or is empty if only constants are evaluated.
     pub fn new(scope: &'a Scope, state: &'a [Datum], budget: &'a Budget) -> Self {
-        Self { scope, state, budget, locals: Vec::new(), slots_read: 0 }
+        Self { scope, state, budget, is_in_chance: false, locals: Vec::new(), slots_read: 0 }
     }
 
     /// Gives the outermost parameters these values.
@@ -161,9 +164,11 @@ impl<'a> Evaluator<'a> {
                 self.with_arguments(arguments, |evaluator| evaluator.value(body))?
             }
             Term::Apply(function, arguments) => {
-                let value = function
-                    .apply(&self.values(arguments)?)
-                    .map_err(|cause| self.fault(&cause, &expr.site))?;
+                let value = function.apply(&self.values(arguments)?).and_then(|value| self.finite(value));
+                let value = value.map_err(|cause| match self.fault(&cause, &expr.site) {
+                    error if *function == Function::ExactQuotient => error.help(remainder::HELP),
+                    error => error,
+                })?;
                 self.make_room(value.length()).map(|()| value)?
             }
             Term::Holds(predicate, arguments) => {
@@ -295,7 +300,7 @@ impl<'a> Evaluator<'a> {
     /// Applies an operator whose result has the type of `expr`.
     fn combine(&self, operator: Arithmetic, [a, b]: [&Datum; 2], expr: &Expr) -> Result<Datum> {
         let result = match expr.ty.scalar {
-            Scalar::Real => on_reals(operator, a.real(), b.real()),
+            Scalar::Real => real::combine(operator, a, b).and_then(|value| self.finite(value)),
             Scalar::Set => self.make_room(a.length() + b.length()).map(|()| Ok(on_sets(operator, a, b)))?,
             _ => operator
                 .apply(a.int(), b.int())
@@ -303,6 +308,15 @@ impl<'a> Evaluator<'a> {
                 .ok_or_else(|| operator.fault(a.int(), b.int())),
         };
         result.map_err(|cause| self.fault(&cause, &expr.site))
+    }
+
+    fn finite(&self, value: Datum) -> Result<Datum, String> {
+        match value {
+            Datum::Far { .. } if !self.is_in_chance && value.real().is_infinite() => {
+                Err("overflow: the result is too large for a real".into())
+            }
+            _ => Ok(value),
+        }
     }
 
     /// Accounts for the latest of so many values.
@@ -333,7 +347,9 @@ pub fn out_of_range(index: i64, length: usize) -> String {
 /// As `Ord`, but an integer and a real compare by their values.
 fn compare(a: &Datum, b: &Datum) -> Ordering {
     match (a, b) {
-        (Datum::Real(_), _) | (_, Datum::Real(_)) => a.real().total_cmp(&b.real()),
+        (Datum::Real(_) | Datum::Far { .. }, _) | (_, Datum::Real(_) | Datum::Far { .. }) => {
+            real::compare(a, b)
+        }
         (Datum::Array(a), Datum::Array(b)) => a
             .iter()
             .zip(&**b)

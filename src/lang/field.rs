@@ -69,8 +69,8 @@ impl Field {
             self.check_name(name)?;
             Ok(Definition {
                 name: name.clone(),
-                value: tree(value, &Site { source: self.inner(name).source("", false), at: 0 })?,
-                is_helper: false,
+                value: self.tree(value, &mut name.clone(), &self.site_of(name))?,
+is_helper: false,
             })
         };
         entries.iter().map(entry).collect()
@@ -129,25 +129,44 @@ impl Field {
     }
 }
 
-fn tree(value: &Value, site: &Site) -> Result<Node> {
-    let syntax = match value {
-        Value::Null => Syntax::Name("_".into()),
-        Value::Bool(truth) => Syntax::Bool(*truth),
-        Value::Number(number) if number.is_u64() || number.is_i64() => {
-            Syntax::Number(number.as_i64().ok_or_else(|| site.place(too_large(number)))?)
-        }
-        Value::Number(number) => Syntax::Real(number.as_f64().unwrap_or_default()),
-        Value::String(text) => Syntax::Quoted(text.clone()),
-        Value::Array(_) => Syntax::List,
-        Value::Object(_) => {
-            return Err(site.error_with(
-                "an object is not a value",
-                "data is numbers, bools, symbols as strings, and arrays of them",
-            ));
-        }
-    };
-    let items = value.as_array().into_iter().flatten().map(|item| tree(item, site));
-    node(site.clone(), syntax, items.collect::<Result<_>>()?)
+impl Field {
+    fn site_of(&self, key: &str) -> Site {
+        Site { source: self.inner(key).source("", false), at: 0 }
+    }
+
+    /// `path` is the value's key and indexes. Numbers and arrays are too many to have a site each, so they share one.
+    fn tree(&self, value: &Value, path: &mut String, shared: &Site) -> Result<Node> {
+        let own = (!value.is_i64() && !value.is_f64() && !value.is_array()).then(|| self.site_of(path));
+        let site = own.as_ref().unwrap_or(shared);
+        let syntax = match value {
+            Value::Null => Syntax::Name("_".into()),
+            Value::Bool(truth) => Syntax::Bool(*truth),
+            Value::Number(number) if number.is_u64() || number.is_i64() => {
+                Syntax::Number(number.as_i64().ok_or_else(|| site.place(too_large(number)))?)
+            }
+            Value::Number(number) => Syntax::Real(number.as_f64().unwrap_or_default()),
+            Value::String(text) => Syntax::Quoted(text.clone()),
+            Value::Array(_) => Syntax::List,
+            Value::Object(_) => {
+                return Err(site.error_with(
+                    "an object is not a value",
+                    "data is numbers, bools, symbols as strings, and arrays of them",
+                ));
+            }
+        };
+        let item = |(at, item)| {
+            let stem = path.len();
+            path.extend(["[", itoa::Buffer::new().format::<usize>(at), "]"]);
+            let node = self.tree(item, path, shared);
+            path.truncate(stem);
+            node
+        };
+        node(
+            site.clone(),
+            syntax,
+            value.as_array().into_iter().flatten().enumerate().map(item).collect::<Result<_>>()?,
+        )
+    }
 }
 
 /// A named expression, with or without parameters.
@@ -161,7 +180,7 @@ pub struct Def {
 }
 
 /// A map entry whose key is a name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Definition {
     /// The key.

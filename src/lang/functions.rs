@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use num_integer::Integer;
+
+use super::bell::Bell;
 use super::datum::Datum;
 use super::operators::Arithmetic;
+use super::real::{HUGE, Logarithmic, plain};
 use crate::base::predicates;
 
 /// Why something has no value.
@@ -29,50 +33,68 @@ pub enum Function {
     Sqrt,
     /// `normal(x, mean, sd)`, the density.
     Normal,
+    /// `floor(x)`, or `floor(a / b)` with the two integers
+    Floor,
+    /// `ceil`, likewise
+    Ceil,
+    /// `round`, likewise. A half goes away from 0.
+    Round,
+    /// `a / b` on two integers, where a remainder is a fault.
+    ExactQuotient,
 }
 
 impl Function {
     pub(super) fn apply(self, arguments: &[Datum]) -> Result<Datum, Fault> {
         let (first, real) = (&arguments[0], |at: usize| arguments[at].real());
         let others = || first.members().iter().copied().filter(|&member| member != arguments[1].int());
-        let result = match self {
-            Self::Flat => return Ok(arguments.iter().flat_map(Datum::scalars).collect()),
-            Self::Insert => return Ok(Datum::set(others().chain([arguments[1].int()]))),
-            Self::Remove => return Ok(Datum::set(others())),
-            Self::Real => real(0),
-            Self::Exp => real(0).exp(),
-            Self::Ln => real(0).ln(),
-            Self::Sqrt => real(0).sqrt(),
-            Self::Normal if real(2) <= 0.0 => {
-                return Err(format!("the deviation {} is not positive", real(2)));
-            }
+        let no_value =
+            || format!("`{}` of {} is no finite number", format!("{self:?}").to_lowercase(), real(0));
+        let size =
+            || Some(Logarithmic::of(first)).filter(|it| !it.is_negative).map(|it| it.ln).ok_or_else(no_value);
+        let unless_far =
+            |real: f64, ln| if real.is_normal() { plain(real) } else { Logarithmic::positive(ln).datum() };
+        Ok(match self {
+            Self::Flat => arguments.iter().flat_map(Datum::scalars).collect(),
+            Self::Insert => Datum::set(others().chain([arguments[1].int()])),
+            Self::Remove => Datum::set(others()),
+            Self::Real if matches!(first, Datum::Int(_)) => plain(real(0)),
+            Self::Real => first.clone(),
+            Self::Exp => Logarithmic::positive(real(0).clamp(-HUGE, HUGE)).datum(),
+            Self::Ln => plain(Some(size()?).filter(|ln| ln.is_finite()).ok_or_else(no_value)?),
+            Self::Sqrt => unless_far(if real(0).is_normal() { real(0).sqrt() } else { 0.0 }, size()? / 2.0),
             Self::Normal => {
-                (-0.5 * ((real(0) - real(1)) / real(2)).powi(2)).exp()
-                    / (real(2) * std::f64::consts::TAU.sqrt())
+                let bell = Bell::normal(real(1), real(2))
+                    .ok_or_else(|| format!("the deviation {} is not positive", real(2)))?;
+                Logarithmic::positive(bell.ln_at(real(0))).datum()
             }
-        };
-        finite(result).ok_or_else(|| {
-            format!("`{}` of {} is no finite number", format!("{self:?}").to_lowercase(), real(0))
+            Self::Floor | Self::Ceil | Self::Round | Self::ExactQuotient => self.integer(arguments)?.into(),
         })
     }
-}
 
-fn finite(real: f64) -> Option<Datum> {
-    // Adding 0 makes the two zeros one.
-    real.is_finite().then(|| Datum::Real((real + 0.0).to_bits()))
-}
-
-pub(super) fn on_reals(operator: Arithmetic, a: f64, b: f64) -> Result<Datum, Fault> {
-    let result = match operator {
-        Arithmetic::Add => a + b,
-        Arithmetic::Subtract => a - b,
-        Arithmetic::Multiply => a * b,
-        Arithmetic::Divide if b == 0.0 => return Err(format!("division by zero: {a} / 0")),
-        Arithmetic::Divide => a / b,
-        Arithmetic::Min => a.min(b),
-        _ => a.max(b),
-    };
-    finite(result).ok_or_else(|| "overflow: the result is too large for a real".into())
+    fn integer(self, arguments: &[Datum]) -> Result<i64, Fault> {
+        let rounded = match arguments {
+            [a, Datum::Int(0)] => return Err(Arithmetic::Divide.fault(a.int(), 0)),
+            [a, b] => {
+                let (a, b) = (i128::from(a.int()), i128::from(b.int()));
+                match self {
+                    Self::Ceil => Integer::div_ceil(&a, &b),
+                    Self::Round => (2 * a.abs() + b.abs()) / (2 * b.abs()) * (a * b).signum(),
+                    Self::ExactQuotient if a % b != 0 => {
+                        return Err(format!("{a} / {b} divides integers, and so is {}", a.div_euclid(b)));
+                    }
+                    _ => Integer::div_floor(&a, &b),
+                }
+            }
+            _ => {
+                (match self {
+                    Self::Floor => arguments[0].real().floor(),
+                    Self::Ceil => arguments[0].real().ceil(),
+                    _ => arguments[0].real().round(),
+                }) as i128
+            }
+        };
+        rounded.try_into().map_err(|_| "overflow: the result does not fit in a 64-bit integer".into())
+    }
 }
 
 pub(super) fn on_sets(operator: Arithmetic, a: &Datum, b: &Datum) -> Datum {

@@ -64,6 +64,12 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, usize)>> {
             first.len_utf8()
         } else if let Some(real) = leading_real(rest) {
             let value = real.replace('_', "").parse::<f64>().ok().filter(|value| value.is_finite());
+            let has_digits =
+                || real.split(['e', 'E']).next().is_some_and(|it| it.contains(|c| ('1'..='9').contains(&c)));
+            if value == Some(0.0) && has_digits() {
+                let error = Error::new(format_args!("`{}` is too small for a number", excerpt(real)));
+                return Err(error.help("write it with `exp`, as in `exp(-1000)`").at_character(at));
+            }
             let bad = || Error::new(format_args!("`{}` is not a number", excerpt(real))).at_character(at);
             tokens.push((Token::Real(value.ok_or_else(bad)?.to_bits()), at));
             real.len()

@@ -20,6 +20,7 @@
 //! ```
 
 mod acceptor;
+mod bell;
 mod bulk;
 mod calls;
 mod chance;
@@ -28,6 +29,7 @@ mod constants;
 mod datum;
 mod declare;
 mod defs;
+mod entries;
 mod evaluate;
 mod field;
 mod functions;
@@ -36,6 +38,8 @@ mod loops;
 mod operators;
 mod parser;
 mod partial;
+mod real;
+mod remainder;
 mod scope;
 mod source;
 mod state;
@@ -44,8 +48,8 @@ mod universe;
 mod written;
 
 pub use acceptor::Acceptor;
+pub use bell::Bell;
 pub use bulk::PackedArray;
-pub use chance::Bell;
 pub use check::{Automata, Checker};
 pub use constants::Constants;
 pub use datum::Datum;

@@ -30,7 +30,7 @@ const COMPARISONS: usize = 3;
 const QUANTIFIERS: [&str; 6] = ["all", "any", "count", "sum", "min", "max"];
 
 /// A parsed expression, type or place, whose names are not yet resolved.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node {
     /// The operator, or else the first character.
     pub(super) site: Site,
@@ -39,7 +39,7 @@ pub struct Node {
     height: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Syntax {
     Number(i64),
     Real(f64),
@@ -90,6 +90,11 @@ impl Node {
         }
     }
 
+    /// Whether it, or some part of it, passes the test.
+    pub(super) fn has(&self, test: &impl Fn(&Syntax) -> bool) -> bool {
+        test(&self.syntax) || self.children.iter().any(|child| child.has(test))
+    }
+
     /// The first character.
     pub fn start(&self) -> &Site {
         let mut node = self;
@@ -98,6 +103,11 @@ impl Node {
         }
         &node.site
     }
+}
+
+/// Whether a real stands for exactly one integer.
+pub(super) fn is_whole(real: f64) -> bool {
+    real.fract() == 0.0 && real.abs() <= (1u64 << 53) as f64
 }
 
 pub(super) fn parse(source: Arc<Source>) -> Result<Node> {

@@ -2,7 +2,7 @@
 
 use super::check::Checker;
 use super::datum::Datum;
-use super::parser::{Node, Syntax};
+use super::parser::{Node, Syntax, is_whole};
 use super::source::Site;
 use super::typed::Type;
 use crate::base::Result;
@@ -19,7 +19,12 @@ pub enum Partial {
 }
 
 impl Partial {
-    fn of(value: &Datum, site: &Site) -> Self {
+    /// What is known of an array's entry.
+    pub fn entry(&self, at: usize) -> &Self {
+        if let Self::Row(parts, _) = self { parts.get(at) } else { None }.unwrap_or(&Self::Hidden)
+    }
+
+    pub(super) fn of(value: &Datum, site: &Site) -> Self {
         match value {
             Datum::Array(elements) => {
                 Self::Row(elements.iter().map(|it| Self::of(it, site)).collect(), site.clone())
@@ -37,6 +42,10 @@ impl Checker<'_> {
     pub fn partial(&mut self, node: &Node, ty: &Type) -> Result<Partial> {
         let (parts, length) = match (&node.syntax, ty.elements()) {
             (Syntax::Name(name), _) if name == "_" => return Ok(Partial::Hidden),
+            // A column with gaps holds reals in most programs.
+            (&Syntax::Real(real), None) if *ty == Type::INT && is_whole(real) => {
+                return Ok(Partial::Known((real as i64).into()));
+            }
             (Syntax::List, Some((length, element))) => (
                 node.children
                     .iter()

@@ -9,8 +9,9 @@ use crate::base::{Error, Result};
 use super::datum::Datum;
 use super::field::Definition;
 use super::parser::{Node, Syntax};
+
 use super::source::{Site, excerpt};
-use super::typed::{Expr, Scalar, Term, Type};
+use super::typed::{Expr, Remainder, Scalar, Term, Type};
 use super::universe::Universe;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,7 @@ pub(super) struct Global {
     /// `None` until its definition has been checked.
     pub meaning: Option<(Type, Term)>,
     pub is_used: bool,
+    pub remainder: Remainder,
 }
 
 /// A declared variable. A *state* is a list with a [`Datum`] for each scalar of each variable.
@@ -204,7 +206,10 @@ impl Scope {
     /// Claims a name, which gets its meaning later.
     pub(super) fn declare(&mut self, name: &str, role: Role) -> Result<()> {
         self.check_free(name)?;
-        self.globals.insert(name.into(), Global { role, meaning: None, is_used: false });
+        self.globals.insert(
+            name.into(),
+            Global { role, meaning: None, is_used: false, remainder: Remainder::Unknown },
+        );
         Ok(())
     }
 

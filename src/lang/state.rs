@@ -30,7 +30,7 @@ impl Scope {
             (Datum::Set(members), _) => {
                 write!(text, "{{{}}}", Vec::from_iter(members.iter().map(i64::to_string)).join(","))
             }
-            (Datum::Real(_), _) => write!(text, "{:?}", value.real()),
+            (Datum::Real(_) | Datum::Far { .. }, _) => write!(text, "{:?}", value.real()),
             (&Datum::Int(truth), Scalar::Bool) => write!(text, "{}", truth != 0),
             (&Datum::Int(number), Scalar::Symbol(_)) => text.write_str(&self.symbols[number as usize]),
             (Datum::Int(number), _) => write!(text, "{number}"),

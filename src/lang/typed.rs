@@ -7,7 +7,9 @@ use super::acceptor::Acceptor;
 use super::datum::Datum;
 use super::functions::{Function, Predicate};
 use super::operators::{Arithmetic, Comparison};
+
 use super::source::Site;
+use crate::base::Error;
 
 /// The limit on the scalars of an array, and on the members of a set.
 pub(crate) const MOST_ELEMENTS: usize = 1 << 22;
@@ -159,6 +161,7 @@ pub struct Expr {
     pub(crate) dependence: Dependence,
     /// How many of the locals around it, from the innermost, cover those that it reads.
     pub(super) reach: usize,
+    pub(super) remainder: Remainder,
 }
 
 /// The kinds of expression. Operands are evaluated from left to right.
@@ -334,7 +337,7 @@ impl Comprehension {
 
 impl Term {
     /// Shows its operands, each with the number of new locals around it.
-    fn each_operand(&self, mut visit: impl FnMut(&Expr, usize)) {
+    pub(super) fn each_operand(&self, mut visit: impl FnMut(&Expr, usize)) {
         let mut all = |parts: &[Expr], bound| parts.iter().for_each(|part| visit(part, bound));
         let one = std::slice::from_ref::<Expr>;
         match self {
@@ -379,7 +382,7 @@ impl Expr {
             dependence = dependence.max(operand.dependence);
             reach = reach.max(operand.reach.saturating_sub(bound));
         });
-        Self { ty, term, site: site.clone(), size, dependence, reach }
+        Self { ty, term, site: site.clone(), size, dependence, reach, remainder: Remainder::Unknown }
     }
 
     pub(super) fn literal(ty: Type, value: impl Into<Datum>, site: &Site) -> Self {
@@ -395,4 +398,16 @@ impl Expr {
     pub fn is_constant(&self) -> bool {
         self.dependence == Dependence::Nothing && self.reach == 0
     }
+}
+
+/// What is known of the divisions behind a value.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Remainder {
+    /// Only what the expression itself shows.
+    #[default]
+    Unknown,
+    /// It is a constant, and this error tells of a remainder that was dropped on the way to it.
+    Dropped(Error),
+    /// It stands in `floor`.
+    Meant,
 }

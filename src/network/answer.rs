@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::definition::{Network, Sense};
-use super::kernel::literal::Literal;
+use super::kernel::literal::{Literal, Var};
+use super::rule::Rule;
 use super::search::objective::Objective;
 use super::search::team::Quest;
 use super::solver::Solutions;
@@ -33,6 +34,7 @@ impl Model<'_> {
         Ok(Self(Box::new(NetworkSolver {
             network,
             candidates: Vec::new(),
+            may_mistake_prices: false,
             last_variables: Default::default(),
         })))
     }
@@ -42,7 +44,8 @@ struct NetworkSolver {
     network: Network,
     /// The candidates last found. They serve as the states of a variable with too many values to list.
     candidates: Vec<Vec<i64>>,
-    /// The number of the last variable that each constraint reads, and its own, in order.
+    may_mistake_prices: bool,
+    /// The number of a variable at which a constraint can be checked, and the constraint's, in order.
     last_variables: std::cell::OnceCell<Vec<(usize, usize)>>,
 }
 
@@ -116,7 +119,7 @@ impl NetworkSolver {
                 Outcome::Candidates { looks, witness }
             }
             (Ask::Count, _) => Outcome::count(network.count_solutions(budget)?),
-            (Ask::Sample { n, seed }, _) => Outcome::Samples(network.sample(n as usize, seed, budget)?),
+            (Ask::Sample { n, seed }, _) => network.sample(n, seed, budget)?,
             (Ask::List { n }, _) => Solutions::new(network, budget)?.list(n as usize)?,
             (_, Some(objective)) => network.optimise(objective, cx)?,
             (Ask::Satisfy, _) => {
@@ -128,9 +131,12 @@ impl NetworkSolver {
                 let mut solutions = Solutions::new(network, budget)?;
                 Outcome::Own(match solutions.next()? {
                     None => self.nothing(),
-                    Some(first) => match solutions.next()? {
-                        Some(second) => Finding::Many(first, second),
-                        None => Finding::One(first),
+                    Some(first) => match solutions.next() {
+                        Ok(Some(second)) => Finding::Many(first, second),
+                        Ok(None) => Finding::One(first),
+                        Err(limit) => {
+                            return Outcome::stopped(limit, Outcome::Own(Finding::Some(Some(first))), None);
+                        }
                     },
                 })
             }
@@ -146,7 +152,18 @@ impl Solver for NetworkSolver {
     }
 
     fn doubts(&self) -> Vec<Error> {
-        Vec::from_iter(self.network.doubt.clone())
+        self.network
+            .doubt
+            .iter()
+            .chain(self.network.reward.iter().filter(|_| self.may_mistake_prices))
+            .cloned()
+            .collect()
+    }
+
+    fn expect_objective(&mut self, asked: Ask, written: Ask) -> Result<()> {
+        // Who maximises a spec that minimises wants its worst solution.
+        self.may_mistake_prices = asked == Ask::Maximize && written != Ask::Minimize;
+        self.network.reward.clone().filter(|_| [asked, written] == [Ask::Maximize; 2]).map_or(Ok(()), Err)
     }
 
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
@@ -252,20 +269,14 @@ impl Predicates for NetworkSolver {
     fn broken(&self, kept: &[bool], values: &[i64], budget: &Budget) -> Result<Option<String>> {
         let network = &self.network;
         let by_last = self.last_variables.get_or_init(|| {
-            let last = |constraint| {
-                Some(
-                    network
-                        .rule_of(constraint)?
-                        .scope()
-                        .into_iter()
-                        .filter_map(|var| network.number_of(var))
-                        .max()
-                        .unwrap_or(0),
-                )
-            };
-            let mut by_last = Vec::from_iter(
-                (0..kept.len()).filter_map(|constraint| Some((last(constraint)?, constraint))),
-            );
+            let mut by_last = Vec::new();
+            for (constraint, rule) in (0..kept.len()).filter_map(|it| Some((it, network.rule_of(it)?))) {
+                let numbers =
+                    BTreeSet::from_iter(rule.scope().into_iter().filter_map(|var| network.number_of(var)));
+                let last = numbers.last().copied().unwrap_or(0);
+                let earlier = numbers.range(..last).filter(|_| matches!(rule, Rule::Distinct(_)));
+                by_last.extend(earlier.chain([&last]).map(|&number| (number, constraint)));
+            }
             by_last.sort_unstable();
             by_last
         });
@@ -279,11 +290,25 @@ impl Predicates for NetworkSolver {
             .take_while(|it| it.0 < values.len());
         for &(_, constraint) in ending.filter(|it| kept[it.1]) {
             budget.tick(200)?;
-            if network.rule_of(constraint).is_some_and(|rule| !rule.holds(&raw)) {
+            let is_known = |var: &Var| network.number_of(*var).is_none_or(|number| number < values.len());
+            let holds = |rule: &Rule| match rule {
+                Rule::Distinct(vars) => {
+                    Rule::Distinct(vars.iter().copied().filter(is_known).collect()).holds(&raw)
+                }
+                rule => rule.holds(&raw),
+            };
+            if !network.rule_of(constraint).is_none_or(holds) {
                 return Ok(Some(network.constraints[constraint].name.clone()));
             }
         }
         Ok(None)
+    }
+
+    fn unread(&self, kept: &[bool]) -> Vec<usize> {
+        let rules = (0..kept.len()).filter(|&it| kept[it]).filter_map(|it| self.network.rule_of(it));
+        let read =
+            BTreeSet::from_iter(rules.flat_map(Rule::scope).filter_map(|var| self.network.number_of(var)));
+        (0..self.steps()).filter(|step| !read.contains(step)).collect()
     }
 
     fn cost(&self, values: &[i64]) -> Option<i128> {

@@ -93,7 +93,7 @@ impl Argument<'_> {
     /// Tells why the present level fails, by cases if need be.
     fn refute(&mut self, depth: usize) -> Result<()> {
         if !self.narrator.kernel.propagate()? {
-            self.tell_conflict(depth);
+            self.tell_conflict(depth)?;
             return Ok(());
         }
         let cases = if depth < self.length.depth { self.easiest_cases()? } else { None };
@@ -111,7 +111,7 @@ impl Argument<'_> {
             (self.narrator.kernel.domains.level(), self.narrator.kernel.domains.changes.len());
         // The cases leave out the values that are gone, so that has to be told first.
         let var = cases[0].var();
-        self.tell_cone(self.narrator.kernel.domains.facts(var).into(), depth);
+        self.tell_cone(self.narrator.kernel.domains.facts(var).into(), depth)?;
         for case in cases {
             if !self.has_room() {
                 break;
@@ -162,19 +162,20 @@ impl Argument<'_> {
         }
     }
 
-    fn tell_conflict(&mut self, depth: usize) {
+    fn tell_conflict(&mut self, depth: usize) -> Result<()> {
         let Grounds { constraints, facts } = self.narrator.grounds_of_conflict();
         let mut unabridged = Vec::new();
         self.narrator.kernel.conflict_facts(&mut unabridged);
-        self.tell_cone(unabridged, depth);
+        self.tell_cone(unabridged, depth)?;
         let broken = self.narrator.network.name_constraints(&constraints);
         self.say(depth, format!("so {broken} cannot hold{}", self.reason(&facts)), false);
+        Ok(())
     }
 
     /// Tells the deductions that these facts rest on.
-    fn tell_cone(&mut self, facts: Vec<Literal>, depth: usize) {
+    fn tell_cone(&mut self, facts: Vec<Literal>, depth: usize) -> Result<()> {
         let network = self.narrator.network;
-        for (change, wanted) in Analysis::default().cone_of(&mut self.narrator.kernel, facts) {
+        for (change, wanted) in Analysis::default().cone_of(&mut self.narrator.kernel, facts)? {
             let made = self.narrator.kernel.domains.changes[change];
             if made.antecedent == Antecedent::Decision {
                 self.reasoning.premises.insert(made.literal);
@@ -193,5 +194,6 @@ impl Argument<'_> {
                 self.say(depth, text, !settles && facts.len() == 1);
             }
         }
+        Ok(())
     }
 }

@@ -59,6 +59,8 @@ pub struct Network {
     pub(super) misuse: Option<Error>,
     /// The first thing in its rules that is legal but probably a mistake.
     pub(crate) doubt: Option<Error>,
+    /// Why the cost is not one to maximise: it holds the price of a broken wish.
+    pub(crate) reward: Option<Error>,
 }
 
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ use super::search::portfolio::{Search, UNLIMITED};
 use super::search::team::Quest;
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::event::Context;
-use crate::answer::outcome::{Assignment, Outcome, Scored, Shares, Unfinished};
+use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
 use crate::answer::tactics::Statistics;
 use crate::base::{Budget, Random, Result};
 
@@ -22,6 +22,8 @@ const MOST_KEPT_VALUES: usize = 1 << 20;
 /// Listing's first turn. Counting gets half as much at first, and up to several times as much later.
 const FIRST_TURN: u64 = 12_000_000;
 const COUNTING_SHARE: u64 = 16;
+/// Samples that are drawn together share their way through the counts, and a limit loses them together.
+const SAMPLES_AT_ONCE: usize = 10_000;
 
 /// A search for the solutions of a network, one after another.
 pub(crate) struct Solutions<'a> {
@@ -77,20 +79,25 @@ impl Network {
         })
     }
 
-    pub(crate) fn sample(&self, count: usize, seed: u64, budget: &Budget) -> Result<Vec<Assignment>> {
+    pub(crate) fn sample(&self, n: u64, seed: u64, budget: &Budget) -> Result<Outcome> {
         let random = &mut Random::new(seed);
         let network = self.without_cost();
         match network.census(budget)? {
-            Census::Listed(solutions) if !solutions.is_empty() => {
-                let draw = |_| {
-                    budget
-                        .tick(20 + self.variables.len())
-                        .map(|()| solutions[random.below(solutions.len())].clone())
-                };
-                (0..count).map(draw).collect()
+            Census::Listed(solutions) if !solutions.is_empty() => Outcome::samples(n, budget, || {
+                budget.tick(20 + self.variables.len())?;
+                Ok(solutions[random.below(solutions.len())].clone())
+            }),
+            Census::Counted(total, mut counter) if total != BigUint::ZERO => {
+                let (mut left, mut batch) = (n as usize, Vec::new().into_iter());
+                Outcome::samples(n, budget, || {
+                    if batch.len() == 0 {
+                        batch = counter.sample(left.min(SAMPLES_AT_ONCE), random)?.into_iter();
+                        left -= batch.len();
+                    }
+                    Ok(batch.next().unwrap_or_default())
+                })
             }
-            Census::Counted(total, mut counter) if total != BigUint::ZERO => counter.sample(count, random),
-            _ => Ok(Vec::new()),
+            _ => Ok(Outcome::Samples(Vec::new())),
         }
     }
 
@@ -132,7 +139,7 @@ impl Network {
                     Infeasible => return Ok(Census::Listed(found)),
                     Undecided => break,
                 }
-                budget.reached(found.len(), "solutions listed");
+                budget.reached(found.len(), "solution listed");
             }
             let mut counting = match counter.take() {
                 Some(counting) => counting,
@@ -189,15 +196,10 @@ impl Network {
             }
             Ok(())
         });
-        match solved {
-            Ok(()) => Ok(Outcome::Best { optimum: ranked.first().cloned().or(optimum), ranked }),
-            Err(limit) if limit.is_limit() => {
-                let (low, high) = self.range(objective.cost);
-                let bound = statistics.bound.unwrap_or(if objective.is_least { low } else { high });
-                Ok(Outcome::Stopped(Box::new(Unfinished { limit, incumbent: optimum, bound })))
-            }
-            Err(error) => Err(error),
-        }
+        let found = Outcome::Best { optimum: ranked.first().cloned().or(optimum), ranked };
+        let Err(limit) = solved else { return Ok(found) };
+        let (low, high) = self.range(objective.cost);
+        Outcome::stopped(limit, found, statistics.bound.or(Some(if objective.is_least { low } else { high })))
     }
 
     /// Keeps the latest solution in `best`, where a limit cannot take it.
@@ -238,10 +240,18 @@ impl<'a> Solutions<'a> {
 
     /// Up to `most` solutions, and whether that is all.
     pub fn list(mut self, most: usize) -> Result<Outcome> {
-        let mut solutions =
-            std::iter::from_fn(|| self.next().transpose()).take(most + 1).collect::<Result<Vec<_>>>()?;
-        let complete = solutions.len() <= most;
-        solutions.truncate(most);
-        Ok(Outcome::List { solutions, complete })
+        let mut solutions = Vec::new();
+        loop {
+            let joined = match self.next() {
+                Ok(Some(solution)) if solutions.len() < most => {
+                    solution.join(&mut solutions, self.search.kernel.budget)
+                }
+                Ok(further) => return Ok(Outcome::List { solutions, complete: further.is_none() }),
+                Err(limit) => Err(limit),
+            };
+            if let Err(limit) = joined {
+                return Outcome::stopped(limit, Outcome::List { solutions, complete: false }, None);
+            }
+        }
     }
 }

@@ -95,6 +95,7 @@ pub(crate) trait AnyCase {
     fn reread(&self, shown: &str) -> Option<Vec<String>>;
     fn witness(&self, solution: Solution) -> Value;
     fn verify(&self, claim: &Claim) -> Result<()>;
+    fn question(&self) -> Option<String>;
     fn write_verdict(&self, verdict: Verdict, out: &mut String);
     fn verdict_json(&self, verdict: Verdict) -> Value;
     fn write_look(&self, look: Look, out: &mut String);
@@ -287,6 +288,10 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
 
     fn verify(&self, claim: &Claim) -> Result<()> {
         self.problem.verify(self.case(), claim)
+    }
+
+    fn question(&self) -> Option<String> {
+        self.problem.question(self.case())
     }
 
     fn write_verdict(&self, verdict: Verdict, out: &mut String) {

@@ -1,6 +1,7 @@
 //! What a plugin is handed to make new cases.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
 use crate::answer::walkthrough::Grade;
 use crate::base::budget::Budget;
@@ -18,6 +19,8 @@ pub struct Generator {
     pub(crate) keep: Vec<String>,
     pub(crate) has_read_keep: Cell<bool>,
     pub(crate) budget: Budget,
+    /// The solutions of the puzzles made so far, each with the choices of clues that it has had.
+    pub(crate) used: HashMap<Vec<i64>, Vec<Vec<bool>>>,
 }
 
 impl Generator {

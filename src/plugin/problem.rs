@@ -142,6 +142,11 @@ pub trait Problem: Sized + Send + Sync + 'static {
         claim.check(|| self.model(case, claim.budget()))
     }
 
+    /// The problem's own question in words, such as `is there a roster?`, for `--format pretty`.
+    fn question(&self, _case: &Self::Case) -> Option<String> {
+        None
+    }
+
     /// Appends the text answer to the problem's own question, with a final newline.
     fn write_verdict(&self, case: &Self::Case, verdict: Verdict, out: &mut String) {
         out.push_str(&verdict.to_string());

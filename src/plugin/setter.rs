@@ -12,6 +12,8 @@ use crate::network::Network;
 
 /// So many solutions are tried, unless the user has set a limit on time or work.
 const MOST_DRAWS: usize = 200;
+/// Only after so many may a puzzle have the solution of an earlier one, with other clues.
+const FRESH_DRAWS: usize = 100;
 /// So many changes are tried on a solution that all of its clues do not tell from some other.
 const MOST_CHANGES: usize = 300;
 
@@ -35,7 +37,8 @@ impl Generator {
     pub fn unreached(&self) -> Error {
         let wanted =
             self.grade.map_or_else(|| "with only one solution".into(), |it| format!("of the grade `{it}`"));
-        Error::of_kind(Kind::Time, format_args!("no puzzle {wanted} was found"))
+        let further = if self.used.is_empty() { "" } else { "further " };
+        Error::of_kind(Kind::Time, format_args!("no {further}puzzle {wanted} was found"))
     }
 
     pub(super) fn check_solution(&self, network: &Network, solution: &[i64]) -> Result<()> {
@@ -128,14 +131,21 @@ impl Generator {
         }
         let (most, mut has_been_unique) =
             (if self.budget.limits_effort() { usize::MAX } else { MOST_DRAWS }, false);
-        let mut attempt = |generator: &mut Self| {
+        let mut attempt = |generator: &mut Self, may_repeat: bool| {
             let Some((solution, network)) = generator.unique(rules, &mut reveal)? else { return Ok(None) };
             has_been_unique = true;
-            Ok(generator.thin(&network, &solution)?.map(|shown| (solution, shown)))
+            if !may_repeat && generator.used.contains_key(&solution) {
+                return Ok(None);
+            }
+            let Some(shown) = generator.thin(&network, &solution)? else { return Ok(None) };
+            let earlier = generator.used.entry(solution.clone()).or_default();
+            let is_new = !earlier.contains(&shown);
+            earlier.extend(is_new.then(|| shown.clone()));
+            Ok(is_new.then_some((solution, shown)))
         };
         let mut draws = 0;
         let stop: Error = loop {
-            match attempt(self) {
+            match attempt(self, draws >= FRESH_DRAWS) {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) if draws + 1 < most => draws += 1,
                 Ok(None) => break self.unreached().suffixed(format_args!("{most} solutions were tried")),

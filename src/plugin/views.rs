@@ -19,6 +19,8 @@ pub struct Style {
     pub color: bool,
     /// Candidates are wanted as a grid, where the problem has one.
     pub grid: bool,
+    /// The answer is for people and not for a judge, so it is told in words.
+    pub pretty: bool,
 }
 
 /// One solution. Its `Display` is the engine's own text for it.
@@ -86,9 +88,16 @@ impl Display for Solution<'_> {
 pub struct Verdict<'a> {
     pub(crate) finding: &'a Finding,
     pub(crate) names: &'a dyn Names,
+    pub(crate) style: Style,
 }
 
 impl<'a> Verdict<'a> {
+    /// Where its text is going.
+    #[inline]
+    pub fn style(self) -> Style {
+        self.style
+    }
+
     /// Whether there is a solution.
     #[inline]
     pub fn is_possible(self) -> bool {
@@ -173,9 +182,8 @@ impl<'a> Look<'a> {
 
 impl Display for Look<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MOST_LINES: usize = 1000;
         write!(f, "{}: ", printable(&self.names.step_name(self.step)))?;
-        let runs = folded(self.names, self.states, MOST_LINES + 1);
+        let runs = folded(self.names, self.states, usize::MAX);
         let name = |state| printable(&self.names.name(self.step, state)).into_owned();
         if let [(only, last)] = runs[..]
             && only == last
@@ -183,12 +191,12 @@ impl Display for Look<'_> {
             return f.write_str(&name(only));
         }
         f.write_str(&counted(self.states.count(), "state"))?;
-        for &(first, last) in runs.iter().take(MOST_LINES) {
+        for &(first, last) in &runs {
             write!(f, "\n  {}", name(first))?;
             if first != last {
                 write!(f, "..={}", name(last))?;
             }
         }
-        f.write_str(if runs.len() > MOST_LINES { "\n  …" } else { "" })
+        Ok(())
     }
 }

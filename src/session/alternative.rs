@@ -56,8 +56,7 @@ struct Rereader<'a, 's> {
 impl Rereader<'_, '_> {
     fn text(&self, outcome: &Outcome) -> Result<String> {
         let (Self { case, solver, budget, .. }, mut text) = (self, String::new());
-        Rendering { case: *case, solver: &**solver, outcome, shares: None, budget, witness: false }
-            .text(Style::default(), &mut text)?;
+        Rendering::of(*case, &**solver, self.ask, outcome, budget).text(Style::default(), &mut text)?;
         Ok(text)
     }
 

@@ -7,8 +7,9 @@ use std::thread::{Scope, ScopedJoinHandle};
 use serde_json::Value;
 
 use super::batch;
+use super::failure::Failure;
 use super::generate::Commission;
-use super::job::{Collector, Failure, Job, Usage};
+use super::job::{Collector, Job, Usage};
 use super::line::JsonLine;
 use super::options::Options;
 use super::render::Rendering;
@@ -79,7 +80,7 @@ fn packed(values: &[i64], run: Option<&Run>, json: impl FnOnce() -> Option<Value
 /// As [`Spec::generate`], with a warning for each idle option.
 pub fn generate(spec: &Spec, grade: Option<Grade>, options: &Options) -> Result<(String, Vec<Error>)> {
     let wanted = Commission { seed: options.seed.unwrap_or(1), grade, ..Commission::default() };
-    spec.derive(&wanted, options)
+    spec.derive(&wanted, options).map(|it| (it.text, it.warnings))
 }
 
 /// A spec to change for one call, from one that is never changed.
@@ -158,7 +159,7 @@ impl Collector for Parcels {
         rendering.text(self.style, &mut parcel.text)?;
         match rendering.outcome {
             // A watcher is to hear the bound meet the incumbent.
-            Outcome::Best { optimum: Some(it), .. } => {
+            Outcome::Best { optimum: Some(it), .. } if rendering.stop.is_none() => {
                 rendering.budget.improved(Some(it.cost), Some(it.cost))
             }
             Outcome::Probabilities(posterior) => parcel.posterior.clone_from(posterior),
@@ -168,18 +169,15 @@ impl Collector for Parcels {
             let json = || (!rendering.solver.has_variables()).then(|| rendering.solution(it).to_json());
             packed(&it.values, it.run.as_deref(), json)
         });
-        self.parcels.push(Parcel { status: rendering.status().name(), solution, warnings, ..parcel });
+        let error = rendering.stop.map(|stop| stop.error.clone());
+        self.parcels.push(Parcel { status: rendering.status().name(), error, solution, warnings, ..parcel });
         Ok(())
     }
 
     fn failed(&mut self, spec: &Spec, label: &Label, failure: Failure) {
         let parcel = Parcel::of(label, JsonLine::failed(spec, label, &failure)).unwrap_or_default();
-        let (status, text) = (failure.status().name(), failure.text());
-        let solution = failure
-            .best
-            .and_then(|it| it.witness)
-            .and_then(|it| packed(&it.values, it.run.as_ref(), || Some(it.json)));
-        self.parcels.push(Parcel { status, text, solution, error: Some(failure.error), ..parcel });
+        let (status, text) = (failure.status().name(), failure.text().into());
+        self.parcels.push(Parcel { status, text, error: Some(failure.error), ..parcel });
     }
 
     /// The caller keeps them all, so there is no use in pausing for them.

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::render::MOST_LISTED;
 use crate::base::text::{counted, shortened};
 use crate::base::{Error, Result};
+
+/// Answers up to format version 2 list only so many states of a look.
+const LISTED_IN_VERSION_2: u64 = 10_000;
 
 /// A case that is not solved shows no solution.
 pub(super) fn check_unsolved(status: &str, answer: &Value, witness: Option<&Value>) -> Result<()> {
@@ -69,7 +71,9 @@ pub(super) fn check_consistent(answer: &Value) -> Result<()> {
                 )));
             }
         }
-        if listed == 0 || count.map(|count| count.min(MOST_LISTED as u64)) != Some(listed as u64) {
+        if listed == 0
+            || !count.is_some_and(|count| [count, count.min(LISTED_IN_VERSION_2)].contains(&(listed as u64)))
+        {
             let listed = counted(listed, "state");
             return Err(Error::new(format_args!("step {step} lists {listed}, and counts {}", look["count"])));
         }

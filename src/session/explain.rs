@@ -19,8 +19,8 @@ pub struct Walkthrough {
     pub steps: Vec<Deduction>,
     /// Whether the steps remove every value that is in no solution, or leave some variable no value.
     pub complete: bool,
-    /// That of the hardest of these steps.
-    pub grade: Grade,
+    /// That of the hardest step, if the steps end in a single solution.
+    pub grade: Option<Grade>,
     /// The limit that has cut the steps short, if one has.
     pub limit: Option<Error>,
     /// The player's entries that are wrong, and what else `engine explain` would remark on standard error.
@@ -65,25 +65,38 @@ impl Spec {
         self.about_one_case(options, |case| {
             let budget = &options.budget();
             self.note_constants(case);
-            self.charge(case, budget)?;
-            let solver = case.model(budget)?.0;
+            let solver = match self.charge(case, budget).and_then(|()| case.model(budget)) {
+                Ok(model) => model.0,
+                Err(limit) if limit.is_limit() => {
+                    return Ok(Ok(self.walkthrough(
+                        Course { limit: Some(limit), ..Course::default() },
+                        case.label(),
+                        None,
+                    )));
+                }
+                Err(error) => return Err(error),
+            };
             let filled = request.filled.as_deref().filter(|_| solver.has_variables());
             Ok(match filled.map_or(Ok(Vec::new()), |text| entries::parse(text, &*solver)) {
-                Ok(entries) => {
-                    Ok(self.walkthrough(solver.course(request, &entries, budget)?, case.label(), &*solver))
-                }
+                Ok(entries) => Ok(self.walkthrough(
+                    solver.course(request, &entries, budget)?,
+                    case.label(),
+                    Some(&*solver),
+                )),
                 Err(fault) => Err(fault),
             })
         })?
     }
 
-    fn walkthrough(&self, course: Course, label: &Label, solver: &dyn Solver) -> Walkthrough {
+    fn walkthrough(&self, course: Course, label: &Label, solver: Option<&dyn Solver>) -> Walkthrough {
         let removals = |all: &[Candidate]| {
-            let removal = |&Candidate { variable, state }| Removal {
-                var: solver.step_name(variable),
-                value: solver.name(variable, state),
+            let removal = |&Candidate { variable, state }| {
+                solver.map(|names| Removal {
+                    var: names.step_name(variable),
+                    value: names.name(variable, state),
+                })
             };
-            all.iter().map(removal).collect()
+            all.iter().filter_map(removal).collect()
         };
         let (complete, grade, last_line) = (course.ending.is_some(), course.grade(), summary(&course));
         let step = |Inference { uses, given, removes, text, .. }| Deduction {
@@ -98,32 +111,35 @@ impl Spec {
 
         let mut json = json!({ "spec": self.name(), "problem": self.problem(), "case": label.number });
         (json["steps"], json["complete"]) = (json!(steps), complete.into());
-        json["grade"] = grade.to_string().into();
+        json["grade"] = grade.map(|it| it.to_string()).into();
         if !course.mistakes.is_empty() {
             json["mistakes"] = json!(course.mistakes);
         }
         let mistakes =
             course.mistakes.iter().map(|it| Error::new(format_args!("the filled grid is wrong: {it}")));
-        let warnings = mistakes.chain(solver.doubts().into_iter().map(|it| self.place(label, it))).collect();
+        let warnings = mistakes
+            .chain(solver.into_iter().flat_map(Solver::doubts).map(|it| self.place(label, it)))
+            .collect();
         let limit = course.limit.map(|limit| self.place(label, limit));
         Walkthrough { steps, complete, grade, limit, warnings, text, json }
     }
 }
 
 pub(super) fn summary(course: &Course) -> String {
-    let (steps, grade) = (counted(course.steps.len(), "step"), course.grade());
+    let steps = counted(course.steps.len(), "step");
+    let grade = course.grade().map(|grade| format!(" Grade: {grade}.")).unwrap_or_default();
     match course.ending {
-        Some(Ending::OneSolution) => format!("Solved in {steps}. Grade: {grade}."),
+        Some(Ending::OneSolution) => format!("Solved in {steps}.{grade}"),
         Some(Ending::NoSolution) if !course.mistakes.is_empty() => {
             format!("The filled grid cannot be completed, as shown in {steps}.")
         }
-        Some(Ending::NoSolution) => format!("Impossible, shown in {steps}. Grade: {grade}."),
+        Some(Ending::NoSolution) => format!("Impossible, shown in {steps}."),
         Some(Ending::Open(open)) => {
-            format!("Many solutions: {steps} leave {} open. Grade: {grade}.", counted(open, "variable"))
+            format!("Many solutions: {steps} leave {} open.", counted(open, "variable"))
         }
         None if course.limit.is_some() => {
-            format!("A limit was reached after {steps}. Grade so far: {grade}.")
+            format!("A limit was reached after {steps}.")
         }
-        None => format!("Not finished after {steps}. Grade so far: {grade}."),
+        None => format!("Not finished after {steps}."),
     }
 }

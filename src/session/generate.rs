@@ -7,6 +7,7 @@ use super::options::Options;
 use super::spec::{NativeFile, Spec};
 use crate::answer::walkthrough::Grade;
 use crate::base::guard::{guarded, on_deep_stack};
+use crate::base::text::counted;
 use crate::base::{Error, Random, Result};
 use crate::input::Framing;
 use crate::plugin::{Draft, Generator, Plugin, Registry};
@@ -21,8 +22,13 @@ pub(crate) struct Commission {
     pub native: bool,
 }
 
-/// The text, and a warning for each option that made no difference to it.
-type Generated = (String, Vec<Error>);
+pub(crate) struct Generated {
+    pub text: String,
+    /// One for each option that made no difference.
+    pub warnings: Vec<Error>,
+    /// Why there are fewer cases than were asked for.
+    pub limit: Option<Error>,
+}
 
 impl Registry {
     pub(crate) fn generate(
@@ -45,7 +51,7 @@ impl Spec {
     /// If the problem makes no puzzles from a spec, or none of this grade is found within the limits.
     pub fn generate(&self, grade: Option<Grade>, options: &Options) -> Result<String> {
         let wanted = Commission { seed: options.seed.unwrap_or(1), grade, ..Commission::default() };
-        self.derive(&wanted, options).map(|generated| generated.0)
+        self.derive(&wanted, options).map(|generated| generated.text)
     }
 
     pub(crate) fn derive(&self, wanted: &Commission, options: &Options) -> Result<Generated> {
@@ -97,13 +103,32 @@ impl Commission {
     ) -> Result<Generated> {
         let &Self { seed, size, grade, cases, native: is_native } = self;
         let (has_read_size, has_read_grade, has_read_keep, budget) = Default::default();
-        let (random, keep) = (Random::new(seed), options.keep.clone());
-        let mut generator =
-            Generator { random, size, has_read_size, grade, has_read_grade, keep, has_read_keep, budget };
-        let mut drafts = Vec::new();
+        // A book often takes one seed for all its grades, which must not then share their solutions.
+        let (random, keep) =
+            (Random::stream(seed, grade.map_or(0, |it| it as u64 + 1)), options.keep.clone());
+        let mut generator = Generator {
+            random,
+            size,
+            has_read_size,
+            grade,
+            has_read_grade,
+            keep,
+            has_read_keep,
+            budget,
+            used: Default::default(),
+        };
+        let (mut drafts, mut limit) = (Vec::<Draft>::new(), None);
         while drafts.len() < cases.unwrap_or(1) {
             generator.budget = options.budget();
-            let made = guarded(|| make(&mut generator))?;
+            let made = match guarded(|| make(&mut generator)) {
+                Err(error) if error.is_limit() && !drafts.is_empty() => {
+                    limit = Some(
+                        error.suffixed(format_args!("the output has only {}", counted(drafts.len(), "case"))),
+                    );
+                    break;
+                }
+                made => made?,
+            };
             if made.is_empty() {
                 return Err(Error::new(format_args!("the generator of `{}` made no case", plugin.name())));
             }
@@ -122,11 +147,9 @@ impl Commission {
             ("--keep", !options.keep.is_empty(), generator.has_read_keep),
         ];
         let idle = unread.into_iter().filter(|(_, is_given, was_read)| *is_given && !was_read.get());
-        Ok((
-            text,
-            idle.map(|it| Error::new(format_args!("{} has no effect on `{}` here", it.0, plugin.name())))
-                .collect(),
-        ))
+        let warnings =
+            idle.map(|it| Error::new(format_args!("{} has no effect on `{}` here", it.0, plugin.name())));
+        Ok(Generated { text, warnings: warnings.collect(), limit })
     }
 }
 
@@ -156,6 +179,7 @@ fn spec(
     spec.push_str("    ],\n");
 
     let Options { time_limit, work_limit, max_memory, cancel, watcher, .. } = options.clone();
+    let cancel = cancel.filter(|it| !it.is_cancelled());
     let limits = &Options { time_limit, work_limit, max_memory, cancel, watcher, ..Options::default() };
     let texts =
         registry.solve(&format!("{spec})"), limits)?.into_iter().map(|it| it.error.map_or(Ok(it.text), Err));

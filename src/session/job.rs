@@ -1,14 +1,15 @@
 //! Answers one case.
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
+use super::failure::Failure;
 use super::options::Options;
 use super::render::{Rendering, witness_of};
-use super::reply::{Costed, Status};
 use super::spec::Spec;
 use crate::answer::ask::Ask;
 use crate::answer::event::{Context, Listener};
-use crate::answer::outcome::{Outcome, Scored, Shares, Unfinished};
+use crate::answer::outcome::{Assignment, Outcome, Scored, Shares, Unfinished};
 use crate::answer::solver::Solver;
 use crate::base::crew::SpareThreads;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
@@ -73,35 +74,9 @@ impl Usage {
     }
 }
 
-/// Why a case has no answer, and what it had found by then.
-pub(crate) struct Failure {
-    pub error: Error,
-    pub best: Option<Costed>,
-    pub bound: Option<i64>,
-}
-
-impl Failure {
-    pub fn status(&self) -> Status {
-        if self.error.is_limit() { Status::Unknown } else { Status::Error }
-    }
-
-    /// What stands for the answer in text.
-    pub fn text(&self) -> String {
-        match self.best.as_ref().and_then(|best| best.witness.as_ref()) {
-            Some(witness) => format!("unknown\n{}\n", witness.text),
-            None if self.error.is_limit() => "unknown\n".into(),
-            None => String::new(),
-        }
-    }
-
-    /// Whether it may go better with all of the memory.
-    pub fn lacked_memory(&self) -> bool {
-        self.error.kind() == Kind::Memory
-    }
-}
-
 /// Keeps the answers to some cases, in whatever form its caller wants.
 pub(crate) trait Collector: Send {
+    /// Takes an answer or, if the rendering has a [`stop`](Rendering::stop), what was found before it.
     fn answered(&mut self, spec: &Spec, rendering: Rendering, warnings: Vec<Error>) -> Result<()>;
 
     /// Drops what an answer that failed halfway has left.
@@ -146,10 +121,8 @@ impl Job<'_> {
         let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
         ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
         solver.check(ask)?;
-        if let (Ask::Minimize, Ask::Maximize) | (Ask::Maximize, Ask::Minimize) =
-            (ask, self.spec.question(None, case.label()))
-        {
-            solver.drop_promises();
+        if matches!(ask, Ask::Minimize | Ask::Maximize) {
+            solver.expect_objective(ask, self.spec.question(None, case.label()))?;
         }
         if let Some(k) = self.options.best.or(case.label().best()).filter(|k| !(1..=MOST_RANKS).contains(k)) {
             let error =
@@ -201,10 +174,13 @@ impl Job<'_> {
         listener: Option<&mut dyn Listener>,
         out: &mut impl Collector,
     ) -> Result<(), Box<Failure>> {
-        let (mut best, mut bound) = (None, None);
+        let mut bound = None;
         let answered = guarded(|| {
             let (mut solver, ask) = self.model(case, budget)?;
-            let (witness, ranks) = (self.options.witness, self.ranks(case.label()));
+            let (is_pretty, ranks) = (self.options.style.pretty, self.ranks(case.label()));
+            let witness = self.options.witness
+                || is_pretty
+                    && matches!(ask.among(solver.questions()), Ask::Solve | Ask::Minimize | Ask::Maximize);
             let outcome = solver.solve(
                 ask,
                 &mut Context {
@@ -217,13 +193,10 @@ impl Job<'_> {
                 },
             )?;
             if let Outcome::Stopped(unfinished) = outcome {
-                (best, bound) = (
-                    unfinished.incumbent.as_ref().map(|it| self.costed(case, &*solver, it)),
-                    Some(unfinished.bound),
-                );
-                return Err(unfinished.limit);
+                bound = unfinished.bound;
+                return self.keep(case, (&*solver, ask, witness), *unfinished, budget, out);
             }
-            if witness {
+            if self.options.witness {
                 solver.check_witness(&outcome)?;
             }
             let mut warnings = solver.doubts();
@@ -243,6 +216,8 @@ impl Job<'_> {
                 shares: shares.as_ref(),
                 budget,
                 witness,
+                ask,
+                stop: None,
             };
             if self.options.style.grid && (!outcome.is_possible() || rendering.grid().is_some()) {
                 self.usage.note(Usage::GRID);
@@ -251,24 +226,82 @@ impl Job<'_> {
                 warnings =
                     warnings.into_iter().map(|warning| self.spec.place(case.label(), warning)).collect();
             }
-            out.answered(self.spec, rendering, warnings).inspect_err(|error| {
-                if let (true, Outcome::Best { optimum: Some(optimum), .. }) = (error.is_limit(), &outcome) {
-                    (best, bound) = (Some(self.costed(case, &*solver, optimum)), Some(optimum.cost));
+            let Err(limit) = out.answered(self.spec, rendering, warnings) else { return Ok(()) };
+            out.discard();
+            let found = match outcome {
+                Outcome::List { solutions, .. } => Outcome::List { solutions, complete: false },
+                Outcome::Best { optimum: Some(Scored { cost, .. }), .. } => {
+                    bound = Some(cost);
+                    outcome
                 }
-            })
+                Outcome::Samples(_) => outcome,
+                _ => return Err(limit),
+            };
+            let found = Some(found).filter(|it| limit.is_limit() && it.is_possible());
+            self.keep(case, (&*solver, ask, witness), Unfinished { limit, found, bound }, budget, out)
         });
         answered
             .inspect_err(|_| out.discard())
-            .map_err(|error| self.failure(case.label(), error, best, bound))
+            .map_err(|error| self.failure(case.label(), error, None, bound))
     }
 
+    /// Hands the collector what a stopped case has found. Of many solutions, it gets as many as can be
+    /// written in the time and the memory that the limits leave for that.
     #[cold]
-    fn costed(&self, case: &dyn AnyCase, solver: &dyn Solver, scored: &Scored) -> Costed {
-        let shown = scored.witness.as_ref().filter(|_| self.options.witness);
-        Costed {
-            cost: scored.cost,
-            witness: shown.map(|it| witness_of(case, solver, it, self.options.style)),
-        }
+    fn keep(
+        &self,
+        case: &dyn AnyCase,
+        (solver, ask, witness): (&dyn Solver, Ask, bool),
+        Unfinished { limit, found, bound }: Unfinished,
+        budget: &Budget,
+        out: &mut impl Collector,
+    ) -> Result<()> {
+        let will_try_alone = limit.kind() == Kind::Memory && budget.has_rivals();
+        let Some(mut found) = found.filter(|_| !will_try_alone) else { return Err(limit) };
+        // What is left out is not freed yet, since the holes that it would leave are of no use to a long text.
+        let mut left_out = Vec::from_iter(
+            budget.grace().map(|grace| found.split_off(self.writable(case, solver, &found.several(), grace))),
+        );
+        budget.write_out(|budget| {
+            loop {
+                // One solution is always written, whatever the solver holds.
+                let alone = (found.several().len() < 2).then(|| budget.for_salvage(u64::MAX));
+                let budget = alone.as_ref().unwrap_or(budget);
+                let stop = self.failure(case.label(), limit.clone(), Some(&found), bound);
+                let warnings = solver.doubts().into_iter().map(|it| self.spec.place(case.label(), it));
+                let rendering = Rendering {
+                    witness,
+                    stop: Some(&stop),
+                    ..Rendering::of(case, solver, ask, &found, budget)
+                };
+                match (
+                    guarded(|| out.answered(self.spec, rendering, warnings.collect())),
+                    found.several().len(),
+                ) {
+                    (Err(error), solutions @ 2..) if error.is_limit() => {
+                        out.discard();
+                        left_out.push(found.split_off(solutions / 2));
+                    }
+                    (Err(error), _) if error.is_limit() => return Err(limit),
+                    (written, _) => return written,
+                }
+            }
+        })
+    }
+
+    /// About how many of the solutions can be written in this time, by how long the first few take.
+    fn writable(
+        &self,
+        case: &dyn AnyCase,
+        solver: &dyn Solver,
+        all: &[&Assignment],
+        time: Duration,
+    ) -> usize {
+        const MOST_TIMED: usize = 200;
+        let started = Instant::now();
+        let timed = all.iter().take(MOST_TIMED).take_while(|_| started.elapsed() < time / 4);
+        let timed = timed.map(|it| witness_of(case, solver, it, self.options.style)).count();
+        ((timed as f64 * time.div_duration_f64(started.elapsed())) as usize).max(1)
     }
 
     fn shares(
@@ -293,16 +326,18 @@ impl Job<'_> {
     }
 
     #[cold]
-    fn failure(&self, label: &Label, error: Error, best: Option<Costed>, bound: Option<i64>) -> Box<Failure> {
+    fn failure(
+        &self,
+        label: &Label,
+        error: Error,
+        found: Option<&Outcome>,
+        bound: Option<i64>,
+    ) -> Box<Failure> {
         // Nobody can tell which options it would have used.
         self.usage.note(u8::MAX);
         let bound =
             bound.or_else(|| Unfinished::vacuous_bound(self.question(label)).filter(|_| error.is_limit()));
-        let error = match bound {
-            Some(bound) => Unfinished::tell(error, best.as_ref().map(|best| best.cost), bound),
-            None => error,
-        };
-        Box::new(Failure { error: self.spec.place(label, error), best, bound })
+        Box::new(Failure { error: self.spec.place(label, Unfinished::tell(error, found, bound)), bound })
     }
 }
 

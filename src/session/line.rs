@@ -7,14 +7,14 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::chance_json::ChanceAnswer;
-use super::job::Failure;
+use super::failure::Failure;
 use super::render::Rendering;
 use super::reply::Status;
 use super::spec::Spec;
 use crate::answer::outcome::{Assignment, Finding, Outcome, Scored};
 use crate::base::big::decimal;
 use crate::base::{Error, Result};
-use crate::plugin::{Label, Verdict};
+use crate::plugin::{Label, Style, Verdict};
 
 #[derive(Serialize)]
 pub(super) struct JsonLine<'a> {
@@ -33,7 +33,7 @@ pub(super) struct JsonLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    best: Option<Value>,
+    best: Option<AnswerObject<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bound: Option<i64>,
 }
@@ -108,12 +108,8 @@ impl<'a> JsonLine<'a> {
     }
 
     pub fn failed(spec: &'a Spec, label: &'a Label, failure: &Failure) -> Self {
-        let best = failure.best.as_ref().map(|best| match &best.witness {
-            Some(witness) => json!({ "cost": best.cost, "witness": witness.json }),
-            None => json!({ "cost": best.cost }),
-        });
         let message = Some(failure.error.lines().0);
-        Self { message, best, bound: failure.bound, ..Self::head(spec, label, failure.status()) }
+        Self { message, bound: failure.bound, ..Self::head(spec, label, failure.status()) }
     }
 
     pub fn answered(spec: &'a Spec, rendering: Rendering<'a>) -> Result<Self> {
@@ -123,7 +119,7 @@ impl<'a> JsonLine<'a> {
             Ok(case.witness(rendering.solution(it)))
         };
         let mut chances = None;
-        let answer = match rendering.outcome {
+        let mut answer = match rendering.outcome {
             Outcome::Probabilities(posterior) => {
                 chances = posterior.as_ref().map(|it| ChanceAnswer::Probabilities(it, names));
                 budget.reserve(posterior.as_ref().map_or(0, |it| 40 * (it.listed.len() + it.looks())))?;
@@ -136,7 +132,9 @@ impl<'a> JsonLine<'a> {
                 chances = histories.first().map(|first| ChanceAnswer::Likeliest(first, ranked));
                 None
             }
-            Outcome::Own(finding) => Some(AnswerObject::of(case.verdict_json(Verdict { finding, names }))),
+            Outcome::Own(finding) => {
+                Some(AnswerObject::of(case.verdict_json(Verdict { finding, names, style: Style::default() })))
+            }
             Outcome::Count { count, .. } => {
                 Some(AnswerObject::of(json!({ "count": decimal(count, budget)? })))
             }
@@ -175,13 +173,19 @@ impl<'a> JsonLine<'a> {
         };
         let witness = rendering.outcome.witness().filter(|_| rendering.witness).map(witness).transpose()?;
         let witness = witness.filter(|witness| !witness.is_null());
+        if let Some((stop, mut best)) = rendering.stop.and_then(|stop| Some((stop, answer.take()?))) {
+            witness.into_iter().for_each(|witness| best.fields["witness"] = witness);
+            // How many solutions there are is just what is not known.
+            best.fields.as_object_mut().and_then(|fields| fields.shift_remove("solutions"));
+            return Ok(Self { best: Some(best), ..Self::failed(spec, case.label(), stop) });
+        }
         Ok(Self { answer, chances, witness, ..Self::head(spec, case.label(), rendering.status()) })
     }
 
     /// Hands the line to a function of `serde_json`, once.
     pub fn write<T>(self, write: impl FnOnce(&Self) -> serde_json::Result<T>) -> Result<T> {
         write(&self).map_err(|cause| {
-            let stop = self.answer.and_then(|answer| answer.list?.1.stop.take());
+            let stop = self.answer.or(self.best).and_then(|answer| answer.list?.1.stop.take());
             stop.unwrap_or_else(|| Error::new(cause))
         })
     }
@@ -192,7 +196,7 @@ fn optimum_json(Rendering { case, solver: names, .. }: Rendering, optimum: &Scor
     let mut answer = json!({ "cost": optimum.cost });
     let finding = &Finding::Some(optimum.witness.clone());
     if names.has_variables()
-        && let Value::Object(fields) = case.verdict_json(Verdict { finding, names })
+        && let Value::Object(fields) = case.verdict_json(Verdict { finding, names, style: Style::default() })
     {
         fields
             .into_iter()

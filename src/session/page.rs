@@ -53,8 +53,7 @@ fn page(job: &Job, case: &dyn AnyCase) -> Result<Page> {
     };
     let outcome = solver.solve(ask, cx)?.finished()?;
 
-    let rendering =
-        Rendering { case, solver: &*solver, outcome: &outcome, shares: None, budget, witness: false };
+    let rendering = Rendering::of(case, &*solver, ask, &outcome, budget);
     let (status, mut answer) = (rendering.status().name(), String::new());
     rendering.text(Style::default(), &mut answer)?;
     let assignment = outcome.some_solution();

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use super::batch::{self, Audience, Sink};
-use super::job::{Collector, Failure, Job, Usage};
+use super::failure::Failure;
+use super::job::{Collector, Job, Usage};
 use super::line::JsonLine;
 use super::options::Options;
+use super::pretty;
 use super::render::Rendering;
 use super::reply::Status;
 use super::sheet::Sheet;
@@ -18,6 +20,7 @@ use crate::plugin::{Label, Style};
 pub(crate) enum Format {
     #[default]
     Text,
+    Pretty,
     Json,
     Csv,
 }
@@ -55,7 +58,8 @@ impl Spec {
         audience: Option<&mut dyn Audience>,
         sink: Sink<Printout>,
     ) -> Result<()> {
-        let mut skips_blank = self.plugin.is_spaced() && forms.format == Format::Text;
+        let mut skips_blank =
+            self.plugin.is_spaced() && forms.format == Format::Text || forms.format == Format::Pretty;
         let fresh = || Printout { forms, style: options.style, ..Printout::default() };
         batch::run(&Job { spec: self, options, usage }, audience, &fresh, &mut |mut printout| {
             if !printout.text.is_empty() && std::mem::take(&mut skips_blank) {
@@ -74,10 +78,16 @@ impl Printout {
                 separate(spec, &mut self.text);
                 rendering.text(self.style, &mut self.text)?;
             }
+            Format::Pretty => {
+                self.text.push('\n');
+                rendering.pretty(self.style, &mut self.text)?;
+            }
             Format::Json => self.write_json(JsonLine::answered(spec, rendering)?)?,
             Format::Csv => self.write_table(spec, rendering)?,
         }
-        if self.forms.plain {
+        if let Some(stop) = rendering.stop {
+            self.failures.push((stop.error.clone(), self.plain.len()));
+        } else if self.forms.plain {
             separate(spec, &mut self.plain);
             Rendering { witness: false, shares: None, ..rendering }
                 .text(Style::default(), &mut self.plain)?;
@@ -161,7 +171,15 @@ impl Collector for Printout {
             let _ = self.write_json(JsonLine::failed(spec, label, &failure));
         } else if self.forms.format == Format::Text && failure.status() == Status::Unknown {
             separate(spec, &mut self.text);
-            self.text.push_str(&failure.text());
+            self.text.push_str(failure.text());
+        } else if self.forms.format == Format::Pretty {
+            self.text.push('\n');
+            pretty::heading(label, None, self.style, &mut self.text);
+            self.text.push_str(if failure.error.is_limit() {
+                "  unknown: a limit was reached\n"
+            } else {
+                "  error\n"
+            });
         }
         self.whole = (self.text.len(), self.plain.len());
         self.failures.push((failure.error, self.plain.len()));

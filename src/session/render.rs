@@ -2,19 +2,21 @@
 
 use std::fmt::Write;
 
+use super::failure::Failure;
 use super::history::{write_history, write_probabilities};
 use super::reply::{Candidates, Costed, Reply, Status, Witness};
+use crate::answer::ask::Ask;
 use crate::answer::explanation::percent;
 use crate::answer::names::Names;
-use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
+use crate::answer::outcome::{Assignment, Finding, Outcome, Scored, Shares};
 use crate::answer::solver::Solver;
 use crate::base::big::decimal;
 use crate::base::text::printable;
 use crate::base::{Budget, Result, StateSet};
 use crate::plugin::{AnyCase, Look, Solution, Style, Verdict};
 
-/// The most states that an answer lists for one look.
-pub(super) const MOST_LISTED: usize = 10_000;
+/// About what a state's name takes in an answer, in bytes.
+const NAME_SIZE: usize = 100;
 
 pub(super) fn witness_of(
     case: &dyn AnyCase,
@@ -36,11 +38,29 @@ pub(crate) struct Rendering<'a> {
     pub shares: Option<&'a Shares>,
     pub budget: &'a Budget,
     pub witness: bool,
+    pub ask: Ask,
+    /// The limit before which the outcome was found, if it is not the full answer.
+    pub stop: Option<&'a Failure>,
 }
 
 impl<'a> Rendering<'a> {
+    /// A full answer, without a witness or shares.
+    pub fn of(
+        case: &'a dyn AnyCase,
+        solver: &'a dyn Solver,
+        ask: Ask,
+        outcome: &'a Outcome,
+        budget: &'a Budget,
+    ) -> Self {
+        Self { case, solver, outcome, shares: None, budget, witness: false, ask, stop: None }
+    }
+
     pub fn status(&self) -> Status {
-        if self.outcome.is_possible() { Status::Solved } else { Status::Impossible }
+        match self.stop {
+            Some(stop) => stop.status(),
+            None if self.outcome.is_possible() => Status::Solved,
+            None => Status::Impossible,
+        }
     }
 
     pub fn solution(&self, assignment: &'a Assignment) -> Solution<'a> {
@@ -55,9 +75,15 @@ impl<'a> Rendering<'a> {
     #[inline]
     pub fn text(&self, style: Style, out: &mut String) -> Result<()> {
         let (names, grid) = (self.solver, style.grid.then(|| self.grid()).flatten());
+        out.extend(self.stop.map(Failure::text));
         match self.outcome {
+            Outcome::Own(Finding::Some(Some(first))) if self.stop.is_some() => {
+                return self.show(first, false, style, out);
+            }
+            // A bare cost would be taken for the optimum.
+            Outcome::Best { ranked, .. } if self.stop.is_some() && ranked.is_empty() => {}
             Outcome::Own(finding) => {
-                self.case.write_verdict(Verdict { finding, names }, out);
+                self.case.write_verdict(Verdict { finding, names, style }, out);
                 if self.solver.answer_is_witness() {
                     return Ok(());
                 }
@@ -66,6 +92,7 @@ impl<'a> Rendering<'a> {
             Outcome::Candidates { looks, .. } => {
                 for (step, states) in looks.iter().enumerate() {
                     let written = out.len();
+                    self.budget.reserve(states.count().saturating_mul(size_of::<(usize, usize)>()))?;
                     self.case.write_look(Look { step, states, names }, out);
                     if self.shares.is_some() {
                         let Candidates { states, shares, .. } = self.candidates(step, states)?;
@@ -90,7 +117,7 @@ impl<'a> Rendering<'a> {
             Outcome::Best { optimum: Some(optimum), .. } => _ = writeln!(out, "{}", optimum.cost),
             Outcome::Samples(solutions) | Outcome::List { solutions, .. } if !solutions.is_empty() => {
                 (0..).zip(solutions).try_for_each(|(index, it)| self.show(it, index > 0, style, out))?;
-                if let Outcome::List { complete: false, .. } = self.outcome {
+                if let (Outcome::List { complete: false, .. }, None) = (self.outcome, self.stop) {
                     out.push_str("and more\n");
                 }
             }
@@ -127,24 +154,28 @@ impl<'a> Rendering<'a> {
     }
 
     /// A solution of several lines is set off from one that it `follows`.
-    fn show(&self, assignment: &'a Assignment, follows: bool, style: Style, out: &mut String) -> Result<()> {
+    pub(super) fn show(
+        &self,
+        assignment: &'a Assignment,
+        follows: bool,
+        style: Style,
+        out: &mut String,
+    ) -> Result<()> {
         let shown = self.case.show(self.solution(assignment), style);
         let _ = writeln!(out, "{}{shown}", if follows && shown.contains('\n') { "\n" } else { "" });
         self.budget.tick(shown.len())
     }
 
     pub fn candidates(&self, step: usize, set: &StateSet) -> Result<Candidates> {
-        self.first_candidates(step, set, MOST_LISTED)
-    }
-
-    pub fn first_candidates(&self, step: usize, set: &StateSet, most: usize) -> Result<Candidates> {
-        let listed = self.solver.listed(set, most);
-        self.budget.tick(set.words().len() + 50 * listed.len())?;
+        self.budget.reserve(set.count().saturating_mul(2 * NAME_SIZE))?;
+        let listed = self.solver.listed(set, usize::MAX);
+        self.budget.tick(set.words().len())?;
         let shares = self.shares.and_then(|shares| shares.get(step)).map(|shares| {
             let numbered: Vec<usize> = set.iter().collect();
             listed.iter().map(|state| shares[numbered.partition_point(|other| other < state)]).collect()
         });
-        let states = listed.into_iter().map(|state| self.solver.name(step, state)).collect();
+        let name = |state| self.budget.tick(50).map(|()| self.solver.name(step, state));
+        let states = listed.into_iter().map(name).collect::<Result<_>>()?;
         Ok(Candidates { name: self.solver.step_name(step), count: set.count(), states, shares })
     }
 
@@ -158,9 +189,11 @@ impl<'a> Rendering<'a> {
             Ok(Costed { cost: it.cost, witness: it.witness.as_ref().map(witness).transpose()? })
         };
         Ok(Some(match self.outcome {
-            Outcome::Own(finding) => {
-                Reply::Verdict(self.case.verdict_json(Verdict { finding, names: self.solver }))
-            }
+            Outcome::Own(finding) => Reply::Verdict(self.case.verdict_json(Verdict {
+                finding,
+                names: self.solver,
+                style: Style::default(),
+            })),
             Outcome::Candidates { looks, .. } => Reply::Candidates(
                 (0..).zip(looks).map(|(step, set)| self.candidates(step, set)).collect::<Result<_>>()?,
             ),

@@ -42,9 +42,12 @@ pub struct Answer {
     /// How it ended.
     pub status: Status,
     /// What the question comes to. An impossible case has it where one exists, such as a count of 0.
+    /// An unknown one has none, but see [`so_far`](Self::so_far).
     pub reply: Option<Reply>,
     /// A solution, if [`Options::witness`](super::Options::witness) asked for one.
     pub witness: Option<Witness>,
+    /// What had been found when a limit stopped the case: a solution, a part of a list, or the first ranks.
+    pub so_far: Option<Reply>,
     /// The best solution so far, if a limit has stopped `Minimize` or `Maximize`.
     pub best: Option<Costed>,
     /// In that case too, a cost that no solution can beat.
@@ -101,7 +104,7 @@ pub struct Candidates {
     pub name: String,
     /// How many there are.
     pub count: usize,
-    /// The first 10,000 of them.
+    /// All of them.
     pub states: Vec<String>,
     /// For each of those, its share of the solutions, if [`Options::shares`](super::Options::shares) asked for that.
     pub shares: Option<Vec<f64>>,

@@ -1,6 +1,7 @@
 //! An answer as a table, in CSV that a spreadsheet takes for text and numbers only.
 
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use super::render::Rendering;
 use crate::answer::chances::{History, Posterior};
@@ -8,10 +9,10 @@ use crate::answer::outcome::{Assignment, Outcome};
 use crate::base::big::decimal;
 use crate::base::text::printable;
 use crate::base::{Error, Result};
-use crate::plugin::Verdict;
+use crate::plugin::{Style, Verdict};
 
-/// With more states than this, they do not each get a column.
-const MOST_COLUMNS: usize = 256;
+/// A spreadsheet has no room for more states than this in a row, so they then get a row each.
+const MOST_COLUMNS: usize = 16_000;
 
 /// A header, and rows that begin with the case's number.
 pub(super) struct Sheet<'a> {
@@ -51,7 +52,10 @@ impl<'a> Sheet<'a> {
     }
 
     fn real(&mut self, real: Option<f64>) -> Result<()> {
-        self.text(&real.map(|real| Value::from(real).to_string()).unwrap_or_default())
+        let mut digits = SmallVec::<[u8; 32]>::new();
+        real.iter().try_for_each(|real| serde_json::to_writer(&mut digits, real)).map_err(Error::new)?;
+        self.rendering.budget.tick(30)?;
+        self.writer.write_field(digits).map_err(Error::new)
     }
 
     /// Ends a row with these cells.
@@ -83,7 +87,7 @@ impl<'a> Sheet<'a> {
                 for (step, set) in looks.iter().enumerate() {
                     let name =
                         if names.has_variables() { names.step_name(step) } else { (step + 1).to_string() };
-                    let candidates = rendering.first_candidates(step, set, usize::MAX)?;
+                    let candidates = rendering.candidates(step, set)?;
                     for (at, state) in candidates.states.iter().enumerate() {
                         self.texts([&name, state])?;
                         self.row(candidates.shares.as_ref().map(|shares| shares[at].to_string()))?;
@@ -108,7 +112,7 @@ impl<'a> Sheet<'a> {
                 heads.into_iter().try_for_each(|(head, _)| self.row(head))
             }
             Outcome::Own(finding) => {
-                let verdict = Verdict { finding, names };
+                let verdict = Verdict { finding, names, style: Style::default() };
                 match finding.first().filter(|_| names.answer_is_witness()) {
                     Some(first) => {
                         self.solutions(&["solutions"], [(vec![verdict.solutions().into()], first)])
@@ -130,11 +134,20 @@ impl<'a> Sheet<'a> {
     }
 
     fn probabilities(&mut self, posterior: &Posterior) -> Result<()> {
-        let states = Some(&posterior.names.0[..]).filter(|all| all.len() <= MOST_COLUMNS).unwrap_or_default();
+        let (states, is_long) = (&posterior.names.0[..], posterior.names.0.len() > MOST_COLUMNS);
         self.look_header()?;
         self.texts(["state", "probability", "surprise"])?;
-        self.row(states)?;
+        self.row(if is_long { &[] } else { states })?;
         for (look, belief) in posterior.beliefs.iter().enumerate() {
+            if is_long {
+                for (state, probability) in posterior.at(look) {
+                    self.look(look)?;
+                    self.text(state)?;
+                    [Some(probability), belief.surprise].into_iter().try_for_each(|real| self.real(real))?;
+                    self.row(None::<&str>)?;
+                }
+                continue;
+            }
             let ((likeliest, probability), mut listed) =
                 (posterior.likeliest_at(look), posterior.listed_at(look).iter().peekable());
             self.look(look)?;

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::batch::{self, Audience};
-use super::job::{Collector, Failure, Job, Usage};
+use super::failure::Failure;
+use super::job::{Collector, Job, Usage};
 use super::line::JsonLine;
 use super::options::Options;
 use super::render::{Rendering, witness_of};
-use super::reply::{Answer, Status};
+use super::reply::{Answer, Costed, Reply, Status};
 use super::spec::Spec;
 use crate::answer::event::{Event, Listener};
 use crate::base::{Error, Result};
@@ -57,9 +58,9 @@ struct Answers {
 }
 
 fn bare(label: &Label, status: Status, text: String, json: Value) -> Answer {
-    let (reply, witness, best, bound, error, warnings) = Default::default();
+    let (reply, so_far, witness, best, bound, error, warnings) = Default::default();
     let (case, name) = (label.number, label.name().map(String::from));
-    Answer { case, name, status, reply, witness, best, bound, text, json, error, warnings }
+    Answer { case, name, status, reply, so_far, witness, best, bound, text, json, error, warnings }
 }
 
 impl Collector for Answers {
@@ -71,19 +72,31 @@ impl Collector for Answers {
             rendering.shown_witness().map(|it| witness_of(rendering.case, rendering.solver, it, self.style));
         let (reply, bare) =
             (rendering.reply(self.style)?, bare(rendering.case.label(), rendering.status(), text, json));
-        self.answers.push(Answer { reply, witness, warnings, ..bare });
+        self.answers.push(match rendering.stop {
+            None => Answer { reply, witness, warnings, ..bare },
+            Some(stop) => {
+                let best = if let Some(Reply::Best { cost, .. }) = reply {
+                    Some(Costed { cost, witness })
+                } else {
+                    None
+                };
+                Answer {
+                    so_far: reply,
+                    best,
+                    bound: stop.bound,
+                    error: Some(stop.error.clone()),
+                    warnings,
+                    ..bare
+                }
+            }
+        });
         Ok(())
     }
 
     fn failed(&mut self, spec: &Spec, label: &Label, failure: Failure) {
         let json = JsonLine::failed(spec, label, &failure).write(|line| serde_json::to_value(line));
-        let bare = bare(label, failure.status(), failure.text(), json.unwrap_or_default());
-        self.answers.push(Answer {
-            best: failure.best,
-            bound: failure.bound,
-            error: Some(failure.error),
-            ..bare
-        });
+        let bare = bare(label, failure.status(), failure.text().into(), json.unwrap_or_default());
+        self.answers.push(Answer { bound: failure.bound, error: Some(failure.error), ..bare });
     }
 
     /// They are all kept in the end, so there is no use in pausing for them.

@@ -339,7 +339,10 @@ impl Spec {
 
     /// Gives an error about a case its place and the case's number.
     pub(super) fn place(&self, label: &Label, error: Error) -> Error {
-        let error = error.prefixed(format_args!("case {}", label.number));
+        // A fault in the rules may come of the data, so that is named too.
+        let data = label.native.filter(|_| error.route().from_rules);
+        let data = data.map(|at| format!(" ({}:{})", self.inputs[at.file as usize].name(), at.line));
+        let error = error.prefixed(format_args!("case {}{}", label.number, data.unwrap_or_default()));
         match label.native {
             _ if error.route().from_rules => self.source.in_field("rules", error),
             None => self.source.in_case(label.number as usize - 1, error),

@@ -101,9 +101,8 @@ enum Judgement {
 }
 
 fn judge(case: &dyn AnyCase, line: &StoredLine, budget: &Budget) -> Result<Judgement> {
-    let incumbent = line.best.as_ref().filter(|best| best.get("witness").is_some());
     let checked = if line.status == "solved" {
-        check(case, &*case.model(budget)?.0, line, budget)
+        check(case, &*case.model(budget)?.0, (&line.answer, line.witness.as_ref()), budget)
     } else if let Err(broken) = check_unsolved(&line.status, &line.answer, line.witness.as_ref()) {
         Err(broken)
     } else if line.status != "unknown" && (line.best.is_some() || line.bound.is_some()) {
@@ -111,8 +110,10 @@ fn judge(case: &dyn AnyCase, line: &StoredLine, budget: &Budget) -> Result<Judge
             "the status is `{}`, but only `unknown` has `best` and `bound`",
             line.status
         )))
-    } else if let Some(incumbent) = incumbent {
-        check_costed(case, &*case.model(budget)?.0, incumbent, budget).map(|()| 1)
+    } else if let Some(best) = line.best.as_ref().filter(|best| !is_bare_cost(best)) {
+        let mut answer = best.clone();
+        let witness = answer.as_object_mut().and_then(|fields| fields.shift_remove("witness"));
+        check(case, &*case.model(budget)?.0, (&answer, witness.as_ref()), budget)
     } else {
         Ok(0)
     };
@@ -121,6 +122,10 @@ fn judge(case: &dyn AnyCase, line: &StoredLine, budget: &Budget) -> Result<Judge
         Err(error) if error.is_limit() => Err(error),
         Err(rule) => Ok(Judgement::Broken(rule)),
     }
+}
+
+fn is_bare_cost(best: &Value) -> bool {
+    best.as_object().is_none_or(|fields| fields.keys().all(|field| field == "cost"))
 }
 
 /// Checks an object with a `cost` and a `witness`.
@@ -149,41 +154,45 @@ fn check_history(
     case.verify(&Claim { witness, cost: None, history: Some(history), solver, budget })
 }
 
-/// Checks every solution that a line gives, and returns their number.
-fn check(case: &dyn AnyCase, solver: &dyn Solver, line: &StoredLine, budget: &Budget) -> Result<usize> {
-    let has = |field: &str| line.answer.get(field).is_some();
+/// Checks every solution that an answer gives, and returns their number.
+fn check(
+    case: &dyn AnyCase,
+    solver: &dyn Solver,
+    (answer, witness): (&Value, Option<&Value>),
+    budget: &Budget,
+) -> Result<usize> {
+    let has = |field: &str| answer.get(field).is_some();
     if has("log_likelihood") {
-        return check_probabilities(&line.answer).map(|()| 0);
+        return check_probabilities(answer).map(|()| 0);
     }
-    let drawn = ["samples", "listed"].into_iter().filter_map(|field| line.answer[field].as_array()).flatten();
-    let is_own = line.answer.is_object() && !["looks", "count", "samples", "listed"].into_iter().any(has);
-    let own = (is_own && solver.answer_is_witness()).then_some(&line.answer);
-    let witnesses: Vec<&Value> = line.witness.iter().chain(drawn).chain(own).collect();
-    let ranked = line.answer["ranked"].as_array().map_or(&[][..], |ranked| ranked);
+    let drawn = ["samples", "listed"].into_iter().filter_map(|field| answer[field].as_array()).flatten();
+    let is_own = answer.is_object() && !["looks", "count", "samples", "listed"].into_iter().any(has);
+    let own = (is_own && solver.answer_is_witness() && !is_bare_cost(answer)).then_some(answer);
+    let witnesses: Vec<&Value> = witness.into_iter().chain(drawn).chain(own).collect();
+    let ranked = answer["ranked"].as_array().map_or(&[][..], |ranked| ranked);
     if witnesses.is_empty()
         && ranked.is_empty()
         && ["looks", "cost", "possible", "log_probability"].into_iter().any(has)
     {
         return Err(Error::new("the answer has no witness").help("solve with --witness"));
     }
-    if line.answer["possible"] == false || line.answer["solutions"] == "none" {
+    if answer["possible"] == false || answer["solutions"] == "none" {
         return Err(Error::new("the status is `solved`, but the answer says that there is no solution"));
     }
-    check_consistent(&line.answer)?;
-    let cost = line
-        .answer
+    check_consistent(answer)?;
+    let cost = answer
         .get("cost")
         .map(|cost| cost.as_i64().ok_or_else(|| Error::new("the cost is not a whole number")));
     let cost = cost.transpose()?;
     witnesses.iter().try_for_each(|witness| match has("log_probability") {
-        true => check_history(case, solver, (&line.answer, witness), budget),
+        true => check_history(case, solver, (answer, witness), budget),
         false => case.verify(&Claim { witness, cost, history: None, solver, budget }),
     })?;
-    line.witness.iter().try_for_each(|witness| check_listed(&line.answer, witness))?;
+    witness.into_iter().try_for_each(|witness| check_listed(answer, witness))?;
     ranked.iter().try_for_each(|costed| check_costed(case, solver, costed, budget))?;
     // An answer that spells out its witness again counts once.
     Ok(witnesses.len() + ranked.len()
-        - usize::from((own.is_some() || !ranked.is_empty()) && line.witness.is_some()))
+        - usize::from((own.is_some() || !ranked.is_empty()) && witness.is_some()))
 }
 
 /// The output of a run on several specs is sorted out by the specs' names.

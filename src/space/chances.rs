@@ -37,7 +37,7 @@ impl Hidden for RunGraph<'_> {
     fn starts(&mut self, out: &mut Vec<(u32, f64)>, budget: &Budget) -> Result<()> {
         self.restart();
         let explorer = &mut self.explorer;
-        budget.reached(0, "states found, and the start states are being listed");
+        budget.reached(0, "state found, and the start states are being listed");
         explorer.space.starts(explorer.found.cleared(), budget)?;
         explorer.take_chances(out, budget)?;
         explorer.found = Successors::new(explorer.space.words());

@@ -367,8 +367,10 @@ impl Successors {
         if is_guided { space.worthwhile_moves(state, self, budget) } else { space.moves(state, self, budget) }
     }
 
+    /// How many have been added.
     #[inline]
-    pub(super) fn len(&self) -> usize {
+    #[expect(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
         self.costs.len()
     }
 

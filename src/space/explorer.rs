@@ -46,7 +46,7 @@ impl<'a> Explorer<'a> {
 
     /// The start states, each once.
     pub fn starts(&mut self, budget: &Budget) -> Result<Vec<u32>> {
-        budget.reached(self.states.len(), "states found, and the start states are being listed");
+        budget.reached(self.states.len(), "state found, and the start states are being listed");
         let mut found = Successors::new(self.space.words());
         if self.lists_all_starts {
             self.space.starts(&mut found, budget)?;
@@ -122,7 +122,7 @@ impl<'a> Explorer<'a> {
 
     #[inline(never)]
     fn add_edges(&mut self, node: u32, budget: &Budget) -> Result<()> {
-        budget.reached(self.states.len(), "states found");
+        budget.reached(self.states.len(), "state found");
         self.space.moves(self.states.get(node), self.found.cleared(), budget)?;
         let (first, count) = (self.kept.graph.edge_count(), self.found.costs.len());
         if first + count > MOST_INDEXES {

@@ -179,7 +179,7 @@ impl<S: Semiring> Carries<S> for RunGraph<'_> {
             if forgetting.has_ended && (is_retraced || explorer.all_edges().len() < MOST_KEPT_MOVES) {
                 explorer.expand(*node, budget)?;
             }
-            budget.reached(forgetting.moves as usize, "moves of the timeline swept");
+            budget.reached(forgetting.moves as usize, "move of the timeline swept");
             let mut add = |to, cost| sums.add(to, value, Weight::costing(cost), budget);
             match explorer.edges(*node) {
                 Some(edges) => {

@@ -10,7 +10,7 @@ use super::search::{Aim, NO_RUN, Planner};
 use super::timed::{Timed, least_value, untimed};
 use crate::answer::event::Context;
 use crate::answer::names::Names;
-use crate::answer::outcome::{Assignment, Outcome, Scored, Unfinished};
+use crate::answer::outcome::{Assignment, Outcome, Scored};
 use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
@@ -43,14 +43,16 @@ impl<'s, 'a> Optimiser<'s, 'a> {
     }
 
     pub fn answer(mut self, cx: &mut Context) -> Result<Outcome> {
+        let mut ranked = Vec::new();
         let solved = self.optimum(cx).and_then(|optimum| match (optimum, cx.ranks) {
-            (Some(_), Some(k)) => {
-                let ranked = self.ranked(k, cx.budget)?;
-                Ok(Outcome::Best { optimum: ranked.first().cloned(), ranked })
-            }
-            (optimum, _) => Ok(Outcome::Best { optimum, ranked: Vec::new() }),
+            (Some(_), Some(k)) => self.rank(k, &mut ranked, cx.budget).map(|()| ranked.first().cloned()),
+            (optimum, _) => Ok(optimum),
         });
-        solved.or_else(|error| if error.is_limit() { Ok(self.stopped(error, cx)) } else { Err(error) })
+        match solved {
+            Ok(optimum) => Ok(Outcome::Best { optimum, ranked }),
+            Err(limit) if limit.is_limit() => self.stopped(limit, ranked, cx),
+            Err(error) => Err(error),
+        }
     }
 
     /// The best cost, with a run that has it if one is wanted and is not too long to list.
@@ -222,13 +224,20 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         })
     }
 
-    /// For after the optimum has been found, which is then the bound.
-    fn ranked(&mut self, k: usize, budget: &Budget) -> Result<Vec<Scored>> {
+    /// Appends the `k` best runs as they are proved. The optimum has been found, and is the bound.
+    fn rank(&mut self, k: usize, ranked: &mut Vec<Scored>, budget: &Budget) -> Result<()> {
         let advise = |error: Error| {
             if error.is_limit() { error } else { error.help("leave out `best`, or shorten the gaps") }
         };
-        let runs = if !self.graph.schedule.has_timeline {
-            best_runs(&mut self.graph.explorer, (self.order, k), (&self.potentials, self.bound), budget)?
+        let mut runs = Vec::new();
+        let searched = if !self.graph.schedule.has_timeline {
+            best_runs(
+                &mut self.graph.explorer,
+                (self.order, k),
+                (&self.potentials, self.bound),
+                &mut runs,
+                budget,
+            )
         } else if self.graph.schedule.length().0 > MOST_MOVES.into() {
             return Err(advise(too_long()));
         } else {
@@ -252,14 +261,21 @@ impl<'s, 'a> Optimiser<'s, 'a> {
                 }
             }
             ends.sort_by_key(|end| end.0);
-            let trace = |(rank, (total, node, value, ties))| {
-                budget.reached(rank, "runs ranked");
+            ends.into_iter().take(k).try_for_each(|(total, node, value, ties)| {
+                budget.reached(runs.len(), "run ranked");
                 let picker = &mut Rank { value, ties };
-                Ok((total, trellis.trace_from((&mut *self.graph, semiring), node, picker, budget)?))
-            };
-            ends.into_iter().take(k).enumerate().map(trace).collect::<Result<_>>()?
+                let path = trellis.trace_from((&mut *self.graph, semiring), node, picker, budget);
+                path.map(|path| runs.push((total, path)))
+            })
         };
-        runs.into_iter().map(|(value, path)| self.scored(value, Some(path), budget)).collect()
+        let salvage = searched.is_err().then(|| budget.for_salvage(10 * SALVAGE));
+        for (value, path) in runs {
+            match self.scored(value, Some(path), salvage.as_ref().unwrap_or(budget)) {
+                Ok(scored) => ranked.push(scored),
+                Err(error) => return searched.and(Err(error)),
+            }
+        }
+        searched
     }
 
     /// Looks for some run with a narrow beam. A fault ends that as its limit does, and what it has found stands.
@@ -276,17 +292,14 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         self.bound = bound;
     }
 
-    fn stopped(mut self, limit: Error, cx: &Context) -> Outcome {
+    fn stopped(mut self, limit: Error, ranked: Vec<Scored>, cx: &Context) -> Result<Outcome> {
         // Who asks for a witness is better served by a worse run than by a bare cost.
         let bare = self.incumbent.take_if(|incumbent| cx.witness && incumbent.witness.is_none());
         self.graph.restart();
         if self.known_cost().is_none_or(|cost| self.order.value(cost) > self.bound) {
             self.glimpse(SALVAGE, cx.budget);
         }
-        Outcome::Stopped(Box::new(Unfinished {
-            limit,
-            incumbent: self.incumbent.or(bare),
-            bound: self.order.bound(self.bound),
-        }))
+        let optimum = ranked.first().cloned().or(self.incumbent).or(bare);
+        Outcome::stopped(limit, Outcome::Best { optimum, ranked }, Some(self.order.bound(self.bound)))
     }
 }

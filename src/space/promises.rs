@@ -20,6 +20,12 @@ const UNKNOWN: i128 = -(1 << 120);
 /// How many states with one key are compared with each other.
 const MOST_RIVALS: usize = 32;
 
+/// A promise that is false, or a bound that has no value in some state.
+pub(super) struct Breach {
+    pub error: Error,
+    pub is_false: bool,
+}
+
 /// The explored part of a space.
 struct Survey<'s, 'a> {
     explorer: &'s mut Explorer<'a>,
@@ -36,7 +42,7 @@ pub(super) fn broken_promises(
     order: Tropical,
     work: u64,
     budget: &Budget,
-) -> Vec<Error> {
+) -> Vec<Breach> {
     let (aim, ration) =
         (Aim::new(&*explorer.space, order, explorer.space.guides()), || budget.for_extras().capped(work));
     // A false bound may hide every run, and it is the runs that show it to be false.
@@ -58,8 +64,15 @@ pub(super) fn broken_promises(
             Promise::Dominance => survey.false_dominance(&ration()),
             Promise::Forced => survey.false_force(&ration()),
         };
-        let warning = Error::new(message.ok()??).help("a false promise can hide the best run");
-        Some(survey.explorer.space.blame(promise, warning))
+        let (message, is_false) = match message {
+            Err(fault) if !fault.is_limit() => {
+                (format!("this bound has no value: {}", fault.message()), false)
+            }
+            message => (message.ok()??, true),
+        };
+        let error =
+            Error::new(message).help("a false promise can hide the best run; correct it, or leave it out");
+        Some(Breach { error: survey.explorer.space.blame(promise, error), is_false })
     };
     bounds.chain([Promise::Dominance, Promise::Forced]).filter_map(&mut try_out).collect()
 }
@@ -173,10 +186,7 @@ impl Survey<'_, '_> {
                         "this bound is false: in {state} it is {bound}, but a run from there costs {cost}"
                     )));
                 }
-                Err(limit) if limit.is_limit() => return Err(limit),
-                Err(fault) if self.endings[node] == NO_RUN => {
-                    return Ok(Some(format!("this bound has no value: {}", fault.message())));
-                }
+                Err(error) if error.is_limit() || self.endings[node] == NO_RUN => return Err(error),
                 _ => {}
             }
         }

@@ -31,14 +31,15 @@ pub(super) fn best_runs(
     explorer: &mut Explorer,
     (order, k): (Tropical, usize),
     (potentials, optimum): (&[i128], i128),
+    runs: &mut Vec<(i128, Trajectory)>,
     budget: &Budget,
-) -> Result<Vec<(i128, Trajectory)>> {
+) -> Result<()> {
     let potential = |node: u32| potentials.get(node as usize).copied().unwrap_or(0);
     let optimum = if potentials.is_empty() { order.least(explorer.space.end_costs()) } else { optimum };
     let starts = explorer.starts(budget)?.into_iter();
     let starts = starts.map(|node| Reverse((-potential(node), Turn::Extend, RunEnd { came_by: None, node })));
     let mut queue: BinaryHeap<_> = starts.collect();
-    let (mut settled, mut times_settled, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut settled, mut times_settled) = (Vec::new(), Vec::new());
     while runs.len() < k
         && let Some(Reverse((shortfall, turn, end))) = queue.pop()
     {
@@ -64,7 +65,7 @@ pub(super) fn best_runs(
             let total = value + end_value(&mut *explorer.space, order, state, budget)?;
             queue.push(Reverse((total - optimum, Turn::Finish, end)));
         }
-        budget.reached(runs.len(), "runs ranked");
+        budget.reached(runs.len(), "run ranked");
         let (run, mut labels) = (settled.len() as u32 - 1, 0..);
         explorer.follow((end.node, None), budget, |node, cost| {
             if queue.len() == queue.capacity() {
@@ -79,7 +80,7 @@ pub(super) fn best_runs(
             budget.tick(20)
         })?;
     }
-    Ok(runs)
+    Ok(())
 }
 
 fn retrace(settled: &[RunEnd], end: RunEnd, budget: &Budget) -> Result<Trajectory> {

@@ -7,7 +7,7 @@ use super::explorer::Explorer;
 use super::graph::RunGraph;
 use super::optimise::Optimiser;
 use super::pattern::Pattern;
-use super::promises::broken_promises;
+use super::promises::{Breach, broken_promises};
 use super::replay::replay;
 use super::sketch::sketch;
 use super::tally::count_best;
@@ -16,13 +16,13 @@ use crate::answer::ask::Ask;
 use crate::answer::event::Context;
 use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::answer::names::Names;
-use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
+use crate::answer::outcome::{Outcome, Scored, Shares};
 use crate::answer::solver::{Model, Pin, Solver, StateGraph, Testimony};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
 use crate::base::set::StateSet;
-use crate::base::text::shortened;
+use crate::base::text::{counted, shortened};
 use crate::hidden;
 use crate::sweep::explain::{dead_end, explain};
 use crate::sweep::leap::Leap;
@@ -36,6 +36,10 @@ use crate::sweep::trellis::{MOST_MOVES, Trellis, too_long};
 
 /// Over longer runs rounding errors could add up to something visible, so shares come from exact counts.
 const MOST_MOVES_IN_FLOATS: u128 = 1_000_000;
+/// Each part of the trial of the promises gets this share of the work that solving took, within these bounds.
+const TRIAL_SHARE: u64 = 200;
+const LEAST_TRIAL: u64 = 100_000;
+const MOST_TRIAL: u64 = 10_000_000;
 
 impl<'a> Model<'a> {
     /// The model of a [`Space`].
@@ -75,21 +79,21 @@ impl RunGraph<'_> {
         Ok(Outcome::Count { possible: count.is_some(), count: count.unwrap_or_default() })
     }
 
-    fn sample(&mut self, n: u64, seed: u64, budget: &Budget) -> Result<Vec<Assignment>> {
+    fn sample(&mut self, n: u64, seed: u64, budget: &Budget) -> Result<Outcome> {
         if self.schedule.length().0 > MOST_MOVES.into() {
             let is_possible = !Reachability::new(self).prune(None, budget)?[0].is_empty();
-            return if is_possible { Err(too_long()) } else { Ok(Vec::new()) };
+            return if is_possible { Err(too_long()) } else { Ok(Outcome::Samples(Vec::new())) };
         }
         let swept =
             Sweep::new(self, Counting, budget).recording(Some(Trellis::essential())).forward(unvisited)?;
-        let Some(trellis) = swept.trellis.filter(|_| !swept.ends.is_empty()) else { return Ok(Vec::new()) };
+        let Some(trellis) = swept.trellis.filter(|_| !swept.ends.is_empty()) else {
+            return Ok(Outcome::Samples(Vec::new()));
+        };
         let mut random = Random::new(seed);
-        let draw = |drawn| {
-            budget.reached(drawn as usize, "runs drawn");
+        Outcome::samples(n, budget, || {
             let path = trellis.trace((&mut *self, Counting), &swept.ends, &mut random, budget)?;
             self.witness(path, budget)
-        };
-        (0..n).map(draw).collect()
+        })
     }
 
     /// A sweep prunes nothing aloud, so the passes over sets show which states its runs go through.
@@ -100,6 +104,29 @@ impl RunGraph<'_> {
             self.explorer.forget_moves();
         }
         Ok(())
+    }
+
+    fn broken_promises(&mut self, order: Tropical, work: u64, budget: &Budget) -> Vec<Breach> {
+        let guides = self.explorer.space.guides();
+        if guides.is_empty() || !self.is_promised {
+            return Vec::new();
+        } else if !self.schedule.has_timeline {
+            return broken_promises(&mut self.explorer, order, work, budget);
+        }
+        let timed = Timed::new(&mut *self.explorer.space, order, guides);
+        broken_promises(&mut Explorer::new(Box::new(timed)), order, work, budget)
+    }
+
+    /// The best run, unless a promise that the search relied on proves false in a brief trial.
+    fn optimise(&mut self, order: Tropical, cx: &mut Context) -> Result<Outcome> {
+        let outcome = Optimiser::new(self, order).answer(cx)?;
+        if cx.ranks.is_some() || !self.is_promised || self.explorer.space.guides().is_empty() {
+            return Ok(outcome);
+        }
+        self.restart();
+        let work = (cx.budget.work() / TRIAL_SHARE).clamp(LEAST_TRIAL, MOST_TRIAL);
+        let breaches = self.broken_promises(order, work, &cx.budget.for_salvage(u64::MAX));
+        breaches.into_iter().find(|it| it.is_false).map_or(Ok(outcome), |it| Err(it.error))
     }
 
     /// Plainer words than the looks' for a case that fails whatever its looks say.
@@ -134,6 +161,19 @@ impl Solver for RunGraph<'_> {
         &["Candidates", "Count", "Minimize", "Maximize", "Sample", "Probabilities", "Likeliest"]
     }
 
+    fn noun(&self) -> &str {
+        "run"
+    }
+
+    fn count_in_words(&self, count: &str) -> String {
+        let space = &self.explorer.space;
+        let best = space.counts_best().map_or("", |ask| {
+            if ask == Ask::Maximize { " of the greatest cost" } else { " of the least cost" }
+        });
+        let modulo = space.modulo().map(|modulo| format!(", modulo {modulo}")).unwrap_or_default();
+        format!("{}{best}{modulo}", counted(count, "run"))
+    }
+
     fn check(&self, ask: Ask) -> Result<()> {
         let counts_all = ask == Ask::Count && self.explorer.space.counts_best().is_none();
         if self.schedule.has_timeline || !(counts_all || hidden::is_asked(ask, true)) {
@@ -149,21 +189,22 @@ impl Solver for RunGraph<'_> {
                 "only `Count` can be held to the best runs, so `optimal` does nothing here",
             )];
         }
-        let guides = self.explorer.space.guides();
-        let Some(order) = objective(ask).filter(|_| !guides.is_empty()) else { return Vec::new() };
-        if !self.schedule.has_timeline {
-            return broken_promises(&mut self.explorer, order, work, budget);
-        }
-        let timed = Timed::new(&mut *self.explorer.space, order, guides);
-        broken_promises(&mut Explorer::new(Box::new(timed)), order, work, budget)
+        objective(ask)
+            .map(|order| self.broken_promises(order, work, budget))
+            .unwrap_or_default()
+            .into_iter()
+            .map(|it| it.error)
+            .collect()
     }
 
     fn follows_strategy(&self) -> bool {
         !self.schedule.has_timeline || self.schedule.length().0 <= MOST_MOVES.into()
     }
 
-    fn drop_promises(&mut self) {
-        self.is_promised = false;
+    fn expect_objective(&mut self, asked: Ask, written: Ask) -> Result<()> {
+        // Promises that were made for the opposite question say nothing about this one.
+        self.is_promised = objective(written).is_none() || asked == written;
+        Ok(())
     }
 
     fn doubts(&self) -> Vec<Error> {
@@ -187,9 +228,9 @@ impl Solver for RunGraph<'_> {
         }
         self.restart();
         let outcome = match (ask, objective(ask)) {
-            (_, Some(order)) => Optimiser::new(self, order).answer(cx)?,
+            (_, Some(order)) => self.optimise(order, cx)?,
             (Ask::Count, _) => self.count(cx)?,
-            (Ask::Sample { n, seed }, _) => Outcome::Samples(self.sample(n, seed, cx.budget)?),
+            (Ask::Sample { n, seed }, _) => self.sample(n, seed, cx.budget)?,
             _ => return Reachability::new(self).answer(cx),
         };
         if cx.listening() && self.schedule.has_timeline && !matches!(outcome, Outcome::Stopped(_)) {

@@ -11,6 +11,7 @@ use crate::base::growth::make_room;
 
 /// The graph's indexes are 32 bits wide, and it keeps the highest for itself.
 pub(super) const MOST_INDEXES: usize = u32::MAX as usize - 1;
+const SURELY_REBUILT: usize = 1 << 22;
 
 /// Each state is stored once, and the table holds only its number. States are compared word by word.
 pub(super) struct States {
@@ -75,7 +76,8 @@ impl States {
     }
 
     /// Rebuilds the table from the words. Unlike the table's own growth, that reads them in order,
-    /// never holds two tables, and can be stopped by a limit.
+    /// never holds two tables, and can be stopped by a limit. That leaves it unusable, so a small one, with which
+    /// a brief trial may go on after its limit, is not stopped.
     #[cold]
     fn grow(&mut self, budget: &Budget) -> Result<()> {
         let known = self.len();
@@ -88,10 +90,11 @@ impl States {
         self.near = in_use.trailing_zeros() % 64;
         self.table = HashTable::new();
         self.table = HashTable::with_capacity((known * 2).max(14));
-        (0..known as u32).try_for_each(|node| {
+        let rebuilt = (0..known as u32).try_for_each(|node| {
             self.insert(node);
-            budget.tick(4)
-        })
+            if known > SURELY_REBUILT { budget.tick(4) } else { Ok(()) }
+        });
+        rebuilt.and_then(|()| budget.tick(if known > SURELY_REBUILT { 0 } else { 4 * known }))
     }
 }
 

@@ -391,7 +391,7 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         let Some(part) = Subgraph::around(self.graph, way, from, self.useful.as_ref(), self.budget)? else {
             return Ok(None);
         };
-        self.budget.reached(part.nodes.len(), "states found, and a jump over the gap is under way");
+        self.budget.reached(part.nodes.len(), "state found, and a jump over the gap is under way");
         let from = (0..).zip(layer).map(|(local, (_, value))| (local, value.clone())).collect();
         let landed = self.semiring.leap(&part, from, rest, self.budget)?;
         Ok(Some(landed.into_iter().map(|(local, value)| (part.nodes[local as usize], value)).collect()))

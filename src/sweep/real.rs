@@ -101,13 +101,16 @@ impl Scaled {
     }
 }
 
-/// Sums, over paths, the product of their arcs' chances, each of which is at least [`Real::LEAST_CHANCE`].
+/// Sums, over paths, the product of their arcs' chances.
 /// Nothing is subtracted, so each operation adds at most 2⁻⁵³ to the relative error.
 #[derive(Clone, Copy)]
 pub(crate) struct Real;
 
 impl Real {
-    pub const LEAST_CHANCE: f64 = 1e-250;
+    /// An arc's chance by its logarithm. One that is too small to multiply by stays a logarithm, and so is negative.
+    pub fn chance(ln: f64) -> f64 {
+        if ln < -575.0 { ln.max(-1e15) } else { ln.exp() }
+    }
 }
 
 impl Semiring for Real {
@@ -119,7 +122,11 @@ impl Semiring for Real {
 
     #[inline]
     fn extended(self, value: &Scaled, weight: Weight) -> Scaled {
-        Scaled::new(value.fraction * weight.chance, value.scale)
+        if weight.chance < 0.0 {
+            value.times(Scaled::exp(weight.chance))
+        } else {
+            Scaled::new(value.fraction * weight.chance, value.scale)
+        }
     }
 
     #[inline]

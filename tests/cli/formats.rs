@@ -24,7 +24,9 @@ fn keeps(stored: &Value, now: &Value, exact: bool) -> bool {
             stored.as_f64().zip(now.as_f64()).is_some_and(|(stored, now)| (stored - now).abs() < 1e-9)
         }
         (Value::Array(stored), Value::Array(now)) if exact => {
-            stored.len() == now.len() && stored.iter().zip(now).all(|(stored, now)| keeps(stored, now, true))
+            // Version 2 listed only the first 10,000 candidates.
+            (stored.len() == now.len() || stored.len() == 10_000 && now.len() > 10_000)
+                && stored.iter().zip(now).all(|(stored, now)| keeps(stored, now, true))
         }
         (Value::Array(stored), Value::Array(now)) => {
             stored.first().is_none_or(|stored| now.first().is_some_and(|now| keeps(stored, now, false)))

@@ -19,7 +19,7 @@ fn a_limit_leaves_its_case_unknown_and_says_how_far_it_got() {
     {
         let output = engine_on(ENDLESS, &["solve", "{}", option]);
         assert_eq!((output.code, &*output.stdout), (3, "2\nunknown\n3\n"), "{output:?}");
-        assert!(output.stderr.contains(cause) && output.stderr.contains("states"), "{output:?}");
+        assert!(output.stderr.contains(cause) && output.stderr.contains(" state"), "{output:?}");
         let line = &engine_on(ENDLESS, &["solve", "{}", option, "--format=json"]).json()[1];
         assert!(line["status"] == "unknown" && line.get("answer").is_none(), "{line}");
     }
@@ -92,7 +92,7 @@ fn many_small_blocks_stay_within_the_memory_limit() {
     assert_eq!(BufReader::new(child.stdout.as_mut().unwrap()).lines().nth(1).unwrap().unwrap(), "unknown");
     let status = read(&format!("/proc/{}/status", child.id()));
     let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-    child.wait().unwrap();
+    child.wait_with_output().unwrap();
     assert!((200 << 10..=300 << 10).contains(&peak.parse::<u64>().unwrap()), "{peak} KiB");
 }
 

@@ -12,11 +12,14 @@ mod formats;
 mod interrupts;
 mod limits;
 mod options;
+mod pretty;
 mod report;
 mod saved_files;
 mod specs;
+mod stopped;
 mod traces;
 mod verifying;
+mod wrong_answers;
 
 /// A look with every segment hidden.
 const HIDDEN: &str = r#"Look("????????????????????????????")"#;

@@ -41,7 +41,7 @@ fn bad_data_is_refused_with_its_cause() {
     for (data, message) in [
         (r#"{"tpo": 3}"#, "the rules have no constant `tpo`"),
         (r#"{"first": "top"}"#, "\"top\" is no symbol"),
-        (r#"{"top": 3.0}"#, "write `3` for `3.0`"),
+        (r#"{"top": 3.5}"#, "`top` is 3.5"),
         (r#"{"top": null}"#, "in `top`: a value is missing"),
         (r#"{"top": {"a": 1}}"#, "an object is not a value"),
         (r#"{"top": 9223372036854775808}"#, "does not fit"),

@@ -151,5 +151,5 @@ fn a_table_that_is_too_short_for_its_variable_draws_a_warning() {
             assert_eq!(warned(meant, command), "", "{meant}");
         }
     }
-    assert!(warned("rate[who]", "solve").contains("`rate` is real"));
+    assert!(warned("rate[who]", "solve").contains("`rate[0]` is"));
 }

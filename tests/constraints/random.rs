@@ -108,7 +108,15 @@ fn constraints_agree_with_enumeration() {
         assert_eq!(answer(0)["count"], solutions.len().to_string(), "seed {seed}\n{spec}");
         assert_eq!(answer(1)["solutions"], ["none", "one", "many"][solutions.len().min(2)], "{spec}");
         assert_eq!(answer(4)["cost"].as_i64(), solutions.iter().map(|it| it.1).min(), "{spec}");
-        assert_eq!(answer(5)["cost"].as_i64(), solutions.iter().map(|it| it.1).max(), "{spec}");
+        // A spec that asks for it may have no positive price, but any spec may be asked for its worst solution.
+        let mut options = engine::Options::default();
+        (options.ask, options.case) = (Some(engine::Ask::Maximize), Some(5));
+        let worst = &engine::Registry::builtin().solve(&spec, &options).unwrap()[0].json["answer"];
+        assert_eq!(worst["cost"].as_i64(), solutions.iter().map(|it| it.1).max(), "{spec}");
+        assert!(
+            answer(5)["cost"] == worst["cost"]
+                || answers[5]["message"].to_string().contains("earn its price")
+        );
         let listed = answer(6)["listed"].as_array().unwrap();
         assert_eq!(
             (listed.len(), BTreeSet::from_iter(listed.iter().map(Value::to_string))),

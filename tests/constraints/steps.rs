@@ -74,7 +74,7 @@ impl Truth {
         );
         let grade =
             [Grade::Easy, Grade::Easy, Grade::Medium, Grade::Medium].get(most).unwrap_or(&Grade::Hard);
-        assert_eq!(told.grade, *grade, "{text}\n{spec}");
+        assert_eq!(told.grade, (exact.len() == variables(&all).len()).then_some(*grade), "{text}\n{spec}");
     }
 }
 
@@ -178,7 +178,8 @@ fn steps_of_every_grade_hold_and_a_shorter_explanation_is_their_beginning() {
         assert_eq!(first.steps, told.steps[..told.steps.len().min(2)], "{spec}");
         assert_eq!(first.complete, told.steps.len() <= 2, "{spec}");
     }
-    assert_eq!(seen.len(), 6, "{seen:?}");
+    let grades = [Some(Grade::Easy), Some(Grade::Medium), Some(Grade::Hard), None];
+    assert_eq!(seen, grades.map(|it| (it, false)).into_iter().chain([(None, true)]).collect());
 }
 
 #[test]

@@ -167,6 +167,7 @@ fn runs_of_any_length_agree_with_relaxation() {
 
 #[test]
 fn verify_accepts_every_witness() {
+    let mut valid = 0;
     for model in models(3, 30) {
         let timed = cases(&model, &["Candidates", "Minimize", "Sample(n: 2, seed: 5)"]);
         let path = scratch("spec.ron", timed.replace("cases: [", "cases: [(), (ask: Minimize),"));
@@ -174,8 +175,10 @@ fn verify_accepts_every_witness() {
         if solved.code == 0 {
             let verified = engine(&["verify", &path, "--answers", &scratch("answers.json", solved.stdout)]);
             assert_eq!(verified.code, 0, "{timed}\n{verified:?}");
+            valid += verified.stdout.split(' ').nth(1).unwrap().parse::<usize>().unwrap();
         }
     }
+    assert!(valid > 30, "{valid}");
 }
 
 #[test]

@@ -95,7 +95,7 @@ impl Machine {
         let Self { start, lamp, unfinished, .. } = self;
         // The gauge has the form of bells in two states, and no such form in the others.
         let rules = format!(
-            r#"state: {{ "x": "0..{STATES}" }}, start_chance: "{start:?}[x]", goal: "x != {unfinished}",
+            r#"state: {{ "x": "0..{STATES}" }}, dead_ends: true, start_chance: "{start:?}[x]", goal: "x != {unfinished}",
             moves: [(name: "go", each: {{ "k": "0..2" }}, set: {{ "x": "{to}[x][k]" }}, chance: "{weight}[x][k]")],
             readings: {{ "lamp": (type: "0..3", chance: "{lamp:?}[x][lamp] / 10.0"), "gauge": (type: "real", chance:
                 "if x < 2 {{ 0.9 * normal(gauge, x, 0.5) + normal(gauge, 0, 4) / 10 }} else {{ exp(-abs(gauge - x)) / 2 }}") }}"#

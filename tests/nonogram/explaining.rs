@@ -79,19 +79,20 @@ fn check_explanation(picture: &Grid, given: &Grid) -> String {
         }
     }
     assert_eq!(explanation["complete"], true);
-    explanation["grade"].as_str().unwrap().into()
+    assert_eq!(explanation["grade"].is_null(), solutions.len() != 1, "{spec}");
+    explanation["grade"].as_str().unwrap_or("none").into()
 }
 
 #[test]
 fn each_step_follows_from_what_it_cites_and_no_grade_is_medium() {
     let (mut random, mut grades) = (Random::new(1), BTreeSet::new());
-    for colours in ["#", "#", "rg"].repeat(15) {
+    for colours in ["#", "#", "rg"].repeat(60) {
         let picture = noise(&mut random, (5, 5), 38, colours);
         let mut hidden = |mark| if random.chance(3) { mark } else { '?' };
         let given = picture.iter().map(|row| row.chars().map(&mut hidden).collect()).collect();
         grades.insert(check_explanation(&picture, &given));
     }
-    assert_eq!(Vec::from_iter(grades), ["easy", "hard"]);
+    assert_eq!(Vec::from_iter(grades), ["easy", "hard", "none"]);
 }
 
 #[test]

@@ -88,6 +88,7 @@ impl Network {
             Builder { kernel: Kernel::new(budget), equalities: self.equalities.clone(), encodes };
         self.ranges.iter().for_each(|&(low, high)| _ = builder.kernel.variable(low, high));
         let selectors: Vec<Literal> = (0..selectors).map(|_| builder.kernel.boolean()).collect();
+        budget.reached(self.constraints.len(), "constraint read");
         // For a search, what the simple rules imply is known before the others are spelt out.
         let is_early = |it: &&Statement| !encodes || matches!(it.rule, Rule::Clause(_) | Rule::Linear(..));
         let (early, late): (Vec<_>, Vec<_>) = self.statements.iter().partition(is_early);
@@ -95,7 +96,7 @@ impl Network {
             if posted == early.len() {
                 builder.kernel.propagate()?;
             }
-            budget.reached(posted + 1, "rules posted");
+
             let selector = statement.owner.and_then(|owner| selectors.get(owner as usize));
             let guard =
                 selector.map_or(Ok(statement.guard), |&selector| builder.both(selector, statement.guard))?;

@@ -173,7 +173,7 @@ impl<'a> Counter<'a> {
             return Err(Pause::TurnIsOver);
         }
         self.branches += 1;
-        budget.reached(self.branches, "branches counted");
+        budget.reached(self.branches, "choice counted");
         self.kernel.open_level();
         let is_viable = literals.iter().all(|&literal| self.kernel.suppose(literal))
             && match (&mut self.prober, part) {

@@ -3,6 +3,7 @@
 use super::domains::Antecedent;
 use super::literal::{Literal, merge_alternatives};
 use super::store::Kernel;
+use crate::base::Result;
 
 /// How far back a literal's reasons are followed to show that a clause can do without it.
 const MOST_DEPTH: usize = 12;
@@ -51,11 +52,11 @@ impl Analysis {
 
     /// Marks the changes behind the facts, and returns how many new ones are at or after `from`.
     #[inline]
-    fn need_facts(&mut self, kernel: &Kernel, from: usize) -> usize {
-        let mut new = 0;
+    fn need_facts(&mut self, kernel: &Kernel, from: usize) -> Result<usize> {
+        let (mut new, mut work) = (0, 0);
         for fact in self.facts.drain(..) {
             debug_assert!(kernel.domains.is_true(fact), "a reason is not true");
-            kernel.domains.supports(fact, |change, part| match &mut self.standing[change] {
+            work += kernel.domains.supports(fact, |change, part| match &mut self.standing[change] {
                 Standing::Needed(known) => *known = known.and(part),
                 unseen => {
                     *unseen = Standing::Needed(part);
@@ -65,12 +66,12 @@ impl Analysis {
                 }
             });
         }
-        new
+        kernel.budget.tick(work).map(|()| new)
     }
 
     /// Resolves the kernel's conflict up to the first unique implication point. Levels up to `floor`
     /// may have several decisions, so nothing is learnt from a conflict there.
-    pub fn learn(&mut self, kernel: &mut Kernel, floor: usize) -> Lesson {
+    pub fn learn(&mut self, kernel: &mut Kernel, floor: usize) -> Result<Lesson> {
         self.start(kernel);
         kernel.conflict_facts(&mut self.facts);
         let mut level = 0;
@@ -81,10 +82,10 @@ impl Analysis {
         }
         if level <= floor {
             self.facts.clear();
-            return Lesson::Refutation;
+            return Ok(Lesson::Refutation);
         }
         let from = kernel.domains.start_of(level);
-        let (mut open, mut change) = (self.need_facts(kernel, from), kernel.domains.changes.len());
+        let (mut open, mut change) = (self.need_facts(kernel, from)?, kernel.domains.changes.len());
         let asserted = loop {
             change -= 1;
             let Standing::Needed(wanted) = self.standing[change] else { continue };
@@ -92,7 +93,7 @@ impl Analysis {
                 break wanted;
             }
             kernel.explain(change, wanted, &mut self.facts);
-            open = open - 1 + self.need_facts(kernel, from);
+            open = open - 1 + self.need_facts(kernel, from)?;
         };
 
         let mut earlier = std::mem::take(&mut self.earlier);
@@ -101,7 +102,7 @@ impl Analysis {
         earlier.retain(|&change| !self.follows(kernel, change, levels, 0));
         let lesson = self.write_clause(kernel, asserted, &mut earlier);
         self.earlier = earlier;
-        lesson
+        Ok(lesson)
     }
 
     /// Whether a change follows from those that the nogood needs.
@@ -166,26 +167,26 @@ impl Analysis {
     }
 
     /// The changes that the kernel's conflict rests on, in order, each with the part of it that matters.
-    pub fn cone(&mut self, kernel: &mut Kernel) -> Vec<(usize, Literal)> {
+    pub fn cone(&mut self, kernel: &mut Kernel) -> Result<Vec<(usize, Literal)>> {
         let mut facts = Vec::new();
         kernel.conflict_facts(&mut facts);
         self.cone_of(kernel, facts)
     }
 
     /// The same for some true literals.
-    pub fn cone_of(&mut self, kernel: &mut Kernel, facts: Vec<Literal>) -> Vec<(usize, Literal)> {
+    pub fn cone_of(&mut self, kernel: &mut Kernel, facts: Vec<Literal>) -> Result<Vec<(usize, Literal)>> {
         self.start(kernel);
         self.facts = facts;
-        self.need_facts(kernel, 0);
+        self.need_facts(kernel, 0)?;
         let mut cone = Vec::new();
         for change in (0..kernel.domains.changes.len()).rev() {
             if let Standing::Needed(wanted) = self.standing[change] {
                 cone.push((change, wanted));
                 kernel.explain(change, wanted, &mut self.facts);
-                self.need_facts(kernel, 0);
+                self.need_facts(kernel, 0)?;
             }
         }
         cone.reverse();
-        cone
+        Ok(cone)
     }
 }

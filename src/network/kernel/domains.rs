@@ -260,17 +260,19 @@ impl Domains {
     }
 
     /// Reports the changes that make a true literal so, the latest first, each with the part that it accounts for.
+    /// Returns the work that it took.
     #[inline]
-    pub(crate) fn supports(&self, literal: Literal, mut each: impl FnMut(usize, Literal)) {
-        let mut at = self.last[literal.slot()];
+    pub(crate) fn supports(&self, literal: Literal, mut each: impl FnMut(usize, Literal)) -> usize {
+        let (mut at, mut passed) = (self.last[literal.slot()], 0);
         if literal.is_wide() {
             while let Some(change) = self.changes.get(at as usize) {
                 if !literal.holds_in(change.before) {
-                    return each(at as usize, literal);
+                    each(at as usize, literal);
+                    break;
                 }
-                at = change.previous;
+                (at, passed) = (change.previous, passed + 1);
             }
-            return;
+            return passed;
         }
         let mut unexplained = !literal.data & self.root[literal.slot()];
         while unexplained != 0
@@ -282,6 +284,7 @@ impl Domains {
             }
             at = change.previous;
         }
+        0
     }
 }
 

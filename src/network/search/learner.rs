@@ -173,9 +173,9 @@ impl<'a> Learner<'a> {
         if kernel.is_refuted {
             return Ok(false);
         }
-        let Lesson::Clause { level, span } = self.analysis.learn(kernel, self.floor()) else {
+        let Lesson::Clause { level, span } = self.analysis.learn(kernel, self.floor())? else {
             let cone =
-                self.analysis.cone(kernel).into_iter().map(|(change, _)| kernel.domains.changes[change]);
+                self.analysis.cone(kernel)?.into_iter().map(|(change, _)| kernel.domains.changes[change]);
             self.core.extend(cone.filter(|it| it.antecedent == Antecedent::Decision).map(|it| it.literal));
             self.backtrack(kernel, 0);
             kernel.is_refuted = self.core.is_empty();
@@ -184,7 +184,7 @@ impl<'a> Learner<'a> {
         self.conflicts += 1;
         let own = &mut self.yields[self.chooser.guide as usize];
         (own.conflicts, own.spans) = (own.conflicts + 1, own.spans + span as u64);
-        kernel.budget.reached(self.conflicts as usize, "conflicts learnt from");
+        kernel.budget.reached(self.conflicts as usize, "conflict met");
         kernel.budget.tick(50 + 15 * self.analysis.involved.len())?;
         self.chooser.blame(&self.analysis.involved, &kernel.domains);
         if let Some(outbox) = &mut self.outbox

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use super::branching::Guide;
 use super::portfolio::{GLANCE, Search, UNLIMITED};
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
-use crate::base::{Error, Result};
-use crate::network::kernel::literal::Literal;
+use crate::base::{Error, Random, Result};
+use crate::network::kernel::literal::{Literal, Var};
 use crate::network::variable::NamedVariable;
 
 /// The limit on the candidates of one variable.
 const MOST_CANDIDATES: usize = 1 << 20;
+/// With so many, it is worth a look at whether the limit will be passed.
+const SUSPICIOUS: usize = 1000;
 
 /// Goes through the solutions with no clause to block them. After each, it searches the branches not
 /// taken, deepest first. Those hold the solutions that differ in only a few variables.
@@ -106,9 +108,9 @@ pub(crate) fn candidates(
     // The easy questions go first, since their answers settle many of the hard ones.
     for effort in [GLANCE, UNLIMITED] {
         for (number, NamedVariable { name, var, low, high, .. }) in variables.iter().enumerate() {
-            let mut from = Some(*low);
+            let (mut from, mut is_tried) = (Some(*low), false);
             while let Some(first) = from.filter(|first| first <= high) {
-                search.kernel.budget.reached(number, "variables settled");
+                search.kernel.budget.reached(number, "variable settled");
                 search.kernel.budget.tick(20)?;
                 let next_seen = seen[number].range(first..).next().copied();
                 if next_seen == Some(first) {
@@ -121,7 +123,10 @@ pub(crate) fn candidates(
                     Infeasible => search.require(gap.map(|bound| !bound)).map(|()| from = next_seen)?,
                     Undecided => from = next_seen,
                 }
-                if seen[number].len() > MOST_CANDIDATES {
+                let is_teeming = seen[number].len() >= SUSPICIOUS
+                    && !std::mem::replace(&mut is_tried, true)
+                    && is_teeming(search, *var)?;
+                if is_teeming || seen[number].len() > MOST_CANDIDATES {
                     return Err(Error::new(format_args!(
                         "`{name}` has more than the limit of {MOST_CANDIDATES} candidates"
                     )));
@@ -130,6 +135,23 @@ pub(crate) fn candidates(
         }
     }
     Ok(())
+}
+
+/// Cuts a variable's range into twice as many parts as it may have candidates, and tells whether 128 random parts
+/// each have one. Within the limit, the odds of that are 2⁻¹²⁸.
+fn is_teeming(search: &mut Search, var: Var) -> Result<bool> {
+    search.rewind();
+    let (low, high, parts) =
+        (search.kernel.domains.min(var), search.kernel.domains.max(var), 2 * MOST_CANDIDATES);
+    let (width, random) = (high.abs_diff(low) / parts as u64, &mut Random::new(0));
+    for _ in 0..128 {
+        let first = low.saturating_add_unsigned(width * random.below(parts) as u64);
+        let part = [var.at_least(first), var.at_most(first.saturating_add_unsigned(width.saturating_sub(1)))];
+        if width == 0 || search.find(&part, GLANCE)? != Feasible {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Notes the values of the solution just found, and steers the next toward others.

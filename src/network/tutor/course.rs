@@ -64,7 +64,7 @@ impl Network {
             budget.reserve(BYTES_PER_REMOVAL * (told + step.given.len() + step.removes.len()))?;
             told += step.given.len() + step.removes.len();
             course.steps.push(step);
-            budget.reached(course.steps.len(), "steps");
+            budget.reached(course.steps.len(), "step");
         }
         let taken = course.steps.len();
         settled.inspect(|&variable| keep_grounds_of(variable, &mut course.steps));

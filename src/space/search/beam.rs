@@ -83,7 +83,7 @@ impl Beam {
             self.layer.clear();
             expander.start(space, &mut self.labels, &mut self.next)?;
         } else {
-            expander.budget.reached(self.width.min(self.layer.len()), "states in the beam");
+            expander.budget.reached(self.width.min(self.layer.len()), "state in the beam");
             let part = pass.done..self.layer.len().min(pass.done + Wave::MOST);
             (pass.done, pass.expanded) = (part.end, pass.expanded + part.len());
             expander.expand(space, Parents::Layer(&self.layer, part), &mut self.labels, &mut self.next)?;

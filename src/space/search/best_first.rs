@@ -36,7 +36,7 @@ impl BestFirst {
         if self.expanded.is_none() {
             expander.start(space, &mut self.labels, &mut self.arrivals)?;
         } else {
-            budget.reached(self.labels.len(), "states found");
+            budget.reached(self.labels.len(), "state found");
             let size =
                 if expander.aim.is_uniform { Wave::MOST } else { (before / WAVES).clamp(1, Wave::MOST) };
             self.queue.pop(size, ceiling, &mut self.popped);

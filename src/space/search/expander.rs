@@ -138,7 +138,7 @@ impl<'s> Expander<'s> {
         let (mut brood, budget) = (Brood::new(self.aim.words), self.budget);
         let (format, shards) = labels.open();
         let terms = Terms { aim: &self.aim, format, best: self.board.best };
-        budget.reached(0, "states found, and the start states are being listed");
+        budget.reached(0, "state found, and the start states are being listed");
         space.starts(&mut brood.found, budget)?;
         brood.found.costs.fill(0);
         self.effort += brood.found.len() as u64;

@@ -199,7 +199,7 @@ impl<S: Sums> CornerSweep<'_, S> {
     /// Computes the front at `depth` from the one before.
     #[inline]
     fn advance(&self, depth: usize, previous: &[Quad<S>], next: &mut [Quad<S>]) -> Result<()> {
-        self.budget.reached(depth, "rows swept");
+        self.budget.reached(depth, "row swept");
         S::advance([self.row(depth - 1), self.row(self.side - depth)], previous, next, self.budget)
     }
 

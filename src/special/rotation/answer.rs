@@ -283,11 +283,8 @@ impl Solver for Rotation {
             } else {
                 0u8.into()
             })),
-            Ask::Sample { n, seed } => Ok(Outcome::Samples(if is_possible()? {
-                network()?.sample(n as usize, seed, budget)?
-            } else {
-                Vec::new()
-            })),
+            Ask::Sample { n, seed } if is_possible()? => network()?.sample(n, seed, budget),
+            Ask::Sample { .. } => Ok(Outcome::Samples(Vec::new())),
             Ask::List { n } if is_possible()? => Solutions::new(&network()?, budget)?.list(n as usize),
             Ask::List { .. } => Ok(Outcome::List { solutions: Vec::new(), complete: true }),
             Ask::Candidates => self.all_candidates(cx),

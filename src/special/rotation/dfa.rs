@@ -131,7 +131,7 @@ impl Dfa {
         let (mut pending, mut edges) = (std::collections::VecDeque::from([start]), Vec::new());
         let mut from = 0;
         while let Some(state) = pending.pop_front() {
-            budget.reached(from, "states of the rules' automaton");
+            budget.reached(from, "state of the rules' automaton");
             let watching = || monitors.iter().zip(state.iter().copied());
             let cost = watching().map(|(monitor, at)| monitor.cost(at)).fold(20, usize::saturating_add);
             for symbol in 0..symbols {

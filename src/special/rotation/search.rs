@@ -235,7 +235,7 @@ impl<'a> BranchAndCut<'a> {
         let (mut flow, mut depth, mut cut) = (root, 0, None);
         loop {
             self.flows += 1;
-            self.budget.reached(self.flows, "flows tried");
+            self.budget.reached(self.flows, "flow tried");
             push(&mut tree, TreeNode { depth, cut, pruned: flow.is_none() }, self.budget)?;
             if let Some(flow) = flow.map(Rc::new) {
                 let cuts = match brancher.branch(&flow.values, self.budget)? {
