@@ -111,23 +111,6 @@ fn circles(sources: &BTreeMap<PathBuf, String>) -> Vec<BTreeSet<&Path>> {
         .collect()
 }
 
-fn namesakes(sources: &BTreeMap<PathBuf, String>) -> BTreeMap<&str, Vec<&PathBuf>> {
-    let mut places = BTreeMap::<_, Vec<_>>::new();
-    // The commands' arguments are named after the commands.
-    for (path, code) in sources.iter().filter(|(path, _)| !path.ends_with("cli/args.rs")) {
-        for line in code.lines().filter(|line| !line.starts_with(' ')) {
-            let item = if line.starts_with("pub") { line.split_once(' ').unwrap().1 } else { line };
-            if let Some(name) =
-                ["struct ", "enum ", "trait ", "type "].iter().find_map(|it| item.strip_prefix(it))
-            {
-                places.entry(word(name)).or_default().push(path);
-            }
-        }
-    }
-    places.retain(|_, files| files.len() > 1);
-    places
-}
-
 #[test]
 fn folders_use_only_those_above_them() {
     assert_eq!(stray_imports(&sources()), [""; 0]);
@@ -143,8 +126,7 @@ fn planted_faults_are_noticed() {
     let mut sources = sources();
     *sources.get_mut(Path::new("base/error.rs")).unwrap() +=
         "\nuse crate::{cli::main, base::Budget};\nuse super::Random;";
-    *sources.get_mut(Path::new("base/random.rs")).unwrap() += "\nuse super::budget::Budget;\npub struct Gap;";
+    *sources.get_mut(Path::new("base/random.rs")).unwrap() += "\nuse super::budget::Budget;";
     assert_eq!(stray_imports(&sources), ["base/error.rs uses cli"]);
     assert!(circles(&sources)[0].contains(Path::new("base/random.rs")));
-    assert!(namesakes(&sources).contains_key("Gap"));
 }

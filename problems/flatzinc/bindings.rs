@@ -3,8 +3,8 @@
 //! Many only name something that the network can say directly: a bool as an integer, a comparison with a
 //! constant, or another variable plus a constant. Those get no variable, and their definitions are dropped.
 
-use engine::Network;
 use engine::network::{Literal, Relation, Var};
+use engine::{Budget, Network, Result};
 
 use super::builtins::{Form, Kind};
 use super::program::{Constraint, Operand, Program};
@@ -36,11 +36,12 @@ pub struct Bindings<'a> {
 
 impl<'a> Bindings<'a> {
     /// The variables in `named` become the network's own, in this order.
-    pub fn new(program: &'a Program, named: Vec<(usize, String)>) -> Self {
+    pub fn new(program: &'a Program, named: Vec<(usize, String)>, budget: &Budget) -> Result<Self> {
         let (states, is_absorbed) =
             (vec![State::Free; program.variables.len()], vec![false; program.constraints.len()]);
         let mut bindings = Self { program, network: Network::new(), states, is_absorbed };
         for (number, constraint) in program.constraints.iter().enumerate() {
+            budget.tick(5)?;
             if let Some(variable) = bindings.candidates(constraint).into_iter().flatten().find(|&it| {
                 matches!(bindings.states[it], State::Free) && named.len() < program.variables.len()
             }) {
@@ -51,15 +52,18 @@ impl<'a> Bindings<'a> {
             bindings.network.integer("nothing", 0..=0);
         }
         for (variable, name) in named {
+            budget.tick(50)?;
             let number = match program.variables[variable].is_bool {
                 true => bindings.network.variable(name, ["false", "true"]),
                 false => bindings.network.integer(name, bindings.hull(variable)),
             };
             bindings.states[variable] = State::Bound(Binding::Integer(bindings.network.var(number)));
         }
-        (0..program.variables.len())
-            .for_each(|variable| _ = bindings.resolve(Operand::Variable(variable as u32), 0));
-        bindings
+        for variable in 0..program.variables.len() {
+            budget.tick(5)?;
+            bindings.resolve(Operand::Variable(variable as u32), 0);
+        }
+        Ok(bindings)
     }
 
     fn hull(&self, variable: usize) -> std::ops::RangeInclusive<i64> {

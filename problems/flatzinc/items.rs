@@ -1,7 +1,7 @@
 //! Reads a FlatZinc file item by item, and checks each.
 
 use engine::lang::excerpt;
-use engine::{Error, Input, Result};
+use engine::{Budget, Error, Result};
 use foldhash::HashMap;
 
 use super::builtins::{BUILTINS, Builtin, CONNECTIVES, Form, Kind};
@@ -11,8 +11,6 @@ use super::values::{Reader, Type, Typed, unsupported_float};
 
 /// Places in the pools have 32 bits.
 const MOST_BYTES: usize = 1 << 31;
-/// What a byte of text can become.
-const MOST_GROWTH: usize = 4;
 
 /// The type in a declaration.
 struct Declared {
@@ -22,23 +20,17 @@ struct Declared {
     domain: Option<Slice>,
 }
 
-pub fn read(input: &mut Input) -> Result<Program> {
-    let line = u32::try_from(input.line_number()).unwrap_or(0);
-    let size = input.rest()?.len();
-    if size > MOST_BYTES || !input.fits(MOST_GROWTH * size) {
-        return Err(Error::new("the file is too large for the memory limit, or over the limit of 2 GiB"));
-    }
-    input.unread_line();
-    parse(input.rest()?, line).map_err(|(at, error)| input.place(input.mark().plus(at), error))
-}
-
 /// An error comes with its place in bytes.
-pub fn parse(text: &str, line: u32) -> Result<Program, (usize, Error)> {
+pub fn parse(text: &str, line: u32, budget: &Budget) -> Result<Program, (usize, Error)> {
+    if text.len() > MOST_BYTES {
+        return Err((0, Error::new("the file is over the limit of 2 GiB")));
+    }
     let truths = [("false", Typed::constant(0, Type::Bool)), ("true", Typed::constant(1, Type::Bool))];
     let mut reader = Reader {
         scanner: Scanner::new(text, line),
         program: Program::default(),
         declared: HashMap::from_iter(truths),
+        budget,
     };
     reader.items().map_err(|error| (reader.scanner.at, error)).map(|()| reader.program)
 }
@@ -47,6 +39,7 @@ impl<'t> Reader<'t> {
     fn items(&mut self) -> Result<()> {
         let builtins = HashMap::from_iter(BUILTINS.iter().map(|builtin| (builtin.name, builtin)));
         while !self.scanner.eat_word("solve") {
+            self.budget.tick(50)?;
             if self.scanner.eat_word("constraint") {
                 self.constraint(&builtins)?;
             } else if self.scanner.eat_word("predicate") {
@@ -159,6 +152,9 @@ impl<'t> Reader<'t> {
             self.scanner.expect("=")?;
             self.assigned(&declared)?
         };
+        if self.declared.len() == self.declared.capacity() {
+            self.budget.reserve(3 * self.declared.len() * size_of::<(&str, Typed)>())?;
+        }
         if self.declared.insert(name, value).is_some() {
             return self.scanner.fail_at(place, complaint("is declared twice"));
         }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `scanner`, `values`, `annotations`, `items` | read a file into a `program`, whose predicates are in `builtins` |
 //! | `bindings`, `poster`, `arithmetic`, `globals`, `translate` | state it as a network |
+//! | `ozn` | finds the model's names and shapes of the outputs |
 //! | `output`, `wording` | write solutions and constraints |
 //! | `meaning`, `verify` | evaluate it on plain values |
 //! | `library/` | tells MiniZinc which global constraints to leave whole |
@@ -16,6 +17,7 @@ mod globals;
 mod items;
 mod meaning;
 mod output;
+mod ozn;
 mod poster;
 mod program;
 mod scanner;
@@ -37,10 +39,15 @@ pub struct FlatZinc;
 /// A model. In a spec it is the text of a file.
 #[derive(Deserialize)]
 #[serde(try_from = "Written")]
-pub struct Case {
+pub struct Case(
+    /// The error is the limit that stopped the reading.
+    Result<Parsed>,
+);
+
+struct Parsed {
     program: Arc<Program>,
     /// The variable behind each of the network's.
-    shown: Vec<(usize, String)>,
+    shown: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -56,19 +63,27 @@ impl TryFrom<Written> for Case {
         let placed = |(at, error): (usize, Error)| {
             format!("line {} of the model: {}", 1 + model[..at].matches('\n').count(), error.message())
         };
-        items::parse(&model, 1).map(Self::new).map_err(placed)
+        items::parse(&model, 1, &Budget::default())
+            .map(|program| Self(Ok(Parsed::new(program))))
+            .map_err(placed)
     }
 }
 
 impl Case {
+    fn parsed(&self) -> Result<&Parsed> {
+        self.0.as_ref().map_err(Error::clone)
+    }
+}
+
+impl Parsed {
     fn new(program: Program) -> Self {
-        Self { shown: program.shown(), program: Arc::new(program) }
+        Self { shown: program.shown().map(|it| it.0).collect(), program: Arc::new(program) }
     }
 
     /// By the file's numbers for its variables.
     fn values(&self, solution: Solution) -> Vec<i64> {
         let mut values = vec![0; self.program.variables.len()];
-        self.shown.iter().zip(solution.values()).for_each(|(shown, &value)| values[shown.0] = value);
+        self.shown.iter().zip(solution.values()).for_each(|(&shown, &value)| values[shown] = value);
         values
     }
 }
@@ -96,19 +111,30 @@ Solutions differ in their output variables. A file that minimizes or maximizes i
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {
-        items::read(input).map(Case::new).map(Some)
+        let (line, names) = (u32::try_from(input.line_number()).unwrap_or(0), input.beside("ozn")?);
+        let parsed = input.parse_rest(|text, budget| {
+            let mut program = items::parse(text, line, budget)?;
+            names
+                .iter()
+                .try_for_each(|it| ozn::rename(&mut program, it, budget))
+                .map_err(|limit| (0, limit))?;
+            Ok(Parsed::new(program))
+        })?;
+        Ok(Some(Case(parsed)))
     }
 
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
-        Model::network(translate::network(&case.program, case.shown.clone(), budget)?)
+        let program = &case.parsed()?.program;
+        let named = program.shown().map(|(variable, name)| budget.tick(50).map(|()| (variable, name())));
+        Model::network(translate::network(program, named.collect::<Result<_>>()?, budget)?)
     }
 
     fn show(&self, case: &Case, solution: Solution, _: Style) -> String {
-        output::text(&case.program, &case.values(solution))
+        case.parsed().map(|it| output::text(&it.program, &it.values(solution))).unwrap_or_default()
     }
 
     fn witness(&self, case: &Case, solution: Solution) -> Value {
-        output::json(&case.program, &case.values(solution))
+        case.parsed().map(|it| output::json(&it.program, &it.values(solution))).unwrap_or_default()
     }
 
     fn verdict_json(&self, case: &Case, verdict: Verdict) -> Value {
@@ -116,6 +142,6 @@ Solutions differ in their output variables. A file that minimizes or maximizes i
     }
 
     fn verify(&self, case: &Case, claim: &Claim) -> Result<()> {
-        verify::witness(&case.program, claim)
+        verify::witness(&case.parsed()?.program, claim)
     }
 }

@@ -52,7 +52,7 @@ pub struct Constraint {
     pub name: Slice,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     pub name: Slice,
     pub is_bool: bool,
@@ -74,6 +74,8 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub constraints: Vec<Constraint>,
     pub outputs: Vec<Output>,
+    /// The outputs as the file has them, if `outputs` are as the model has them.
+    pub own_outputs: Vec<Output>,
     /// With whether it is to be least.
     pub objective: Option<(Operand, bool)>,
     pub search: Vec<Branching>,
@@ -121,33 +123,36 @@ impl Program {
 
     /// The variables that tell solutions apart, each with the name that users know, in the order of
     /// output. Without any output, they are those that the compiler did not introduce.
-    pub fn shown(&self) -> Vec<(usize, String)> {
-        let (mut is_listed, mut shown) = (vec![false; self.variables.len()], Vec::new());
-        for output in &self.outputs {
-            for (place, operand) in self.operands[output.operands.range()].iter().enumerate() {
-                let new = operand.variable().filter(|&it| !std::mem::replace(&mut is_listed[it], true));
-                shown.extend(new.map(|variable| (variable, output.name_of(place, self))));
-            }
-        }
-        let own =
-            self.variables.iter().enumerate().filter(|it| self.outputs.is_empty() && !it.1.is_introduced);
-        shown.extend(own.map(|(number, variable)| (number, self.name(variable.name).into())));
-        shown
+    pub fn shown(&self) -> impl Iterator<Item = (usize, impl Fn() -> String)> {
+        let places = self.outputs.iter().flat_map(|output| {
+            let operands = self.operands[output.operands.range()].iter().enumerate();
+            operands.filter_map(move |(place, operand)| Some((operand.variable()?, Some((output, place)))))
+        });
+        let own = (0..self.variables.len())
+            .filter(|&it| self.outputs.is_empty() && !self.variables[it].is_introduced);
+        let mut is_listed = vec![false; self.variables.len()];
+        let new = places
+            .chain(own.map(|it| (it, None)))
+            .filter(move |it| !std::mem::replace(&mut is_listed[it.0], true));
+        new.map(move |(variable, place)| {
+            let name = move || match place {
+                Some((output, place)) => indexed(self.name(output.name), &output.dimensions, place),
+                None => self.name(self.variables[variable].name).into(),
+            };
+            (variable, name)
+        })
     }
 }
 
-impl Output {
-    /// Such as `x[2,3]`.
-    fn name_of(&self, mut place: usize, program: &Program) -> String {
-        let mut indexes = Vec::new();
-        for &(first, last) in self.dimensions.iter().rev() {
-            let length = last.abs_diff(first) as usize + 1;
-            indexes.insert(0, (first + (place % length) as i64).to_string());
-            place /= length;
-        }
-        let name = program.name(self.name);
-        if indexes.is_empty() { name.into() } else { format!("{name}[{}]", indexes.join(",")) }
+/// The name of an array's item, such as `x[2,3]`.
+pub fn indexed(name: &str, dimensions: &[Interval], mut place: usize) -> String {
+    let mut indexes = Vec::new();
+    for &(first, last) in dimensions.iter().rev() {
+        let length = last.abs_diff(first) as usize + 1;
+        indexes.insert(0, (first + (place % length) as i64).to_string());
+        place /= length;
     }
+    if indexes.is_empty() { name.into() } else { format!("{name}[{}]", indexes.join(",")) }
 }
 
 impl<'a> Call<'a> {

@@ -16,7 +16,7 @@ use super::{arithmetic, globals, wording};
 pub fn network(program: &Arc<Program>, named: Vec<(usize, String)>, budget: &Budget) -> Result<Network> {
     budget.reserve(100 * program.variables.len() + 250 * program.constraints.len())?;
     let (names, mut bindings) =
-        (Arc::new(wording::Names::new(program.clone(), &named)), Bindings::new(program, named));
+        (Arc::new(wording::Names::new(program.clone(), &named)), Bindings::new(program, named, budget)?);
     for variable in 0..program.variables.len() {
         budget.tick(10)?;
         confine(&mut bindings, variable, &names);

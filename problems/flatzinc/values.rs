@@ -1,7 +1,7 @@
 //! Reads FlatZinc's expressions into a program's pools.
 
 use engine::lang::excerpt;
-use engine::{Error, Result};
+use engine::{Budget, Error, Result};
 use foldhash::HashMap;
 
 use super::program::{Argument, Interval, Operand, Program, Slice};
@@ -30,6 +30,7 @@ pub struct Reader<'t> {
     pub scanner: Scanner<'t>,
     pub program: Program,
     pub declared: HashMap<&'t str, Typed>,
+    pub budget: &'t Budget,
 }
 
 impl Typed {
@@ -80,6 +81,7 @@ impl Reader<'_> {
     #[inline]
     pub fn list(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         while !self.scanner.eat(close) {
+            self.budget.tick(5)?;
             item(self)?;
             if !self.scanner.eat(",") && self.scanner.peek() != close.as_bytes()[0] {
                 return Err(self.scanner.expected(&format!("`,` or `{close}`")));

@@ -19,7 +19,11 @@ pub fn witness(program: &Arc<Program>, claim: &Claim) -> Result<()> {
         Operand::Constant(constant) => constant == value,
         Operand::Variable(number) => *known[number as usize].get_or_insert(value) == value,
     };
-    for output in &program.outputs {
+    // An answer goes by the file's own names if the model's were not beside it then.
+    let has_own_names = program.own_outputs.iter().all(|it| given.get(program.name(it.name)).is_some());
+    for output in
+        if has_own_names && !program.own_outputs.is_empty() { &program.own_outputs } else { &program.outputs }
+    {
         let (name, operands, mut values) =
             (program.name(output.name), &program.operands[output.operands.range()], Vec::new());
         flatten(&given[name], output.is_bool, &mut values);

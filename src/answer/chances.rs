@@ -72,6 +72,8 @@ pub struct Suspect {
     pub look: usize,
     /// Minus the natural logarithm of the probability, or the density, of what it saw, given all other looks.
     pub surprise: f64,
+    /// The states that only this look rules out were too many to follow, so the surprise may be greater.
+    pub is_lower_bound: bool,
     /// The state that the other looks make likeliest there.
     pub state: String,
     /// How likely they make it.

@@ -280,7 +280,7 @@ impl Budget {
     }
 
     #[inline]
-    fn held(&self) -> u64 {
+    pub(crate) fn held(&self) -> u64 {
         meter::held().wrapping_sub(self.held_at_start).max(0) as u64 + self.charged.get().1
     }
 

@@ -39,8 +39,11 @@ pub fn solve(args: &Flatzinc, registry: &Registry, console: &mut Console) -> Res
     let (started, (ready_after, optimises, solutions, held, statistics)) =
         (Instant::now(), Default::default());
     let mut printer = Printer { args, console, started, ready_after, optimises, solutions, held, statistics };
-    let result = Spec::native(registry, "flatzinc", &args.file)
-        .and_then(|spec| spec.stream(&options, tactics, &mut printer));
+    let result = Spec::native(registry, "flatzinc", &args.file).and_then(|mut spec| {
+        // MiniZinc reads the output by the names in this file.
+        spec.is_alone = true;
+        spec.stream(&options, tactics, &mut printer)
+    });
     printer.conclude(&result)?;
     match result {
         Ok(_) => Ok(()),

@@ -52,6 +52,8 @@ pub(super) struct ForwardPass<'h, 'b, H, S: Chancy> {
     /// If a state that one look rules out is carried on, its value. It shows what the other looks expected.
     ghost: Option<S::Value>,
     starts: Vec<(u32, f64)>,
+    /// The last stage at which ghosts were given up, or 0.
+    pub gave_up_at: usize,
     /// The stage at which each stretch begins, and the layer before it.
     stretches: Vec<(usize, Layer<S::Value>)>,
     visits: Vec<Presence<S>>,
@@ -73,6 +75,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
             semiring,
             budget,
             ghost,
+            gave_up_at: 0,
             starts,
             stretches,
             visits,
@@ -146,7 +149,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
             *layer = self.starts.iter().map(|start| (start.0, self.semiring.one())).collect();
             self.fits.extend(self.starts.iter().map(|start| start.1));
         }
-        Ok(left_out + self.observe(layer)?)
+        Ok(left_out + self.observe(stage, layer)?)
     }
 
     #[inline]
@@ -196,7 +199,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
     }
 
     #[inline]
-    fn observe(&mut self, layer: &mut Layer<S::Value>) -> Result<f64> {
+    fn observe(&mut self, stage: usize, layer: &mut Layer<S::Value>) -> Result<f64> {
         let top = highest(&self.fits);
         make_room(&mut self.stops, 1, self.budget)?;
         make_room(&mut self.visits, layer.len(), self.budget)?;
@@ -219,6 +222,7 @@ impl<'h, 'b, H: Hidden, S: Chancy> ForwardPass<'h, 'b, H, S> {
         }
         layer.truncate(kept);
         if ghosts > FEW_GHOSTS.max(layer.len() - ghosts) {
+            self.gave_up_at = self.gave_up_at.max(stage);
             layer.retain(|entry| Some(&entry.1) != self.ghost.as_ref());
         }
         self.budget.tick(10 + 5 * self.fits.len()).map(|()| top)

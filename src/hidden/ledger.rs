@@ -29,13 +29,15 @@ pub(super) struct Ledger {
     is_possible: Vec<bool>,
     /// For each look, the state that the others make likeliest, and how likely.
     expected: Vec<(u32, f32)>,
+    /// The surprises of so many first looks are only lower bounds.
+    pub bounded: usize,
 }
 
 impl Ledger {
     pub fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
         let least = if looks.saturating_mul(states) > FEW { NEGLIGIBLE } else { 0.0 };
         let posterior = Posterior { log_likelihood, ..Posterior::default() };
-        Self { posterior, least, is_possible: vec![false; states], expected: Vec::new() }
+        Self { posterior, least, is_possible: vec![false; states], expected: Vec::new(), bounded: 0 }
     }
 
     /// `whole` is the sum of the weights.
@@ -68,7 +70,7 @@ impl Ledger {
     }
 
     pub fn finish(self, hidden: &mut impl Hidden, budget: &Budget) -> Result<Posterior> {
-        let Self { mut posterior, expected, is_possible, .. } = self;
+        let Self { mut posterior, expected, is_possible, bounded, .. } = self;
         // A state that is never listed still has a name, and so a column.
         let listed = posterior.listed.len();
         posterior.listed.extend((0..).zip(is_possible).filter(|it| it.1).map(|it| (it.0, 0.0)));
@@ -98,6 +100,7 @@ impl Ledger {
             posterior.suspects.push(Suspect {
                 look,
                 surprise,
+                is_lower_bound: look < bounded,
                 state,
                 probability: probability.into(),
                 contrast,

@@ -37,6 +37,7 @@ fn smooth(hidden: &mut impl Hidden, ghost: Option<Scaled>, budget: &Budget) -> R
         later: Vec::new(),
         futures: Vec::new(),
     };
+    smoother.ledger.bounded = pass.gave_up_at;
     pass.rewind(|markov, stop| {
         if stop.stage > 0 {
             smoother.look_ahead(markov, &stop, budget)?;

@@ -17,6 +17,7 @@ pub(crate) mod ron;
 mod table;
 mod tape;
 mod tidy;
+mod whole;
 
 pub(crate) use crate::lang::PackedArray;
 pub use clock::LogClock;
@@ -103,6 +104,8 @@ pub struct Input<'a> {
     /// `None` for a string from a spec, whose errors are placed by the spec.
     file: Option<Arc<str>>,
     limits: Limits,
+    /// What a file that is one case also depends on.
+    pub(crate) surroundings: Surroundings,
     buffer: String,
     /// Where `buffer` starts in the file.
     base: Position,
@@ -115,6 +118,15 @@ pub struct Input<'a> {
     fresh_from: u64,
     name: Option<String>,
     memo: Option<Box<dyn Any + Send>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Surroundings {
+    pub cancel: Option<crate::base::Cancel>,
+    /// Where the file is, if those beside it may be read.
+    pub path: Option<std::path::PathBuf>,
+    /// The time and the bytes that the last case took to read, if it was read whole.
+    pub spent: Option<(std::time::Duration, u64)>,
 }
 
 impl Input<'static> {
@@ -139,6 +151,7 @@ impl<'a> Input<'a> {
             tape: None,
             file,
             limits,
+            surroundings: Surroundings::default(),
             buffer,
             base: start,
             case_start: start,

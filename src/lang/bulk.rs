@@ -22,6 +22,20 @@ impl PackedArray {
     /// A larger array is refused by its lengths, and so needs no values.
     pub const MOST_VALUES: usize = MOST_ELEMENTS;
 
+    /// Its values, if they are reals.
+    pub(super) fn reals(&self) -> impl Iterator<Item = f64> {
+        let bytes = if self.scalar == Type::REAL { (*self.values).as_ref() } else { &[] };
+        bytes.as_chunks().0.iter().map(|&word| f64::from_ne_bytes(word))
+    }
+
+    /// Turns whole reals into integers.
+    pub(super) fn make_whole(&mut self) {
+        if self.scalar == Type::REAL {
+            let bytes = Vec::from_iter(self.reals().flat_map(|real| (real as i64).to_ne_bytes()));
+            (self.scalar, self.values) = (Type::INT, std::sync::Arc::new(bytes));
+        }
+    }
+
     pub(super) fn unpacked(&self, budget: &Budget) -> Result<Datum> {
         self.part(&self.lengths, &mut (*self.values).as_ref().as_chunks().0.iter().copied(), budget)
     }

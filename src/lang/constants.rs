@@ -52,10 +52,9 @@ impl Constants {
             matches!(syntax, Syntax::Call(_))
                 || matches!(syntax, Syntax::Name(name) if names.contains(&**name))
         };
-        let is_plain =
-            |it: &Definition| it.value.site.source.origin == Origin::Data || !it.value.has(&is_computed);
+
         let (plain, computed): (Vec<_>, Vec<_>) =
-            all.drain(self.declared.len()..).partition(|it| is_plain(it));
+            all.drain(self.declared.len()..).partition(|it| !it.value.has(&is_computed));
         [plain, all, computed].concat()
     }
 
@@ -73,7 +72,11 @@ impl Constants {
         let is_real = |syntax: &Syntax| matches!(syntax, Syntax::Real(_));
         let may_be_whole = |it: &Definition| {
             it.value.site.source.origin == Origin::Data
-                && it.value.has(&|syntax| matches!(*syntax, Syntax::Real(real) if is_whole(real)))
+                && it.value.has(&|syntax| match syntax {
+                    Syntax::Real(real) => is_whole(*real),
+                    Syntax::Packed(array) => array.reals().any(is_whole),
+                    _ => false,
+                })
                 && !self.declared.iter().any(|own| own.name == it.name && own.value.has(&is_real))
         };
         if as_written.as_ref().err().is_none_or(Error::is_limit) || !of_case.iter().any(may_be_whole) {
@@ -109,6 +112,7 @@ impl Constants {
 fn make_whole(node: &mut Node) {
     match node.syntax {
         Syntax::Real(real) if is_whole(real) => node.syntax = Syntax::Number(real as i64),
+        Syntax::Packed(ref mut array) if array.reals().all(is_whole) => array.make_whole(),
         _ => node.children.iter_mut().for_each(make_whole),
     }
 }

@@ -70,7 +70,7 @@ impl Field {
             Ok(Definition {
                 name: name.clone(),
                 value: self.tree(value, &mut name.clone(), &self.site_of(name))?,
-is_helper: false,
+                is_helper: false,
             })
         };
         entries.iter().map(entry).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -57,6 +58,8 @@ pub(crate) struct Label {
     /// Boxed, because labels are moved about and most cases have neither name nor question.
     pub common: Option<Box<Common>>,
     pub native: Option<NativePlace>,
+    /// The time and the bytes that reading it took, where those count.
+    pub spent: Option<Box<(Duration, u64)>>,
 }
 
 /// The index of a case's native file, and the line and column at which it starts there.
@@ -211,7 +214,7 @@ impl<P: Problem> Batch for TypedBatch<'_, P> {
         let Some(Entry { common, case }) = self.instance.listed.get(number as usize - 1) else {
             return false;
         };
-        let label = Label { number, common: Some(Box::new(common.clone())), native: None };
+        let label = Label { number, common: Some(Box::new(common.clone())), native: None, spent: None };
         self.cases.push(BoundCase { problem: &self.instance.problem, case: Held::Listed(case), label });
         true
     }
@@ -223,7 +226,12 @@ impl<P: Problem> Batch for TypedBatch<'_, P> {
         self.cases.push(BoundCase {
             problem,
             case: Held::Read(case),
-            label: Label { number, common, native: Some(*place) },
+            label: Label {
+                number,
+                common,
+                native: Some(*place),
+                spent: input.surroundings.spent.take().map(Box::new),
+            },
         });
         Ok(true)
     }

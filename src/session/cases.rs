@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use super::options::Options;
 use super::spec::{NativeFile, Spec};
-use crate::base::budget::Limits;
+use crate::base::budget::{Cancel, Limits};
 use crate::base::error::{Error, Result};
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::base::text::counted;
@@ -30,6 +30,7 @@ pub(super) struct Cases<'s> {
     spec: &'s Spec,
     selection: Selection,
     limits: Limits,
+    cancel: Option<Cancel>,
     /// Cases passed so far, taken or not.
     passed: u64,
     next_file: usize,
@@ -74,7 +75,16 @@ impl Spec {
                 Error::new("the spec has no cases").help("add `cases` or `input`, or pass --input FILE");
             return Err(self.source.in_field("problem", error));
         }
-        Ok(Cases { spec: self, selection, limits, passed: 0, next_file: 0, file: None, finished: false })
+        Ok(Cases {
+            spec: self,
+            selection,
+            limits,
+            cancel: options.cancel.clone(),
+            passed: 0,
+            next_file: 0,
+            file: None,
+            finished: false,
+        })
     }
 }
 
@@ -168,6 +178,10 @@ impl Cases<'_> {
             }
         };
         let mut input = Input::new(source, name, self.limits);
+        input.surroundings.cancel.clone_from(&self.cancel);
+        if let (NativeFile::Given(path) | NativeFile::Named(path), false) = (file, self.spec.is_alone) {
+            input.surroundings.path = Some(path.clone());
+        }
         self.spec.attached.iter().for_each(|arrays| input.keep(arrays.clone()));
         if input.at_end()? {
             return Err(input.cut_short("the first case").help("the file is empty"));

@@ -43,6 +43,8 @@ struct BeliefJson<'a, S, P> {
 struct SuspectJson<'a> {
     look: usize,
     surprise: f64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    at_least: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +95,7 @@ impl Serialize for ChanceAnswer<'_> {
             posterior.suspects.iter().map(|it| SuspectJson {
                 look: it.look + 1,
                 surprise: it.surprise,
+                at_least: it.is_lower_bound,
                 time: names.time(it.look),
                 line: it.contrast.line,
                 read: it.contrast.read.as_deref(),

@@ -30,17 +30,23 @@ pub(super) fn write_probabilities(posterior: &Posterior, names: &dyn Names, out:
         let _ = writeln!(out, "suspects, where the usual surprise is {:.1}:", posterior.usual_surprise + 0.0);
     }
     suspects.for_each(|suspect| _ = writeln!(out, "  {}", printable(&accusation(suspect, names))));
+    if let more @ 1.. = posterior.outstanding().skip(MOST_SUSPECTS).count() {
+        let is_cut = more + MOST_SUSPECTS == posterior.suspects.len();
+        let _ = writeln!(
+            out,
+            "  and {}{more} more; --format csv has every look's surprise",
+            if is_cut { "at least " } else { "" }
+        );
+    }
 }
 
 pub(super) fn accusation(suspect: &Suspect, names: &dyn Names) -> String {
-    let Suspect { look, surprise, state, probability, contrast } = suspect;
+    let Suspect { look, surprise, is_lower_bound, state, probability, contrast } = suspect;
     let mut text = look_name(*look, names);
     contrast.line.iter().for_each(|line| _ = write!(text, ", line {line}"));
-    let _ = if surprise.abs() < 1e9 {
-        write!(text, ": surprise {surprise:.1}; ")
-    } else {
-        write!(text, ": surprise {surprise:.1e}; ")
-    };
+    text.push_str(if *is_lower_bound { ": surprise at least " } else { ": surprise " });
+    let _ =
+        if surprise.abs() < 1e9 { write!(text, "{surprise:.1}; ") } else { write!(text, "{surprise:.1e}; ") };
     contrast.read.iter().for_each(|read| _ = write!(text, "read {read}; "));
     let expected = contrast.expected.as_ref().map(|it| format!("{it} from ")).unwrap_or_default();
     format!("{text}expected {expected}{state} ({})", percent(*probability))

@@ -33,6 +33,8 @@ pub struct Spec {
     pub(super) attached: Option<Attached>,
     /// What a caller spent on converting each case's data. The last holds for all later cases too.
     pub(super) spent: Vec<Spent>,
+    /// No file beside a native one is to be read.
+    pub(crate) is_alone: bool,
 }
 
 /// Time and memory that went into a case before the engine had it.
@@ -159,6 +161,7 @@ impl Spec {
             defined,
             attached,
             spent,
+            is_alone: false,
         };
         spec.lend_log_files();
         if let Some(input) = &spec.header.input {
@@ -190,6 +193,7 @@ impl Spec {
             defined: Vec::new(),
             attached: None,
             spent: Vec::new(),
+            is_alone: false,
         }
     }
 
@@ -291,10 +295,12 @@ impl Spec {
             .for_each(|it| it.1.store(true, Relaxed));
     }
 
-    /// Counts against a case's limits what the caller spent on it.
+    /// Counts against a case's limits what the caller, or the reading of its file, spent on it.
     #[inline]
     pub(super) fn charge(&self, case: &dyn AnyCase, budget: &Budget) -> Result<()> {
-        let Some(last) = self.spent.last() else { return Ok(()) };
+        let Some(last) = self.spent.last() else {
+            return case.label().spent.as_deref().map_or(Ok(()), |&(time, bytes)| budget.charge(time, bytes));
+        };
         let &Spent { time, bytes, is_cut } = self.spent.get(case.label().number as usize - 1).unwrap_or(last);
         budget.charge(time, bytes)?;
         if is_cut {

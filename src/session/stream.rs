@@ -1,7 +1,5 @@
 //! Solutions one by one, as the search finds them.
 
-use std::time::Instant;
-
 use super::job::{Job, Usage};
 use super::options::Options;
 use super::spec::Spec;
@@ -31,11 +29,10 @@ impl Spec {
         tactics: Tactics,
         follower: &mut dyn Follower,
     ) -> Result<bool> {
-        let (started, follower) = (Instant::now(), std::sync::Mutex::new(follower));
+        let follower = std::sync::Mutex::new(follower);
         self.about_one_case(options, |case| {
             let mut follower = follower.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-            let time_left = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-            let budget = &options.budget().alone(time_left);
+            let budget = &options.budget();
             let (solver, ask) = Job { spec: self, options, usage: &Usage::default() }.model(case, budget)?;
             let wants_several = follower.begin(ask != Ask::Solve);
             let ask = if ask == Ask::Solve && !wants_several { Ask::Satisfy } else { ask };

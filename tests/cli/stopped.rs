@@ -93,3 +93,16 @@ fn the_analysis_of_one_conflict_counts_as_work() {
     let output = engine(&["solve", "tests/cli/faults/creep-time-limit.ron", "--work-limit=100000000"]);
     assert_eq!((output.code, &*output.stdout), (3, "unknown\n"));
 }
+
+#[test]
+fn the_limits_hold_while_flatzinc_is_read() {
+    let variables = String::from_iter((0..50_000).map(|it| format!("var 0..9: v{it} :: output_var;\n")));
+    // The fault at the end shows that reading stops before it.
+    let file = scratch("big.fzn", variables + "no item;");
+    assert_eq!(engine(&["solve", &file]).code, 2);
+    for limit in ["--max-memory=2M", "--work-limit=1000", "--time-limit=0.000001"] {
+        let output = engine(&["solve", &file, limit, "--format=json"]);
+        assert_eq!((output.code, &output.json()[0]["status"]), (3, &"unknown".into()), "{output:?}");
+    }
+    assert_eq!(engine(&["flatzinc", &file, "--max-memory=2M"]).stdout, "=====UNKNOWN=====\n");
+}

@@ -306,3 +306,25 @@ fn a_move_keeps_a_share_that_floating_point_cannot_hold() {
     };
     assert_eq!([last(17), last(19)], ["s=a", "s=b"].map(|it| Some(it.into())));
 }
+
+#[test]
+fn flatzinc_has_the_names_and_shapes_of_the_ozn_file_beside_it() {
+    let (file, flat) =
+        ("tests/cli/faults/names.fzn", scratch("names.fzn", read("tests/cli/faults/names.fzn")));
+    let why = engine(&["why", file, "--var=cell[1,1]", "--state=2"]);
+    assert!(why.stdout.starts_with("2 at cell[1,1] is impossible"), "{why:?}");
+    let [named, unnamed] = [file, &flat].map(|it| engine(&["solve", it, "--format=json"]));
+    assert_eq!(named.json()[0]["answer"]["values"]["cell"][1][1], 2);
+    for answers in [named.stdout, unnamed.stdout] {
+        assert!(
+            engine(&["verify", file, "--answers", &scratch("answers", answers)])
+                .stdout
+                .starts_with("witnesses: 1 valid")
+        );
+    }
+    // MiniZinc itself reads the solver's output by the flat names.
+    assert!(engine(&["flatzinc", file]).stdout.starts_with("X_INTRODUCED_0_ = array1d(1..4, "));
+    std::fs::write(flat.replace(".fzn", ".ozn"), read("tests/cli/faults/names.ozn").replace("_0_", "_9_"))
+        .unwrap();
+    assert!(engine(&["solve", &flat]).stdout.contains("X_INTRODUCED_0_ = "));
+}

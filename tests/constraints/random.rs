@@ -111,7 +111,8 @@ fn constraints_agree_with_enumeration() {
         // A spec that asks for it may have no positive price, but any spec may be asked for its worst solution.
         let mut options = engine::Options::default();
         (options.ask, options.case) = (Some(engine::Ask::Maximize), Some(5));
-        let worst = &engine::Registry::builtin().solve(&spec, &options).unwrap()[0].json["answer"];
+        let line = &engine::Registry::builtin().solve(&spec, &options).unwrap()[0].json;
+        let worst = &line["answer"];
         assert_eq!(worst["cost"].as_i64(), solutions.iter().map(|it| it.1).max(), "{spec}");
         assert!(
             answer(5)["cost"] == worst["cost"]
@@ -152,12 +153,15 @@ fn constraints_agree_with_enumeration() {
             continue;
         }
         solved += 1;
-        let shown = [1, 2, 4, 5]
-            .map(|at| &answer(at)["values"])
+        let shown = [answer(1), answer(2), answer(4), worst]
+            .map(|it| &it["values"])
             .into_iter()
             .chain(answer(7)["samples"].as_array().unwrap());
         assert!(shown.map(Value::to_string).all(|values| all.contains(&values)), "{spec}");
-        let stored = Vec::from_iter([1, 2, 3, 4, 5, 7].map(|at| answers[at].to_string())).join("\n");
+        let stored = Vec::from_iter(
+            [1, 2, 3, 4, 7].map(|at| &answers[at]).into_iter().chain([line]).map(Value::to_string),
+        )
+        .join("\n");
         let verification = loaded.verify("answers", stored.as_bytes(), options).unwrap();
         assert!(
             verification.valid >= 8 && verification.broken.is_empty() && verification.errors.is_empty(),

@@ -4,6 +4,7 @@ mod builtins;
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
+mod compilers;
 mod minizinc;
 mod optimising;
 

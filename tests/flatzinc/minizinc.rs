@@ -20,28 +20,31 @@ fn minizinc(model: &str, options: &[&str]) -> String {
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
+/// Each with the predicate that it should become.
+pub const GLOBALS: [(&str, &str); 17] = [
+    ("all_different(x)", "fzn_all_different_int"),
+    ("table([it | it in x], [| 0, 1, 2, 3 | 3, 3, 1, 0 | 9, 1, 1, 1 |])", "engine_table"),
+    ("regular([it | it in x], 2, 3, [| 1, 2, 0 | 2, 1, 1 |], 1, {2})", "engine_regular"),
+    ("circuit(x)", "engine_circuit"),
+    ("subcircuit(x)", "engine_subcircuit"),
+    ("inverse(x, array1d(0..3, [x[1], x[0], x[3], x[2]]))", "engine_inverse"),
+    ("cumulative([it | it in x], [1, 2, 2, 1], [2, 1, 2, 1], 3)", "fzn_cumulative"),
+    ("disjunctive([x[0], x[1], x[2]], [1, x[3], 1])", "fzn_disjunctive"),
+    ("diffn([x[0], x[1]], [x[2], x[3]], [2, 1], [2, 3])", "fzn_diffn"),
+    ("global_cardinality([x[0], x[1], x[2]], [1, 2], [x[3], 1])", "fzn_global_cardinality"),
+    ("global_cardinality(x, [1, 2], [1, 0], [2, 1])", "fzn_global_cardinality"),
+    ("lex_less([x[0], x[1]], [x[2], x[3]])", "fzn_lex_less_int"),
+    ("lex_lesseq([x[0], x[1]], [x[2], x[3]])", "fzn_lex_lesseq_int"),
+    ("min([x[0], x[1], x[2]]) = x[3]", "array_int_minimum"),
+    ("max([x[0], x[1], x[2]]) = x[3]", "array_int_maximum"),
+    ("x[0] = 1 <-> all_different(x)", "int_lin_ne_reif"),
+    ("let { var set of 0..3: s } in card(s) = 2 /\\ forall(it in x)(it in s)", "bool_lin_eq"),
+];
+
 #[test]
 #[ignore = "needs MiniZinc"]
 fn globals_are_native_and_agree_with_their_decompositions() {
-    for (constraint, native) in [
-        ("all_different(x)", "fzn_all_different_int"),
-        ("table([it | it in x], [| 0, 1, 2, 3 | 3, 3, 1, 0 | 9, 1, 1, 1 |])", "engine_table"),
-        ("regular([it | it in x], 2, 3, [| 1, 2, 0 | 2, 1, 1 |], 1, {2})", "engine_regular"),
-        ("circuit(x)", "engine_circuit"),
-        ("subcircuit(x)", "engine_subcircuit"),
-        ("inverse(x, array1d(0..3, [x[1], x[0], x[3], x[2]]))", "engine_inverse"),
-        ("cumulative([it | it in x], [1, 2, 2, 1], [2, 1, 2, 1], 3)", "fzn_cumulative"),
-        ("disjunctive([x[0], x[1], x[2]], [1, x[3], 1])", "fzn_disjunctive"),
-        ("diffn([x[0], x[1]], [x[2], x[3]], [2, 1], [2, 3])", "fzn_diffn"),
-        ("global_cardinality([x[0], x[1], x[2]], [1, 2], [x[3], 1])", "fzn_global_cardinality"),
-        ("global_cardinality(x, [1, 2], [1, 0], [2, 1])", "fzn_global_cardinality"),
-        ("lex_less([x[0], x[1]], [x[2], x[3]])", "fzn_lex_less_int"),
-        ("lex_lesseq([x[0], x[1]], [x[2], x[3]])", "fzn_lex_lesseq_int"),
-        ("min([x[0], x[1], x[2]]) = x[3]", "array_int_minimum"),
-        ("max([x[0], x[1], x[2]]) = x[3]", "array_int_maximum"),
-        ("x[0] = 1 <-> all_different(x)", "int_lin_ne_reif"),
-        ("let { var set of 0..3: s } in card(s) = 2 /\\ forall(it in x)(it in s)", "bool_lin_eq"),
-    ] {
+    for (constraint, native) in GLOBALS {
         let model = format!("array[0..3] of var 0..3: x;\nconstraint {constraint};");
         let compiled = minizinc(&model, &["-c", "--output-fzn-to-stdout"]);
         assert!(compiled.contains(&format!("constraint {native}(")), "{constraint} became {compiled}");

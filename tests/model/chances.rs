@@ -97,7 +97,7 @@ impl Machine {
         let rules = format!(
             r#"state: {{ "x": "0..{STATES}" }}, dead_ends: true, start_chance: "{start:?}[x]", goal: "x != {unfinished}",
             moves: [(name: "go", each: {{ "k": "0..2" }}, set: {{ "x": "{to}[x][k]" }}, chance: "{weight}[x][k]")],
-            readings: {{ "lamp": (type: "0..3", chance: "{lamp:?}[x][lamp] / 10.0"), "gauge": (type: "real", chance:
+            readings: {{ "lamp": (type: "0..3", chance: "{lamp:?}[x][lamp] / 12.0"), "gauge": (type: "real", chance:
                 "if x < 2 {{ 0.9 * normal(gauge, x, 0.5) + normal(gauge, 0, 4) / 10 }} else {{ exp(-abs(gauge - x)) / 2 }}") }}"#
         );
         let entries = self.seen.iter().map(|entry| match entry {
@@ -137,7 +137,7 @@ impl Machine {
         };
         match *entry {
             Entry::Read(lamp, read) => {
-                lamp.map_or(1.0, |it| self.lamp[x][it] as f64 / 10.0) * read.map_or(1.0, gauge)
+                lamp.map_or(1.0, |it| self.lamp[x][it] as f64 / 12.0) * read.map_or(1.0, gauge)
             }
             _ => f64::from(!matches!(*entry, Entry::Look(state) if state == x)),
         }

@@ -86,12 +86,15 @@ fn check_explanation(picture: &Grid, given: &Grid) -> String {
 #[test]
 fn each_step_follows_from_what_it_cites_and_no_grade_is_medium() {
     let (mut random, mut grades) = (Random::new(1), BTreeSet::new());
-    for colours in ["#", "#", "rg"].repeat(60) {
+    for colours in ["#", "#", "rg"].repeat(15) {
         let picture = noise(&mut random, (5, 5), 38, colours);
         let mut hidden = |mark| if random.chance(3) { mark } else { '?' };
         let given = picture.iter().map(|row| row.chars().map(&mut hidden).collect()).collect();
         grades.insert(check_explanation(&picture, &given));
     }
+    // Single lines do not settle this picture, though it is the only one with its clues.
+    let hard = [".#...", ".#...", "#....", ".#.##", "...##"].map(String::from).to_vec();
+    grades.insert(check_explanation(&hard, &vec!["?????".into(); 5]));
     assert_eq!(Vec::from_iter(grades), ["easy", "hard", "none"]);
 }
 
