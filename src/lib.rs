@@ -74,7 +74,7 @@ mod cli;
 #[path = "../problems/mod.rs"]
 mod problems;
 
-pub use answer::{Ask, Contrast, Grade, Model, Strategy};
+pub use answer::{Ask, Contrast, Grade, Model, Series, Strategy};
 pub use base::{Budget, Error, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 pub use cli::main;

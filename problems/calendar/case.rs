@@ -185,7 +185,7 @@ impl Case {
         let also_in = |other: Result<&'_ Calendar>, day: i64| {
             other.and_then(|other| draw::month(other, day + calendar.shift_to(other)?))
         };
-        match self {
+        let mut figures = match self {
             Self::Weekdays { planets, date } => {
                 let day = number(date.get(shelf)?)?;
                 let calendars =
@@ -200,6 +200,14 @@ impl Case {
                 let first = number(*from)?;
                 values.iter().take(MOST_FIGURES).map(|state| draw::month(calendar, first + state)).collect()
             }
+        }?;
+        // Each planet has a value, and so has each look of a search.
+        if values.len() > MOST_FIGURES {
+            figures.push(Figure::note(format!(
+                "These are the first {MOST_FIGURES} of {} months.",
+                values.len()
+            )));
         }
+        Ok(figures)
     }
 }

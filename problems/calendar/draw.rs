@@ -61,6 +61,9 @@ pub fn month(calendar: &Calendar, marked: i64) -> Result<Figure> {
     if calendar.week > 0 {
         title += &format!(", {}", calendar.day_names[calendar.weekday(marked, quiet)? as usize]);
     }
+    if (cells.len() as i64) < month.length {
+        title += &format!("; {} of its {} days are drawn", cells.len(), month.length);
+    }
     let width = columns + usize::from(cells.iter().any(|cell| cell.column == columns));
     let mut figure = Figure::new(title, width, cells.last().map_or(1, |cell| cell.row + 1));
     figure.scale(34.0);

@@ -45,9 +45,9 @@ pub fn figures(sightings: &[Sighting], times: Option<&[i64]>) -> Vec<Figure> {
     const HIDDEN: u32 = 0x7c8696;
 
     let figure = |(look, sighting): (usize, &Sighting)| {
-        let gap = if look == 0 { String::new() } else { format!(", {} min on", sighting.after) };
+        let gap = if look == 0 { String::new() } else { format!(", {} min later", sighting.after) };
         let mut figure = Figure::new(format!("look {}{gap}", look + 1), 34, 17);
-        figure.scale(5.5).rectangle((0.0, 0.0), (34.0, 14.0), PANEL);
+        figure.scale(5.0).rectangle((0.0, 0.0), (34.0, 14.0), PANEL);
         for (index, (digit, letter)) in segments().enumerate() {
             let (column, row) = position(letter);
             let x = [2.0, 9.0, 19.0, 26.0][digit] + [0.0, 1.0, 4.8][column];
@@ -70,5 +70,10 @@ pub fn figures(sightings: &[Sighting], times: Option<&[i64]>) -> Vec<Figure> {
         }
         figure
     };
-    sightings.iter().enumerate().take(MOST_FIGURES).map(figure).collect()
+    let part = match sightings.len() {
+        all if all > MOST_FIGURES => format!(" These are the first {MOST_FIGURES} of {all} looks."),
+        _ => String::new(),
+    };
+    let note = Figure::note(format!("Red segments are lit, and grey ones hidden.{part}"));
+    sightings.iter().enumerate().take(MOST_FIGURES).map(figure).chain([note]).collect()
 }

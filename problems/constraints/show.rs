@@ -1,10 +1,10 @@
 //! A solution as text, as JSON and as a drawing.
 
-use engine::lang::{Datum, Variable};
+use engine::lang::{Datum, Scope, Variable};
 use engine::{Figure, Look, Value};
 
 use super::super::model::grid::{self, Grid, value_of};
-use super::board::{Board, Layout};
+use super::board::{Board, FOLD, Layout, MOST_CELLS, MOST_MARKS};
 use super::checked::Checked;
 use super::clues::Clue;
 
@@ -25,13 +25,17 @@ pub fn text(checked: &Checked, values: &[i64]) -> String {
     if let Some(shown) = shown {
         return shown;
     }
+    variables_text(scope, state, |_| true)
+}
+
+fn variables_text(scope: &Scope, state: &[Datum], is_wanted: impl Fn(&Variable) -> bool) -> String {
     let variable = |it: &Variable| match (it.ty.lengths.len(), value_of(it, state)) {
         (2, cells) if !it.slots.is_empty() => {
             format!("{} =\n  {}", it.name, Grid { scope, scalar: &it.ty.scalar, cells }.rows().join("\n  "))
         }
         (_, value) => format!("{} = {}", it.name, scope.show(&it.ty.scalar, &value).replace(',', ", ")),
     };
-    Vec::from_iter(scope.variables().iter().map(variable)).join("\n")
+    Vec::from_iter(scope.variables().iter().filter(|it| is_wanted(it)).map(variable)).join("\n")
 }
 
 /// The values in a [`text`], as the variables name them. A grid of `show` has them only if it is the variables.
@@ -52,23 +56,14 @@ pub fn names_in(checked: &Checked, text: &str) -> Vec<String> {
         .collect()
 }
 
-/// Calls `draw` on the board of `show` or, without one, on a titled panel for each array.
-fn boards<T>(checked: &Checked, values: Option<&[i64]>, mut draw: impl FnMut(&str, Board) -> T) -> Vec<T> {
-    let (scope, state) = (&checked.scope, values.map(state));
-    let mut draw = |title: &str, layout: &Layout| {
-        let mut board = Board::new(layout, scope, state.as_deref())?;
-        board.find_deciders();
-        Some(draw(title, board))
-    };
-    match &checked.layout {
-        Some(layout) => draw("The puzzle", layout).into_iter().collect(),
-        None => {
-            let panels = Layout::panels(scope, &checked.clues, &checked.cost.site);
-            panels.iter().filter_map(|(title, layout)| draw(title, layout)).collect()
-        }
-    }
+/// `None` if it is too large to draw.
+fn board<'b>(layout: &'b Layout, scope: &'b Scope, state: Option<&[Datum]>) -> Option<Board<'b>> {
+    let mut board = Board::new(layout, scope, state)?;
+    board.find_deciders();
+    Some(board)
 }
 
+/// The board of `show` or, without one, a titled panel for each array.
 pub fn figures(checked: &Checked, values: Option<&[i64]>) -> Vec<Figure> {
     // Whatever belongs to the puzzle and has no place on its board is written below it.
     let is_drawn = |clue: &Clue| match &checked.layout {
@@ -79,14 +74,44 @@ pub fn figures(checked: &Checked, values: Option<&[i64]>) -> Vec<Figure> {
     let undrawn = undrawn.map(|it| format!("{}: {}", it.name, it.spell(&it.revealed, &checked.scope)));
     let of_rules = checked.layout.iter().flat_map(|it| it.notes.clone());
     let mut notes = Vec::from_iter(of_rules.chain(undrawn).chain(checked.own_names()));
-    boards(checked, values, |title, board| board.figure(title, &std::mem::take(&mut notes)))
+    let (scope, state) = (&checked.scope, values.map(state));
+    let mut draw = |title: &str, layout: &Layout, stride| {
+        Some(board(layout, scope, state.as_deref())?.figure(title, &std::mem::take(&mut notes), stride))
+    };
+    if let Some(layout) = &checked.layout {
+        let too_large = format!(
+            "The board is not drawn: it must have 1 to {MOST_CELLS} cells and at most {MOST_MARKS} marks, and take about a second to work out."
+        );
+        // Only a grid of variables has names that go by a row and a column.
+        let has_grid = scope.variables().iter().any(|it| it.ty.lengths.len() >= 2);
+        return vec![draw("The board", layout, has_grid.then_some(1)).unwrap_or(Figure::note(too_large))];
+    }
+    let (mut figures, mut drawn) = (Vec::new(), Vec::new());
+    for (title, mut layout) in Layout::panels(scope, &checked.clues, &checked.cost.site) {
+        let (heading, stride) =
+            if layout.fold() { (format!("{title}, {FOLD} to a row"), FOLD) } else { (title.clone(), 1) };
+        figures.extend(draw(&heading, &layout, Some(stride)).inspect(|_| drawn.push(title)));
+    }
+    // The panels must not pass for the whole solution.
+    let others = state.map(|state| variables_text(scope, &state, |it| !drawn.contains(&it.name)));
+    let others = others.filter(|text| !text.is_empty() && !figures.is_empty());
+    figures.extend(others.map(|text| Figure::listing("The other variables", &text)));
+    figures
 }
 
 pub fn candidates(checked: &Checked, looks: &[Look]) -> Option<String> {
-    let texts = boards(checked, None, |title, mut board| {
+    let text = |layout: &Layout| {
+        let mut board = board(layout, &checked.scope, None)?;
         board.settle(|slot| looks[slot].states().iter());
-        let text = board.text();
-        if checked.layout.is_some() { text } else { format!("{title} =\n  {}", text.replace('\n', "\n  ")) }
-    });
+        Some(board.text())
+    };
+    if let Some(layout) = &checked.layout {
+        return text(layout);
+    }
+    let panels = Layout::panels(&checked.scope, &checked.clues, &checked.cost.site);
+    let titled = |(title, layout): &(String, Layout)| {
+        Some(format!("{title} =\n  {}", text(layout)?.replace('\n', "\n  ")))
+    };
+    let texts = Vec::from_iter(panels.iter().filter_map(titled));
     (!texts.is_empty()).then(|| texts.join("\n"))
 }

@@ -1,6 +1,6 @@
 //! The rules under one case's constants, with their names resolved and their types checked.
 
-use engine::input::Logs;
+use engine::input::{LogClock, Logs};
 use engine::lang::{
     Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Term, Type, Variable,
 };
@@ -23,6 +23,8 @@ pub struct Checked {
     pub looks: Vec<Expr>,
     pub readings: Vec<Reading>,
     pub evidence: Evidence,
+    /// By the clock of its log.
+    pub move_seconds: Option<f64>,
     pub start_chance: Option<Expr>,
     /// A state without a move may end its runs, although there are chances.
     pub dead_ends: bool,
@@ -90,7 +92,8 @@ impl Checked {
         let columns = (&checked.readings[..], rules.clock.as_ref());
         Ok(match Evidence::logged((logs, case.log.as_deref()), columns, &checked.scope, budget)? {
             Some((evidence, timeline)) => {
-                Self { evidence, timeline: Some(timeline), looks: Vec::new(), ..checked }
+                let move_seconds = rules.clock.as_ref().and_then(LogClock::move_seconds);
+                Self { evidence, move_seconds, timeline: Some(timeline), looks: Vec::new(), ..checked }
             }
             None => checked,
         })
@@ -144,6 +147,7 @@ impl Checked {
             looks,
             readings,
             evidence,
+            move_seconds: None,
             start_chance,
             dead_ends: rules.dead_ends,
             timeline,

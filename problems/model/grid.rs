@@ -7,7 +7,7 @@ use serde::Deserialize;
 const INK: u32 = 0x1f2328;
 const PAPER: u32 = 0xffffff;
 const RULE: u32 = 0xc8ccd0;
-const MOST_DRAWN: usize = 10_000;
+pub const MOST_DRAWN: usize = 10_000;
 
 /// The rules' `show`.
 #[derive(Debug, Deserialize)]

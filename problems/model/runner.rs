@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use engine::lang::excerpt;
 use engine::{
-    Ask, Budget, Contrast, Error, Guides, Met, Moment, Pattern, Promise, Result, Space, Successors,
+    Ask, Budget, Contrast, Error, Guides, Met, Moment, Pattern, Promise, Result, Series, Space, Successors,
 };
 
 use super::checked::Checked;
@@ -286,6 +286,14 @@ impl Space for Runner {
 
     fn time(&self, look: usize) -> Option<&str> {
         self.model().evidence.log()?.time(look)
+    }
+
+    fn move_seconds(&self) -> Option<f64> {
+        self.model().move_seconds
+    }
+
+    fn readings(&self) -> Vec<Series> {
+        super::show::series(self.model())
     }
 
     fn modulo(&self) -> Option<u64> {

@@ -1,7 +1,7 @@
-//! A run with each state drawn, and with its variables as JSON values.
+//! A run with each state drawn, and with its variables as JSON values, and the readings for a chart.
 
-use engine::lang::Datum;
-use engine::{Figure, Solution, Value};
+use engine::lang::{Datum, Scalar};
+use engine::{Figure, Moment, Series, Solution, Value};
 
 use super::checked::Checked;
 use super::grid::{self, Grid};
@@ -47,8 +47,37 @@ pub fn figures(checked: &Checked, solution: Solution) -> Vec<Figure> {
         };
         grid_of(checked, &states[at])?.figure(&title)
     };
-    (0..states.len())
-        .filter(|&at| at.min(states.len() - 1 - at) < DRAWN_AT_EACH_END)
-        .filter_map(figure)
-        .collect()
+    let ends = (0..states.len()).filter(|&at| at.min(states.len() - 1 - at) < DRAWN_AT_EACH_END);
+    let mut figures = Vec::from_iter(ends.filter_map(figure));
+    if figures.len() < states.len() {
+        figures.push(Figure::note(format!(
+            "{} of the {} states are drawn: up to {DRAWN_AT_EACH_END} at each end of the run, if they have from 1 to {} cells.",
+            figures.len(),
+            states.len(),
+            grid::MOST_DRAWN
+        )));
+    }
+    figures
+}
+
+pub fn series(checked: &Checked) -> Vec<Series> {
+    let looks = checked.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count();
+    let series = checked.readings.iter().enumerate().map(|(index, reading)| {
+        let variable = &reading.variable;
+        let is_number = matches!(variable.ty.scalar, Scalar::Int | Scalar::Real);
+        let symbols = if is_number {
+            Vec::new()
+        } else {
+            (0..=variable.last_code()).map(|code| variable.value(code)).collect()
+        };
+        let number = |value: i64| match variable.ty.scalar {
+            Scalar::Real => Some(reading.datum(value).real()),
+            Scalar::Int => Some(value as f64),
+            _ => symbols.iter().position(|symbol| symbol.int() == value).map(|code| code as f64),
+        };
+        let values = (0..looks).map(|look| number(checked.evidence.value(look, index)?));
+        let words = symbols.iter().map(|symbol| checked.scope.show(&variable.ty.scalar, symbol));
+        Series::new(&variable.name, values.collect(), words.collect())
+    });
+    series.collect()
 }

@@ -10,6 +10,8 @@ const RULE: u32 = 0x9aa5b1;
 const FAINT_RULE: u32 = 0xd5dae1;
 /// With more numbers than this, no one could print the puzzle, and a browser would stall on it.
 const MOST_NUMBERS: usize = 100_000;
+/// A grid without its clues has small cells, so only one of up to this side has room for its lines' numbers.
+const MOST_NUMBERED: usize = 50;
 /// A credit is cut off after so many lines, and a line may have so many letters however narrow the puzzle is.
 const MOST_CAPTION_LINES: usize = 12;
 const LEAST_LETTERS: usize = 48;
@@ -19,11 +21,13 @@ const LEADING: f64 = 0.75;
 const PITCH: f64 = 0.29;
 
 /// The grid with its given cells, the clues above it and to its left, and the credits below.
-pub(super) fn printed(puzzle: &Puzzle) -> Figure {
+pub(super) fn printed(puzzle: &Puzzle) -> Vec<Figure> {
     let (width, height) = (puzzle.width(), puzzle.height());
     let numbers: usize = puzzle.lines().map(|line| line.runs.len()).sum();
     if numbers > MOST_NUMBERS {
-        return plain(puzzle, &format!("The picture; its {numbers} runs are too many to show as clues"));
+        let note =
+            format!("The clues are not drawn, as they have {numbers} runs and {MOST_NUMBERS} is the most.");
+        return vec![plain(puzzle, "The picture"), Figure::note(note)];
     }
     let depth = |of_rows| {
         let lines = puzzle.lines().filter(|line| line.is_row == of_rows);
@@ -38,7 +42,11 @@ pub(super) fn printed(puzzle: &Puzzle) -> Figure {
     let mut figure = Figure::new("The puzzle", width, height);
     let (marks, shades) = (puzzle.marks(), puzzle.shades());
     let scale = (720.0 / across.max(top + height as f64)).clamp(16.0, 28.0);
-    figure.scale(scale.floor()).margins([top, right, bottom, left]).replay(&shades);
+    figure
+        .scale(scale.floor())
+        .margins([top, right, bottom, left])
+        .replay(&shades)
+        .indexes(1..=height, 1..=width);
     let shade = |mark| shades[palette::value(mark, &marks)];
     for line in puzzle.lines() {
         draw_clue(&mut figure, &line, if line.is_row { left } else { top }, |colour| {
@@ -59,7 +67,7 @@ pub(super) fn printed(puzzle: &Puzzle) -> Figure {
         let y = height as f64 + LEADING * (index + 1) as f64;
         figure.anchored_text((-left, y), Anchor::Start, LETTER, INK, text);
     }
-    figure
+    vec![figure]
 }
 
 /// The grid alone, which fills in as the reader steps through the solver's passes.
@@ -71,6 +79,9 @@ fn plain(puzzle: &Puzzle, title: &str) -> Figure {
     let (width, height) = (puzzle.width(), puzzle.height());
     let mut figure = Figure::new(title, width, height);
     figure.scale((720.0 / width.max(height) as f64).clamp(1.0, 28.0)).replay(&puzzle.shades());
+    if width.max(height) <= MOST_NUMBERED {
+        figure.indexes(1..=height, 1..=width);
+    }
     for [from, to] in rules((width, height), 5) {
         figure.line([from, to], 1.0, RULE);
     }

@@ -109,7 +109,7 @@ makes one with only that solution.";
     }
 
     fn picture(&self, puzzle: &Puzzle, _: Option<Solution>) -> Vec<Figure> {
-        vec![draw::printed(puzzle)]
+        draw::printed(puzzle)
     }
 
     fn draw(&self, puzzle: &Puzzle, _: Option<Solution>) -> Vec<Figure> {

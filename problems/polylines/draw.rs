@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use engine::Figure;
+use engine::{Anchor, Figure};
 
 use super::Case;
 use super::board::Board;
@@ -27,6 +27,7 @@ const SHADES: [[u32; 3]; 5] = [
     [0xf6f6f6, 0xdedede, 0xbdbdbd],
 ];
 const INK: u32 = 0x1b1b1b;
+const FAINT: u32 = 0x6b7785;
 const FALLING: u32 = 0xc62828;
 const RISING: u32 = 0x1a3c9e;
 
@@ -45,7 +46,7 @@ pub fn terminal(board: &Board, lines: &Lines, color: bool) -> String {
     let widths = rows.clone().flat_map(|row| columns.clone().map(move |column| number(row, column).len()));
     let width = widths.max().unwrap_or(1) + 1;
     let mut text = String::new();
-    for row in rows {
+    for row in rows.clone() {
         text.push('\n');
         for column in columns.clone() {
             let region = lines.region(row, column);
@@ -57,23 +58,38 @@ pub fn terminal(board: &Board, lines: &Lines, color: bool) -> String {
         }
         text.push_str(if color { RESET } else { "" });
     }
+    if !numbered {
+        let _ = write!(text, "\n({} of {side} rows and {} of {side} columns)", rows.count(), columns.count());
+    }
     text
 }
 
-pub fn figure(case: &Case, lines: Option<&Lines>) -> Figure {
+pub fn figures(case: &Case, lines: Option<&Lines>) -> Vec<Figure> {
+    vec![board(case, lines), key(case, lines.is_some())]
+}
+
+fn board(case: &Case, lines: Option<&Lines>) -> Figure {
     let side = case.board.side();
     let (shown, picks) = (side.min(MOST_PAINTED), sample(side, MOST_PAINTED));
     let cell = |row, column| case.board.cell(row, column);
     let cells = picks.clone().flat_map(|row| picks.clone().map(move |column| (row, column)));
 
-    let mut figure = Figure::new(caption(case, lines.is_some()), shown, shown);
-    figure.scale((720.0 / shown as f64).min(44.0));
+    let part =
+        if shown < side { format!(", by {shown} of its {side} rows and columns") } else { String::new() };
+    let mut figure = Figure::new(format!("The board{part}. Darker cells are higher"), shown, shown);
+    figure.scale((720.0 / shown as f64).min(52.0));
     let shade = |(row, column)| {
         3 * lines.map_or(REGIONS.len(), |lines| lines.region(row, column))
             + (cell(row, column).signum() + 1) as usize
     };
     figure.cells(SHADES.as_flattened(), cells.clone().map(shade));
     if side <= MOST_NUMBERED {
+        // The numbers of the points, as the trace writes them.
+        let (margin, size) = (0.6, 0.26 + side as f64 / 150.0);
+        figure.margins([margin, 0.25, 0.25, margin]);
+        for (at, number) in (0..=side).map(|at| (at as f64, at.to_string())) {
+            figure.text((at, -0.35), size, FAINT, &number).text((-0.35, at), size, FAINT, &number);
+        }
         for (row, column) in cells {
             let number = cell(row, column).to_string();
             let size = (1.4 / number.len() as f64).min(0.45);
@@ -91,16 +107,26 @@ pub fn figure(case: &Case, lines: Option<&Lines>) -> Figure {
     figure
 }
 
-fn caption(case: &Case, solved: bool) -> String {
-    let colors = if solved { [" (blue)", " (green)", " (yellow)", " (pink)"] } else { [""; 4] };
-    let targets =
-        (0..4).map(|region| format!("{}{} {}", REGIONS[region], colors[region], case.targets()[region]));
-    let targets = targets.collect::<Vec<_>>().join(", ");
-    let sampled = if case.board.side() > MOST_PAINTED { " The board is sampled to fit." } else { "" };
-    format!(
-        "{} {targets}. Darker cells are higher.{sampled}",
-        if solved { "The lines give" } else { "No lines give" }
-    )
+/// The targets and, with a solution, the colours of the regions and the lines.
+fn key(case: &Case, is_solved: bool) -> Figure {
+    let regions = (0..4).map(|it| (format!("{} {}", REGIONS[it], case.targets()[it]), SHADES[it][2], 0.7));
+    let lines = [("falling line".into(), FALLING, 0.25), ("rising line".into(), RISING, 0.13)];
+    let rows = Vec::from_iter(regions.chain(lines.into_iter().filter(|_| is_solved)));
+    let letters = rows.iter().map(|row| row.0.len()).max().unwrap_or(0).max(12);
+    let mut figure = Figure::new(
+        if is_solved { "The lines give" } else { "The sums wanted" },
+        2 + letters * 3 / 8,
+        rows.len(),
+    );
+    figure.scale(24.0);
+    for (row, (text, color, height)) in rows.iter().enumerate() {
+        let middle = row as f64 + 0.5;
+        if is_solved {
+            figure.rectangle((0.0, middle - height / 2.0), (0.7, *height), *color);
+        }
+        figure.anchored_text((f64::from(u8::from(is_solved)), middle), Anchor::Start, 0.6, INK, text);
+    }
+    figure
 }
 
 /// The ends and turns of a line that starts on the left wall, `start` rows down.

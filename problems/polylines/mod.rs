@@ -179,7 +179,7 @@ impl Problem for Polylines {
     }
 
     fn draw(&self, case: &Case, solution: Option<Solution>) -> Vec<Figure> {
-        vec![draw::figure(case, solution.map(Lines::from).as_ref())]
+        draw::figures(case, solution.map(Lines::from).as_ref())
     }
 
     fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {

@@ -49,7 +49,9 @@ pub fn table(case: &Case, days: &[i64]) -> String {
 
 pub fn figures(case: &Case, days: &[i64]) -> Vec<Figure> {
     let pages = days.chunks(WEEKS_IN_A_FIGURE * WEEKDAYS.len()).take(MOST_FIGURES);
-    pages.enumerate().map(|(page, days)| figure(case, page * WEEKS_IN_A_FIGURE, days)).collect()
+    let (drawn, all) = (WEEKS_IN_A_FIGURE * MOST_FIGURES, days.len() / WEEKDAYS.len());
+    let note = (drawn < all).then(|| Figure::note(format!("These are the first {drawn} of {all} weeks.")));
+    pages.enumerate().map(|(page, days)| figure(case, page * WEEKS_IN_A_FIGURE, days)).chain(note).collect()
 }
 
 /// The top row holds the weekdays, and the left column the weeks' numbers.
@@ -57,7 +59,7 @@ fn figure(case: &Case, weeks_before: usize, days: &[i64]) -> Figure {
     let (names, weeks): (Vec<_>, _) = (case.symbols().collect(), days.len() / WEEKDAYS.len());
     let title = format!("Weeks {} to {} of {}", weeks_before + 1, weeks_before + weeks, case.employees);
     let mut figure = Figure::new(title, WEEKDAYS.len() + 1, weeks + 1);
-    figure.scale(34.0);
+    figure.scale(40.0);
     let mut cell = |column: usize, row: usize, color: u32, text: &str| {
         let (x, y) = (column as f64, row as f64);
         figure.rectangle((x + 0.03, y + 0.03), (0.94, 0.94), color);

@@ -148,14 +148,16 @@ class Spec:
     def picture(self, *, witness: bool = False, ask: str | None = None, **shared: Unpack[Shared]) -> Picture:
         """One case as an SVG file: the blank puzzle or, with `witness`, a solution."""
         with calling(self._native, shared, witness=witness, ask=ask) as call:
+            text, call.warnings = call.spec.report(call.settings, True)
             if ask is not None and not witness:
                 call.warnings.append(SpecWarning("`ask` has no effect", "it is for `witness=True`"))
-            return Picture(call.spec.picture(call.settings, None))
+            return Picture(text)
 
     def report(self, *, ask: str | None = None, **shared: Unpack[Shared]) -> Report:
-        """One case as a self-contained HTML page."""
+        """One case as a self-contained HTML page. At a limit it has the best solution so far, with a warning."""
         with calling(self._native, shared, ask=ask) as call:
-            return Report(call.spec.report(call.settings))
+            text, call.warnings = call.spec.report(call.settings, False)
+            return Report(text)
 
     def generate(
         self,

@@ -164,8 +164,10 @@ impl Spec {
         Ok((text, warnings(idle)))
     }
 
-    fn report(&self, py: Python, settings: Settings) -> PyResult<String> {
-        self.call(py, &settings, |spec, options| spec.report(options))
+    fn report(&self, py: Python, settings: Settings, is_svg: bool) -> PyResult<(String, Vec<PyErr>)> {
+        let (text, doubts) =
+            self.call(py, &settings, |spec, options| binding::report(spec, is_svg, options))?;
+        Ok((text, warnings(doubts)))
     }
 
     /// The number of cases, the warnings and the errors.

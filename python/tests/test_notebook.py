@@ -67,3 +67,13 @@ def test_a_report_is_saved_as_it_is(latin, tmp_path):
     report = latin.report()
     report.save(tmp_path / "page.html")
     assert (tmp_path / "page.html").read_text("utf-8") == report and "corner" in report
+
+
+def test_a_limit_leaves_the_page_and_the_picture_of_the_best_plan():
+    pigeons = engine.loads("""(problem: "constraints", cases: [(ask: Minimize)], rules: (
+        vars: { "hole": "[0..20; 14]" }, cost: "max(hole)", constraints: [(name: "apart",
+        each: { "a": "0..14", "b": "0..a" }, holds: "hole[a] * hole[a] != hole[b] * hole[b]")]))""")
+    with pytest.warns(engine.SpecWarning, match="not proved"):
+        assert "hole = [" in pigeons.report(work_limit=3_000_000)
+    with pytest.warns(engine.SpecWarning, match="not proved"):
+        assert "Not proved" in pigeons.picture(witness=True, work_limit=3_000_000)

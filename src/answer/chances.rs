@@ -49,8 +49,14 @@ impl Posterior {
     }
 
     /// The surprise above which a look is worth telling of. Among many looks, some fit rather badly by chance.
-    pub(crate) fn alarming_surprise(&self) -> f64 {
+    fn alarming_surprise(&self) -> f64 {
         self.usual_surprise + 1.0 + (self.looks() as f64).log10()
+    }
+
+    /// Every look with such a surprise. They may be more than `suspects` lists.
+    pub(crate) fn alarming_looks(&self) -> Vec<usize> {
+        let least = Some(self.alarming_surprise());
+        (0..self.looks()).filter(|&look| self.beliefs[look].surprise > least).collect()
     }
 
     /// The suspects with such a surprise.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::ask::Ask;
 use super::event::Context;
 use super::explanation::Explanation;
+use super::logbook::Logbook;
 use super::names::Names;
 use super::outcome::{Assignment, Outcome, Shares};
 use super::tactics::Statistics;
@@ -133,6 +134,29 @@ pub(crate) trait Solver: Names {
     /// Whether the answer to its own question spells out a solution, which `verify` can check.
     fn answer_is_witness(&self) -> bool {
         false
+    }
+
+    /// Whether its solutions are runs of moves, of which a witness of `Candidates` has only the states at the looks.
+    fn has_moves(&self) -> bool {
+        false
+    }
+
+    /// Some solution of a case that is known to have one, for a question whose answer shows none.
+    fn example(&mut self, budget: &Budget) -> Result<Option<Assignment>> {
+        let ask = if self.questions().contains(&"Satisfy") { Ask::Satisfy } else { Ask::Solve };
+        self.any_solution(ask, budget)
+    }
+
+    fn any_solution(&mut self, ask: Ask, budget: &Budget) -> Result<Option<Assignment>> {
+        let outcome = self.solve(ask, &mut Context { witness: true, ..Context::quiet(budget) })?;
+        match outcome.some_solution() {
+            Some(solution) => Ok(Some(solution.clone())),
+            None => outcome.finished().map(|_| None),
+        }
+    }
+
+    fn logbook(&self) -> Logbook {
+        Logbook::default()
     }
 
     /// `None` if there is no such graph, or it is too large to draw.

@@ -238,7 +238,7 @@ pub struct Report {
     /// The page to write or, if its name ends in .svg, the blank puzzle; - is a page on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    /// Draw the solution in an SVG picture
+    /// Draw the solution in an SVG picture; a page always shows one
     #[arg(long)]
     pub witness: bool,
     #[command(flatten)]

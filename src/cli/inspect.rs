@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::args::{Explain, ReasonFormat, Report, Why};
-use super::console::Console;
+use super::console::{Console, Exit};
 use super::{files, setup};
 use crate::base::text::printable_json;
 use crate::base::{Error, Result};
@@ -71,7 +71,18 @@ pub fn report(args: &Report, registry: &Registry, console: &mut Console) -> Resu
     }
     warn_of_idle(&spec, options, console);
     setup::warn_of_idle_options(usage, &Options { witness: false, ..options.clone() }, console);
-    if args.output == Path::new("-") { console.print(&page) } else { files::replace(&args.output, &page) }
+    page.warnings.iter().for_each(|warning| console.warn(warning));
+    let mut write = || {
+        if args.output == Path::new("-") {
+            console.print(&page.text)
+        } else {
+            files::replace(&args.output, &page.text)
+        }
+    };
+    options.budget().write_out(|_| write())?;
+    // Unlike other cases that Ctrl-C stops, this one has left a file that could be taken for the answer.
+    page.limit.iter().for_each(|limit| console.complain("unknown", limit, Exit::Unknown));
+    Ok(())
 }
 
 fn warn_of_idle(spec: &Spec, options: &Options, console: &mut Console) {

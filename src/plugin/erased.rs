@@ -92,6 +92,7 @@ pub(crate) trait AnyCase {
     fn model<'a>(&'a self, budget: &'a Budget) -> Result<Model<'a>>;
     fn check_strict(&self, bounds: &mut Bounds) -> Result<()>;
     fn warnings(&self) -> Vec<Error>;
+    fn log(&self) -> Option<&str>;
     fn has_constants(&self) -> bool;
     fn lacks_constant(&self, name: &str) -> bool;
     fn show(&self, solution: Solution, style: Style) -> String;
@@ -268,6 +269,10 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
 
     fn check_strict(&self, bounds: &mut Bounds) -> Result<()> {
         self.problem.check_strict(self.case(), bounds)
+    }
+
+    fn log(&self) -> Option<&str> {
+        self.problem.log_of(self.case())
     }
 
     fn has_constants(&self) -> bool {

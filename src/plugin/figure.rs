@@ -4,10 +4,30 @@ pub(crate) type Point = (f64, f64);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Stroke {
-    Rectangle { corner: Point, size: Point },
-    Disc { centre: Point, radius: f64 },
-    Line { points: Vec<Point>, pixels: f64, is_dashed: bool },
-    Text { at: Point, anchor: Anchor, size: f64, text: String },
+    Rectangle {
+        corner: Point,
+        size: Point,
+    },
+    Disc {
+        centre: Point,
+        radius: f64,
+    },
+    Line {
+        points: Vec<Point>,
+        pixels: f64,
+        is_dashed: bool,
+    },
+    Text {
+        at: Point,
+        anchor: Anchor,
+        size: f64,
+        text: String,
+    },
+    /// Text whose letters are each one cell wide.
+    Typed {
+        at: Point,
+        text: String,
+    },
 }
 
 /// Which part of a text stands at its point.
@@ -61,6 +81,10 @@ pub struct Figure {
     pub(crate) shapes: Vec<Ink>,
     /// Each with its corner and its size.
     pub(crate) spots: Vec<(Occupant, Point, Point)>,
+    /// The numbers that a page writes beside the rows, and above the columns.
+    pub(crate) indexes: [Vec<usize>; 2],
+    /// The `x` that a page scrolls to, if the figure is too wide for it.
+    pub(crate) focus: f64,
     showing: Showing,
 }
 
@@ -79,8 +103,45 @@ impl Figure {
             replayed: false,
             shapes,
             spots,
+            indexes: Default::default(),
+            focus: 0.0,
             showing: Showing::Always,
         }
+    }
+
+    /// A sentence that stands among the figures. Where they show only a part of something, it says how much.
+    pub fn note(sentence: impl Into<String>) -> Self {
+        Self::new(sentence, 0, 0)
+    }
+
+    /// Lines of a solution's text as a drawing, with a cell for each letter, so that columns stay aligned. Like what
+    /// is drawn [when solved](Self::when_solved), they are no part of the blank puzzle. Only an SVG file has
+    /// it, since a page has the solution's text anyway.
+    pub fn listing(title: impl Into<String>, text: &str) -> Self {
+        const MOST_LETTERS: usize = 120;
+        const LEADING: f64 = 2.2;
+        let lines = Vec::from_iter(text.lines().map(|line| Vec::from_iter(line.chars())));
+        let lines = Vec::from_iter(lines.iter().flat_map(|line| wrapped(line, MOST_LETTERS)));
+        let width = lines.iter().map(|line| line.len()).max().unwrap_or(0);
+        let mut figure = Self::new(title, width + 1, (lines.len() as f64 * LEADING).ceil() as usize);
+        figure.showing = Showing::InSolution;
+        for (row, line) in lines.into_iter().enumerate() {
+            let (at, text) = ((0.0, (row as f64 + 0.5) * LEADING), String::from_iter(line));
+            figure.shape(Stroke::Typed { at, text }, 0x1c2430);
+        }
+        figure.scale(8.4);
+        figure
+    }
+
+    /// Numbers the rows and the columns on a page, as the sentences of an explanation do. A file for print has
+    /// no numbers.
+    pub fn indexes(
+        &mut self,
+        rows: impl IntoIterator<Item = usize>,
+        columns: impl IntoIterator<Item = usize>,
+    ) -> &mut Self {
+        self.indexes = [Vec::from_iter(rows), Vec::from_iter(columns)];
+        self
     }
 
     /// Sets the size of a cell in pixels, which is 28 at first.
@@ -203,9 +264,29 @@ impl Figure {
         self
     }
 
+    pub(crate) fn is_listing(&self) -> bool {
+        self.shapes.first().is_some_and(|ink| matches!(ink.stroke, Stroke::Typed { .. }))
+    }
+
+    pub(crate) fn is_note(&self) -> bool {
+        self.size == (0, 0) && self.shapes.is_empty()
+    }
+
     /// The top-left corner and the size of all of it.
     pub(crate) fn frame(&self) -> (Point, Point) {
         let [top, right, bottom, left] = self.margins;
         ((0.0 - left, 0.0 - top), (left + self.size.0 as f64 + right, top + self.size.1 as f64 + bottom))
     }
+}
+
+/// The pieces of a line, each ended at a space if it has one.
+pub(crate) fn wrapped(mut line: &[char], most: usize) -> Vec<&[char]> {
+    let mut pieces = Vec::new();
+    while line.len() > most {
+        let end = line[..most].iter().rposition(|c| c.is_whitespace()).map_or(most, |at| at + 1);
+        pieces.push(&line[..end]);
+        line = &line[end..];
+    }
+    pieces.push(line);
+    pieces
 }

@@ -14,6 +14,7 @@ const ROW_HEIGHT: f64 = 3.0;
 const BOX_HEIGHT: f64 = 0.9;
 const LETTER: f64 = 0.42;
 const INK: u32 = 0x1f2933;
+const PAPER: u32 = 0xffffff;
 const FAINT: u32 = 0x9aa5b1;
 const PLAIN: u32 = 0xe4e7eb;
 const MARK: u32 = 0xc2410c;
@@ -42,7 +43,9 @@ pub(crate) fn draw(
         _ => "The states and moves, from the start down, with the run marked",
     };
     let mut figure = Figure::new(title, width as usize, rows.len() * ROW_HEIGHT as usize);
-    figure.scale(PIXELS);
+    let start = names.iter().position(|name| marked.first() == Some(name));
+    figure.scale(PIXELS).focus = start.map_or(width / 2.0, |start| centres[start].0);
+    let mut labels = Vec::new();
     let taken: BTreeMap<_, _> = marked.windows(2).map(|pair| (&pair[0], &pair[1])).zip(moves).collect();
     for (&(from, to), (name, count)) in &arrows {
         let made = taken.get(&(&names[from], &names[to]));
@@ -51,11 +54,16 @@ pub(crate) fn draw(
         figure.line(curve.iter().copied(), pixels, color).line(arrowhead(&curve), pixels, color);
         let middle = curve[curve.len() * 2 / 5];
         if let Some(made) = made {
-            figure.text(middle, LETTER * 0.9, INK, &shortened(made));
+            labels.push((middle, shortened(made).into_owned()));
         } else if arrows.len() <= MOST_LABELS {
             let more = if *count > 1 { format!(" +{}", count - 1) } else { String::new() };
-            figure.text(middle, LETTER * 0.9, INK, &format!("{}{more}", shortened(name)));
+            labels.push((middle, format!("{}{more}", shortened(name))));
         }
+    }
+    for ((x, y), label) in labels {
+        let (size, letters) = (LETTER * 0.9, label.chars().count() as f64);
+        figure.rectangle((x - 0.28 * size * letters, y - size / 2.0), (0.56 * size * letters, size), PAPER);
+        figure.text((x, y), size, INK, &label);
     }
     let marked: HashSet<&String> = marked.iter().collect();
     for (name, &(x, y)) in names.iter().zip(&centres) {

@@ -63,6 +63,13 @@ pub fn solve(
     Ok(idle.map(warning).collect())
 }
 
+/// A page or, if it `is_svg`, a picture, with a warning if its solution is not proved, and any others.
+pub fn report(spec: &Spec, is_svg: bool, options: &Options) -> Result<(String, Vec<Error>)> {
+    let usage = &Usage::default();
+    let report = if is_svg { spec.print_picture(options, usage) } else { spec.page(options, usage) }?;
+    Ok((report.text, report.limit.into_iter().chain(report.warnings).collect()))
+}
+
 /// The picture of a [`Parcel::solution`].
 pub fn draw(spec: &Spec, solution: &str, options: &Options) -> Result<String> {
     let (values, run, json): (_, Option<_>, _) = serde_json::from_str(solution).map_err(Error::new)?;

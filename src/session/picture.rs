@@ -1,27 +1,30 @@
 //! One case as an SVG file.
 
+use std::path::Path;
+
 use serde::Deserialize;
 
+use super::exhibit::{Exhibit, Report};
 use super::job::{Job, Usage};
 use super::options::Options;
 use super::reply::Witness;
 use super::spec::Spec;
 use crate::answer::ask::Ask;
-use crate::answer::event::Context;
 use crate::answer::names::{Names, Order};
 use crate::answer::outcome::{Assignment, Run};
 use crate::answer::solver::Solver;
 use crate::base::{Budget, Error, Result};
-use crate::plugin::{AnyCase, Figure, Solution};
-use crate::report::{graph, puzzle, svg};
+use crate::plugin::{AnyCase, Figure, Solution, Style};
+use crate::report::{graph, svg, table};
 
 impl Spec {
     /// One case as an SVG file that is fit to print: the blank puzzle or, with [`Options::witness`], a solution.
+    /// At a limit that is the best solution so far, and the picture says that it is not proved.
     ///
     /// # Errors
-    /// If the case is bad or has no picture, if it has no solution to show, or if a limit is reached.
+    /// If the case is bad, if it has no blank picture or no solution to show, or if a limit is reached before any.
     pub fn picture(&self, options: &Options) -> Result<String> {
-        self.print_picture(options, &Usage::default())
+        self.print_picture(options, &Usage::default()).map(|report| report.text)
     }
 
     /// The same for a solution of the case that is already known.
@@ -37,63 +40,61 @@ impl Spec {
             if solver.has_variables() && assignment.values.len() != solver.steps() {
                 return Err(Error::new("the witness is of another case"));
             }
-            self.svg(case, &mut *solver, Some(&assignment), budget)
+            let figures = figures(case, &mut *solver, Some(&assignment), budget)?;
+            check_drawn(&figures, "the solution's text shows it")?;
+            Ok(self.svg(case, &figures, Some(&assignment), &*solver))
         })
     }
 
-    pub(crate) fn print_picture(&self, options: &Options, usage: &Usage) -> Result<String> {
+    pub(crate) fn print_picture(&self, options: &Options, usage: &Usage) -> Result<Report> {
         self.about_one_case(options, |case| {
-            let budget = &options.budget();
-            let (mut solver, ask) = Job { spec: self, options, usage }.model(case, budget)?;
+            let (job, budget) = (&Job { spec: self, options, usage }, &options.budget());
+            let (mut solver, ask) = job.model(case, budget)?;
             if !options.witness {
-                return self.svg(case, &mut *solver, None, budget);
+                let figures = figures(case, &mut *solver, None, budget)?;
+                check_drawn(&figures, "add --witness to draw a solution")?;
+                return Ok(Report {
+                    text: self.svg(case, &figures, None, &*solver),
+                    limit: None,
+                    warnings: Vec::new(),
+                });
             }
-            let ask = if solver.has_variables() && matches!(ask, Ask::Count | Ask::Candidates) {
-                Ask::Satisfy
-            } else {
-                ask
-            };
-            let outcome =
-                solver.solve(ask, &mut Context { witness: true, ..Context::quiet(budget) })?.finished()?;
-            let solution = outcome.some_solution().ok_or_else(|| match outcome.is_possible() {
-                true => {
-                    Error::new("this question gives no solution to draw").help("choose another with --ask")
+            let is_about_all = solver.has_variables() && matches!(ask, Ask::Count | Ask::Candidates);
+            let mut exhibit =
+                Exhibit::solve(job, case, (solver, if is_about_all { Ask::Satisfy } else { ask }), budget)?;
+            budget.write_out(|unhurried| {
+                let assignment = &exhibit.solution_to_draw()?;
+                let mut figures = figures(case, &mut *exhibit.solver, Some(assignment), unhurried)?;
+                if figures.iter().all(Figure::is_note) {
+                    let text = case.show(Solution { assignment, names: &*exhibit.solver }, Style::default());
+                    figures.push(Figure::listing("", &text));
                 }
-                false => Error::new("there is no solution to draw").help("`engine why` tells why"),
-            })?;
-            self.svg(case, &mut *solver, Some(solution), budget)
+                let stop = exhibit.stop.iter().map(|stop| format!("Not proved: {}.", stop.error.message()));
+                figures.splice(0..0, stop.map(Figure::note));
+                Ok(exhibit.report(self, self.svg(case, &figures, Some(assignment), &*exhibit.solver)))
+            })
         })
     }
 
     fn svg(
         &self,
         case: &dyn AnyCase,
-        solver: &mut dyn Solver,
+        figures: &[Figure],
         assignment: Option<&Assignment>,
-        budget: &Budget,
-    ) -> Result<String> {
-        let mut figures = pictures(case, solver, assignment);
-        if figures.is_empty() {
-            figures = case.draw(assignment.map(|assignment| Solution { assignment, names: solver }));
-        }
-        if figures.is_empty() {
-            figures.extend(state_graph(solver, assignment, budget)?);
-        }
-        if figures.is_empty() {
-            let help = if assignment.is_some() {
-                "write an HTML page"
-            } else {
-                "add --witness, or write an HTML page"
-            };
-            return Err(Error::new("there is no picture of this case").help(help));
-        }
-        let states = assignment.filter(|it| it.run.is_none()).map(|it| states_of(it, solver));
-        Ok(svg::file(&self.title(case), &figures, states.as_deref()))
+        names: &dyn Names,
+    ) -> String {
+        let states = assignment.map(|it| states_of(it, names));
+        svg::file(&self.title(case), figures, states.as_deref())
     }
 
+    /// The case's name, or else that of the spec's file.
     pub(super) fn title(&self, case: &dyn AnyCase) -> String {
-        let label = case.label();
-        label.name().map_or_else(|| format!("{}, case {}", self.problem(), label.number), String::from)
+        let stem =
+            Path::new(self.name()).file_stem().and_then(|it| it.to_str()).filter(|it| !it.starts_with('<'));
+        match (case.label().name(), stem.unwrap_or(self.problem()), case.label().number) {
+            (Some(name), ..) | (None, name, 1) => name.into(),
+            (None, stem, number) => format!("{stem}, case {number}"),
+        }
     }
 }
 
@@ -105,18 +106,57 @@ fn looks_by_name(witness: &Witness, names: &dyn Names) -> Option<Run> {
     Some(Run { moves, states, gaps, looks })
 }
 
-/// The plugin's pictures of a puzzle or, for variables of which it draws nothing, a table of their values.
-pub(super) fn pictures(
-    case: &dyn AnyCase,
-    names: &dyn Names,
-    assignment: Option<&Assignment>,
-) -> Vec<Figure> {
-    let solution = assignment.map(|assignment| Solution { assignment, names });
-    let mut figures = case.picture(solution);
-    if figures.is_empty() && names.has_variables() && case.draw(solution).is_empty() {
-        figures.extend(puzzle::table(names));
+impl Exhibit<'_> {
+    fn solution_to_draw(&mut self) -> Result<Assignment> {
+        if !self.outcome.is_possible() {
+            return Err(Error::new("there is no solution to draw").help("`engine why` tells why"));
+        }
+        self.solver.check_witness(&self.outcome)?;
+        let solution = match self.outcome.some_solution() {
+            Some(own) => Some(own.clone()),
+            None if self.is_about_chances() => self.solver.any_solution(Ask::Likeliest, self.budget)?,
+            None => self.solver.example(self.budget)?,
+        };
+        solution.ok_or_else(|| Error::new("the solution is too long to draw"))
     }
-    figures
+}
+
+/// The first of these that draws anything: the puzzle, the plugin's other figures, a table of the variables'
+/// values, and the graph of the states. Notes on what is not drawn are kept.
+fn figures(
+    case: &dyn AnyCase,
+    solver: &mut dyn Solver,
+    assignment: Option<&Assignment>,
+    budget: &Budget,
+) -> Result<Vec<Figure>> {
+    let solution = assignment.map(|assignment| Solution { assignment, names: solver });
+    let (mut figures, is_bare) =
+        (case.picture(solution), |figures: &[Figure]| figures.iter().all(Figure::is_note));
+    // A puzzle that stands alone is printed without a heading.
+    if let [puzzle] = &mut figures[..]
+        && !puzzle.is_note()
+    {
+        puzzle.title.clear();
+    }
+    if is_bare(&figures) {
+        figures.extend(case.draw(solution));
+    }
+    if is_bare(&figures) && solver.has_variables() {
+        figures.extend(table::draw(solver));
+    }
+    if is_bare(&figures) {
+        figures.extend(state_graph(solver, assignment, budget)?);
+    }
+    Ok(figures)
+}
+
+fn check_drawn(figures: &[Figure], help: &str) -> Result<()> {
+    if figures.iter().all(Figure::is_note) {
+        let notes =
+            String::from_iter(figures.iter().map(|note| format!(". {}", note.title.trim_end_matches('.'))));
+        return Err(Error::new(format_args!("there is no picture of this case{notes}")).help(help));
+    }
+    Ok(())
 }
 
 pub(super) fn state_graph(

@@ -25,7 +25,7 @@ pub(super) fn heading(label: &Label, question: Option<&str>, style: Style, out: 
     let _ = writeln!(out, "{bold}case {}{name}{question}{plain}", label.number);
 }
 
-fn question(case: &dyn AnyCase, solver: &dyn Solver, ask: Ask) -> String {
+pub(super) fn question(case: &dyn AnyCase, solver: &dyn Solver, ask: Ask) -> String {
     let noun = solver.noun();
     match ask.among(solver.questions()) {
         Ask::Solve => case.question().unwrap_or("is there a solution, and is it the only one?".into()),
@@ -51,7 +51,7 @@ impl<'a> Rendering<'a> {
         Ok(())
     }
 
-    fn in_words(&self, style: Style, out: &mut String) -> Result<()> {
+    pub(super) fn in_words(&self, style: Style, out: &mut String) -> Result<()> {
         let (names, noun) = (self.solver, self.solver.noun());
         let plain = Self { stop: None, ..*self };
         match self.outcome {
@@ -89,19 +89,27 @@ impl<'a> Rendering<'a> {
                 }
             }
             Outcome::Samples(solutions) | Outcome::List { solutions, .. } => {
-                let remark = match self.outcome {
-                    Outcome::List { complete: true, .. } => ", and there is no other",
-                    Outcome::List { .. } if self.stop.is_some() => ", and there may be more",
-                    Outcome::List { .. } => ", and there are more",
-                    _ if self.stop.is_some() => " drawn before the limit",
-                    _ => " drawn",
-                };
-                let _ = writeln!(out, "{}{remark}", counted(solutions.len(), noun));
+                out.extend(self.tally().map(|tally| tally + "\n"));
                 solutions.iter().try_for_each(|it| self.show(it, true, style, out))?;
             }
             _ => return plain.text(style, out),
         }
         self.shown_witness().map_or(Ok(()), |witness| self.show(witness, false, style, out))
+    }
+
+    /// How many solutions a list or a sample has.
+    pub(super) fn tally(&self) -> Option<String> {
+        let (Outcome::Samples(solutions) | Outcome::List { solutions, .. }) = self.outcome else {
+            return None;
+        };
+        let remark = match self.outcome {
+            Outcome::List { complete: true, .. } => ", and there is no other",
+            Outcome::List { .. } if self.stop.is_some() => ", and there may be more",
+            Outcome::List { .. } => ", and there are more",
+            _ if self.stop.is_some() => " drawn before the limit",
+            _ => " drawn",
+        };
+        (!solutions.is_empty()).then(|| format!("{}{remark}", counted(solutions.len(), self.solver.noun())))
     }
 
     fn cost_in_words(&self, cost: i64) -> String {

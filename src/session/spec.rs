@@ -27,6 +27,10 @@ pub struct Spec {
     /// The files that its cases may read as logs.
     logs: Vec<PathBuf>,
     log_files: LogFiles,
+    /// The name of the log that stands in for each case's own.
+    pub(super) given_log: Option<String>,
+    /// Each overridden constant, as `name = expression`.
+    pub(super) overrides: Vec<String>,
     /// The constants that have been overridden, and whether some case that was taken has each.
     defined: Vec<(String, AtomicBool)>,
     /// Arrays that stand in for values of its native file.
@@ -59,6 +63,11 @@ pub(super) enum NativeFile {
 }
 
 impl NativeFile {
+    /// Whether reading it may have to wait for a writer.
+    pub fn may_wait(&self) -> bool {
+        matches!(self, Self::StandardInput) || matches!(self, Self::Given(path) if !path.is_file())
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::StandardInput => "<stdin>".into(),
@@ -146,7 +155,7 @@ impl Spec {
         let (header, loaded) =
             guarded(|| plugin.load(&source)).map_err(|error| source.in_field("rules", error))?;
         let logs = loaded.named_logs().into_iter().map(|name| folder.join(name)).collect();
-        let (inputs, own_input, defined, attached, spent) = Default::default();
+        let (inputs, own_input, defined, attached, spent, given_log, overrides) = Default::default();
         let log_files = LogFiles { folder: folder.into(), ..LogFiles::default() };
         let (source, loaded) = (source.into(), loaded.into());
         let mut spec = Self {
@@ -158,6 +167,8 @@ impl Spec {
             own_input,
             logs,
             log_files,
+            given_log,
+            overrides,
             defined,
             attached,
             spent,
@@ -190,6 +201,8 @@ impl Spec {
             own_input: self.own_input.clone(),
             logs: self.logs.clone(),
             log_files: self.log_files.clone(),
+            given_log: None,
+            overrides: Vec::new(),
             defined: Vec::new(),
             attached: None,
             spent: Vec::new(),
@@ -246,6 +259,8 @@ impl Spec {
     pub fn replace_log(&mut self, path: &Path) -> Result<()> {
         self.change_logs(|logs| logs.replace(path))?;
         self.logs.push(path.into());
+        self.given_log =
+            Some(if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() });
         Ok(())
     }
 
@@ -257,7 +272,9 @@ impl Spec {
         self.change_logs(|logs| {
             logs.replace_with(name, Arc::new(content.to_vec()));
             Ok(())
-        })
+        })?;
+        self.given_log = Some(name.into());
+        Ok(())
     }
 
     pub(super) fn change_logs(&mut self, change: impl FnOnce(&mut Logs) -> Result<()>) -> Result<()> {
@@ -266,6 +283,7 @@ impl Spec {
             return Err(self.source.in_field("problem", error.help("a `model` does")));
         };
         change(logs)?;
+        self.given_log = Some("<log>".into());
         let has_none = self.header.listed.unwrap_or(0) == 0 && self.inputs.is_empty();
         if has_none && self.own_loaded()?.list_blank_case() {
             self.header.listed = Some(1);
@@ -283,6 +301,7 @@ impl Spec {
         let (has_listed_cases, loaded) = (self.header.listed.is_some(), self.own_loaded()?);
         on_deep_stack(|| guarded(|| loaded.define(name, expression, has_listed_cases)))
             .map_err(|error| error.prefixed(format_args!("--const {name}")))?;
+        self.overrides.push(format!("{name} = {expression}"));
         self.defined.push((name.into(), AtomicBool::new(false)));
         Ok(())
     }
@@ -331,6 +350,11 @@ impl Spec {
             NativeFile::Given(path) | NativeFile::Named(path) => Some(path.as_path()),
         });
         inputs.chain(self.logs.iter().map(PathBuf::as_path))
+    }
+
+    pub(super) fn log_name(&self, case: &dyn AnyCase) -> Option<String> {
+        let own = || Some(self.log_files.folder.join(case.log()?).display().to_string());
+        self.given_log.clone().or_else(own)
     }
 
     pub(super) fn has_cases(&self) -> bool {

@@ -7,6 +7,7 @@ use super::pattern::Pattern;
 use super::states::{Met, States, append};
 use crate::answer::ask::Ask;
 use crate::answer::chances::Contrast;
+use crate::answer::logbook::Series;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::growth::make_room;
@@ -229,6 +230,16 @@ pub trait Space {
     /// When a look was taken, as users wrote it.
     fn time(&self, _look: usize) -> Option<&str> {
         None
+    }
+
+    /// How many seconds a move takes, if the looks have times. A report tells the length of a gap by it.
+    fn move_seconds(&self) -> Option<f64> {
+        None
+    }
+
+    /// What the looks read, for the chart of a report.
+    fn readings(&self) -> Vec<Series> {
+        Vec::new()
     }
 
     /// If there is no start state: the names of some conditions that no state meets together, none of

@@ -15,8 +15,9 @@ use super::timed::Timed;
 use crate::answer::ask::Ask;
 use crate::answer::event::Context;
 use crate::answer::explanation::{Explanation, Fact, Summary};
+use crate::answer::logbook::Logbook;
 use crate::answer::names::Names;
-use crate::answer::outcome::{Outcome, Scored, Shares};
+use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
 use crate::answer::solver::{Model, Pin, Solver, StateGraph, Testimony};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty, unless_limited};
@@ -319,6 +320,34 @@ impl Solver for RunGraph<'_> {
 
     fn replay(&mut self, told: &Testimony, budget: &Budget) -> Result<()> {
         replay(&mut *self.explorer.space, told, budget)
+    }
+
+    fn has_moves(&self) -> bool {
+        true
+    }
+
+    /// A whole run if one can be listed, and otherwise a state for each look.
+    fn example(&mut self, budget: &Budget) -> Result<Option<Assignment>> {
+        if let Some(best) = self.explorer.space.counts_best() {
+            return self.any_solution(best, budget);
+        }
+        // Promises hold only for the question that they were made for.
+        self.is_promised = false;
+        let ask = if self.schedule.has_timeline { Ask::Sample { n: 1, seed: 1 } } else { Ask::Minimize };
+        match unless_limited(unless_faulty(self.any_solution(ask, &budget.for_extras())))?.flatten().flatten()
+        {
+            Some(run) => Ok(Some(run)),
+            None => self.any_solution(Ask::Candidates, budget),
+        }
+    }
+
+    fn logbook(&self) -> Logbook {
+        let moves = self.schedule.stretches().take(self.steps()).scan(0.0, |moves, legs| {
+            *moves += legs.iter().map(|leg| leg.gap.min as f64).sum::<f64>();
+            Some(*moves)
+        });
+        let space = &self.explorer.space;
+        Logbook { moves: moves.collect(), move_seconds: space.move_seconds(), series: space.readings() }
     }
 
     fn state_graph(&mut self, budget: &Budget) -> Result<Option<StateGraph>> {

@@ -89,3 +89,18 @@ fn it_stays_ignored_if_it_was() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"sob pon\n"[..]));
 }
+
+#[test]
+fn a_report_still_writes_the_page_of_its_best_plan() {
+    let (spec, page) = (scratch("spec.ron", crate::report::PIGEONS), scratch("page.html", ""));
+    let mut report = listening(&["report", &spec, "-o", &page]);
+    report.stderr(Stdio::piped());
+    let child = start(report);
+    std::thread::sleep(Duration::from_secs(2));
+    interrupt(&child);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), SIGINT);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("not proved"), "{output:?}");
+    let words = crate::report::words(&crate::read(&page));
+    assert!(words.contains("not proved: interrupted") && words.contains("hole = ["), "{words}");
+}

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod batches;
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
 mod diagnostics;
@@ -12,6 +13,7 @@ mod formats;
 mod interrupts;
 mod limits;
 mod options;
+mod pages;
 mod pretty;
 mod report;
 mod saved_files;

@@ -1,20 +1,50 @@
-//! Report pages, as files and in a browser.
-
-use std::process::Command;
+//! Pages and pictures, as files.
 
 use crate::common::{engine, engine_on, scratch};
-use crate::files;
+use crate::{files, read};
 
-const HOSTILE: &str = r#"(
+pub const HOSTILE: &str = r#"(
     problem: "model",
     rules: (state: {"x": "0..3"}, start: {"x": "0"}, moves: [(name: "</script><img src=x>", set: {"x": "x + 1"})]),
     cases: [(name: "</title><img src=x>", ask: Minimize, seen: [Gap(1, 2), Look("x<2")])],
 )"#;
 
-fn page(args: &[&str]) -> String {
+/// A plan comes at once, but the proof that 14 pigeons need 14 holes takes very long.
+pub const PIGEONS: &str = r#"(
+    problem: "constraints",
+    rules: (
+        vars: { "hole": "[0..20; 14]" },
+        constraints: [(name: "apart", each: { "a": "0..14", "b": "0..a" }, holds: "hole[a] * hole[a] != hole[b] * hole[b]")],
+        cost: "max(hole)",
+    ),
+    cases: [(ask: Minimize)],
+)"#;
+
+#[track_caller]
+pub fn page(args: &[&str]) -> String {
     let output = engine(&[&["report", "-o-"], args].concat());
     assert_eq!((output.code, &*output.stderr), (0, ""), "{args:?}");
     output.stdout
+}
+
+/// What a page or a picture says, without its markup and its scripts.
+pub fn words(page: &str) -> String {
+    let body = page.split_once("<body>").map_or(page, |it| it.1);
+    let outside = body.split("<script").map(|part| part.split_once("</script>").map_or(part, |it| it.1));
+    let text =
+        outside.flat_map(|part| part.split('<')).map(|part| part.split_once('>').map_or(part, |it| it.1));
+    html_escape::decode_html_entities(&String::from_iter(text)).into()
+}
+
+#[track_caller]
+fn assert_says(page: &str, parts: &[&str]) {
+    let words = words(page);
+    parts.iter().for_each(|part| assert!(words.contains(part), "`{part}` is not in\n{words}"));
+}
+
+fn picture(args: &[&str]) -> (crate::common::Output, String) {
+    let file = scratch("picture.svg", "");
+    (engine(&[&["report", "-o", &file], args].concat()), read(&file))
 }
 
 #[test]
@@ -35,145 +65,145 @@ fn names_from_a_spec_stay_text() {
 }
 
 #[test]
+fn a_character_that_turns_text_round_is_spelt_out_everywhere() {
+    let spec = r#"(problem: "constraints", cases: [(name: "a\u{202e}b"), (name: "c\u{202e}d")],
+        rules: (vars: { "x": "0..2" }, constraints: [(name: "e\u{202e}f", holds: "x == 1")]))"#;
+    let page = page(&[&scratch("spec.ron", spec)]);
+    assert!(!page.contains('\u{202e}') && page.contains(r"By e\\u{202e}f"), "{page}");
+    assert_says(&page, &[r"a\u{202e}b", r"c\u{202e}d"]);
+}
+
+#[test]
+fn a_page_shows_a_solution_whatever_the_question_and_says_if_it_is_the_best() {
+    let route = "drive(to=0)  at=0 visited=127";
+    for (args, parts) in [
+        ("model-tour.ron", &["proved best", "least cost 233, proved", route][..]),
+        ("model-tour.ron --best=3", &["rank 3, cost 252", route]),
+        ("model-tour.ron --ask=candidates", &["One possible run", route]),
+        ("flatzinc.ron", &["proved best", "greatest cost 33", "silver = 3"]),
+        ("flatzinc.ron --ask=count", &["One possible solution", "silver = ", "need not be the best"]),
+        ("model.ron --case=2", &["12458614443450030850341216655023236036 runs", "ride(d=1)"]),
+        ("clock.ron --ask=count", &["5 timelines", "9:40 10:00 10:07"]),
+        ("roster.ron --ask=candidates", &["week  Mon Tue"]),
+        ("pump.ron", &["The likeliest run", "log probability -962.7409"]),
+    ] {
+        let page = page(&Vec::from_iter(format!("specs/{args}").split(' ')));
+        assert_says(&page, parts);
+        assert_eq!(words(&page).contains("proved best"), words(&page).contains("cost?"), "{args}");
+    }
+}
+
+#[test]
+fn a_picture_with_a_witness_always_has_a_solution() {
+    let (blank, _) = picture(&["specs/model-tour.ron"]);
+    assert!(blank.code == 2 && blank.stderr.contains("add --witness"), "{blank:?}");
+    for (args, part) in [
+        ("specs/model-tour.ron", "drive(to=0)  at=0 visited=127"),
+        ("specs/clock.ron --ask=count", "one timeline: 9:40"),
+        ("specs/clock-noisy.ron", "one timeline: 23:52"),
+    ] {
+        assert_says(&picture(&[&Vec::from_iter(args.split(' '))[..], &["--witness"]].concat()).1, &[part]);
+    }
+    let mixed = r#"(problem: "constraints", cases: [()],
+        rules: (vars: { "row": "[0..2; 2]", "total": "0..99" }, constraints: [(name: "it", holds: "total == 77")]))"#;
+    let spec = &scratch("spec.ron", mixed);
+    assert_says(&picture(&[spec, "--witness"]).1, &["total = 77"]);
+    assert!(!words(&picture(&[spec]).1).contains("77"));
+}
+
+#[test]
+fn a_blank_board_of_polylines_has_its_targets_and_no_verdict() {
+    assert_says(&picture(&["specs/polylines.ron"]).1, &["The sums wanted", "down -1"]);
+}
+
+#[test]
+fn a_limit_leaves_the_page_and_the_picture_of_the_plan_that_solve_finds() {
+    let (spec, limit) = (&scratch("pigeons.ron", PIGEONS), "--work-limit=3000000");
+    let solved = engine(&["solve", spec, limit, "--witness"]);
+    let plan = solved.stdout.lines().find(|line| line.starts_with("hole = ")).unwrap();
+    let page = engine(&["report", spec, limit, "-o-"]);
+    let (drawn, svg) = picture(&[spec, limit, "--witness"]);
+    for output in [&page, &drawn] {
+        assert!(output.code == 3 && output.stderr.contains("not proved"), "{}", output.stderr);
+        assert_eq!(output.stderr.lines().next(), solved.stderr.lines().next());
+    }
+    assert_says(&page.stdout, &["not proved", "work limit", plan]);
+    assert!(!words(&page.stdout).contains("proved best"));
+    assert_says(&svg, &["Not proved", "the best so far costs"]);
+
+    let mut options = engine::Options::default();
+    options.work_limit = Some(3_000_000);
+    assert_eq!(
+        engine::Spec::open(&engine::Registry::builtin(), spec).unwrap().report(&options).unwrap(),
+        page.stdout
+    );
+}
+
+#[test]
+fn the_least_work_that_solves_a_case_also_gives_its_page() {
+    for spec in ["specs/puzzles/sudoku.ron", "specs/job-shop.ron"] {
+        let limits = std::iter::successors(Some(1000u64), |work| Some(work + work / 4));
+        let mut limits = limits.map(|work| format!("--work-limit={work}"));
+        let least = limits.find(|limit| engine(&["solve", spec, "--witness", limit]).code == 0).unwrap();
+        let solution = engine(&["solve", spec, "--witness"]).stdout;
+        assert_says(
+            &page(&[spec, &least]),
+            &[solution.lines().last().unwrap(), "The page does not have the passes"],
+        );
+    }
+}
+
+#[test]
+fn a_page_names_its_files_its_constants_and_the_other_cases() {
+    assert_says(&page(&["specs/pump.ron"]), &["specs/pump.ron · log specs/pump.csv"]);
+    let log = &scratch("monday.csv", read("specs/pump.csv"));
+    assert_says(&page(&["specs/pump.ron", "--log", log]), &[&format!("log {log}")]);
+    assert_says(
+        &page(&["specs/model-tour.ron", "--const", "towns=3"]),
+        &["case 1 of 2", "with towns = 3", "longest"],
+    );
+
+    let boards = &scratch("boards.txt", format!("90\n{}", "1 0 0 0 1\n1\n".repeat(90)));
+    let origin = format!("case 50 of 90 · data {boards}, from line 100");
+    assert_says(
+        &page(&["specs/polylines.ron", "--input", boards, "--case=50"]),
+        &[&origin, "30 of 90 cases", "case 65"],
+    );
+    let cut = &scratch("boards.txt", "9\n1 0 0 0 1\n1\n1 0 0 0 1\n1\n1 x");
+    assert_says(&page(&["specs/polylines.ron", "--input", cut]), &["case 1 of at least 2"]);
+}
+
+#[test]
+fn a_page_that_has_a_part_says_how_much_of_how_much() {
+    let bus = format!("250\n{}", vec!["?".repeat(28); 250].join("\n0 2\n"));
+    assert_says(
+        &page(&["specs/clock.ron", "--input", &scratch("bus.txt", bus)]),
+        &["first 200 of 250 looks"],
+    );
+    let planets = format!("1\n30 {}\n8 lis 2008", "2 ".repeat(30));
+    assert_says(
+        &page(&["specs/calendar.ron", "--input", &scratch("in.txt", planets)]),
+        &["first 24 of 31 months"],
+    );
+    assert_says(&page(&["specs/calendar.ron", "--case=3"]), &["of its 6979 days are drawn"]);
+    assert_says(
+        &page(&["specs/clock.ron", "--ask=sample", "--samples=250"]),
+        &["250 timelines", "first 100 of 250"],
+    );
+
+    let walk = r#"(problem: "model", cases: [(ask: Minimize, steps: 99)], rules: (state: { "x": "0..200" },
+        start: { "x": "0" }, moves: [(name: "on", set: { "x": "x + 1" })], show: (grid: "[[x]]")))"#;
+    assert_says(&page(&[&scratch("walk.ron", walk)]), &["48 of the 100 states are drawn", "x=99"]);
+    let wide = r#"(problem: "constraints", cases: [(ask: Satisfy)],
+        rules: (vars: { "x": "0..2" }, show: (grid: "[[x for c in 0..101] for r in 0..100]")))"#;
+    assert_says(&page(&[&scratch("wide.ron", wide)]), &["The board is not drawn"]);
+}
+
+#[test]
 fn the_largest_contest_bus_gives_a_small_page() {
     // The last digit's segment e is lit in every other minute or so, which makes for the most runs.
     let look = format!("{}|?????\n", "?".repeat(22));
     let input = scratch("bus.txt", format!("100\n{}", vec![look; 100].join("0 2\n")));
     let page = page(&["specs/clock.ron", "--input", &input]);
     assert!(page.len() < 5_000_000 && page.contains("look 100 observe"));
-}
-
-/// What a script returns when it runs at the end of a page in headless Chromium, or the page's error.
-fn in_browser(page: &str, script: &str) -> String {
-    in_window(1000, page, script)
-}
-
-/// The same on a page of so many pixels across.
-fn in_window(width: usize, page: &str, script: &str) -> String {
-    let watch = "<script>let failure; onerror = (message) => { failure = message; };</script>";
-    let probe = format!(
-        "<script>const $ = (it) => document.querySelector(it); const result = failure ?? (() => {{ {script} }})();
-         document.body.textContent = `RESULT ${{failure ?? result}} END`;</script></body>"
-    );
-    let path =
-        scratch("page.html", page.replace("<body>", &format!("<body>{watch}")).replace("</body>", &probe));
-    let mut browser = Command::new(std::env::var("CHROMIUM").unwrap_or("chromium".into()));
-    browser.args(["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]);
-    browser.args(["--disable-quic", "--disable-component-update", "--disable-sync", "--dump-dom"]);
-    browser.arg(format!("--window-size={width},800"));
-    // Chromium refuses to start as root with its sandbox on.
-    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
-        browser.arg("--no-sandbox");
-    }
-    let output = browser
-        .arg(format!("--user-data-dir={path}.profile"))
-        .arg(format!("file://{path}"))
-        .output()
-        .unwrap();
-    let dom = String::from_utf8(output.stdout).unwrap();
-    let result = dom.split_once("<body>RESULT ").and_then(|(_, rest)| rest.split_once(" END"));
-    result
-        .unwrap_or_else(|| panic!("the script did not finish: {}", String::from_utf8_lossy(&output.stderr)))
-        .0
-        .into()
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn the_reader_steps_through_passes_and_points_at_states() {
-    let script = "
-        const box = $('#map').getBoundingClientRect();
-        const point = (minute) => {
-            $('#map').dispatchEvent(new PointerEvent('pointermove', { clientX: box.left + box.width * (minute + 1) / 1440, clientY: box.top + 5 }));
-            return $('#pointed').textContent;
-        };
-        const last = $('#map').toDataURL();
-        $('#previous').click();
-        return [point(580), point(590), $('#caption').textContent, last !== $('#map').toDataURL()].join('|');";
-    let result = in_browser(&page(&["specs/clock.ron"]), script);
-    assert!(result.starts_with("9:40 at look 1: remains, on 20% of the timelines"), "{result}");
-    assert!(result.contains("9:50 at look 1: removed by pass 7, look 1 backward"), "{result}");
-    assert!(result.contains("|Pass 6 of 7. look 2 backward") && result.ends_with("|true"), "{result}");
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_nonogram_fills_in() {
-    let script = "
-        const picture = () => $('#figures .drawing canvas').toDataURL();
-        const solved = picture();
-        $('#pass').value = 0;
-        $('#pass').dispatchEvent(new Event('input'));
-        const blank = picture();
-        $('#next').click();
-        return new Set([solved, blank, picture()]).size;";
-    assert_eq!(in_browser(&page(&["specs/nonogram.ron"]), script), "3");
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn the_reader_steps_through_an_explanation_on_the_grid() {
-    let script = "
-        const seen = (it) => [...document.querySelectorAll(it)].filter((shape) => shape.getBoundingClientRect().width).length;
-        const state = () => [$('#sentence').textContent.split('.')[0], seen('#pictures text:not(.pencil)'), seen('rect.removes'), seen('rect.uses, rect.given')].join();
-        const after = (button) => { $(button).click(); return state(); };
-        return [state(), after('#blank'), $('#back').disabled, after('#onward'), after('#back'), after('#end')].join('|');";
-    let data = r#"{"b": 2, "clues": {"given": [[1, 2, 3, null], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]}}"#;
-    let page = page(&["specs/puzzles/sudoku.ron", "--input", &scratch("small.json", data)]);
-    let (blank, solved) = ("The blank puzzle,15,0,0", "A solution,16,0,0");
-    let result = in_browser(&page, script);
-    assert!(result.starts_with(&format!("{solved}|{blank}|true|Step 1 of ")), "{result}");
-    assert!(result.ends_with(&format!(",16,4,3|{blank}|{solved}")), "{result}");
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn a_narrow_page_does_not_scroll_sideways_or_shrink_its_labels() {
-    let script = "
-        const heights = [...document.querySelectorAll('.drawing text')].map((it) => it.getBoundingClientRect()).filter((it) => it.width).map((it) => Math.max(it.width, it.height));
-        const labels = [...document.querySelectorAll('#axis span')].map((it) => it.textContent);
-        return [document.documentElement.scrollWidth <= innerWidth, Math.min(...heights) >= 10, new Set(labels).size === labels.length];";
-    for spec in ["model", "nonogram", "puzzles/logic-grid"] {
-        assert_eq!(
-            in_window(500, &page(&[&format!("specs/{spec}.ron")]), script),
-            "true,true,true",
-            "{spec}"
-        );
-    }
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn every_problem_draws_without_a_script_error_or_an_injected_element() {
-    let pages =
-        ["calendar", "polylines", "roster", "model"].map(|problem| page(&[&format!("specs/{problem}.ron")]));
-    for page in pages.into_iter().chain([engine_on(HOSTILE, &["report", "{}", "-o-"]).stdout]) {
-        assert_eq!(
-            in_browser(&page, "return [$('svg').childElementCount > 0, document.images.length];"),
-            "true,0"
-        );
-    }
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn the_reader_zooms_into_a_long_log_at_a_suspect() {
-    let row = |row: usize| match row {
-        70_000 => format!("{},9000,no\n", 60 * row),
-        _ if row % 10_000 < 5000 => format!("{},5,no\n", 60 * row),
-        _ => format!("{},400,yes\n", 60 * row),
-    };
-    let log =
-        scratch("log.csv", String::from("time,watts,flow\n") + &String::from_iter((0..100_000).map(row)));
-    let page = page(&["specs/pump.ron", "--log", &log]);
-    assert!(page.len() < 3_000_000, "{}", page.len());
-    let script = "
-        const [whole, ends] = [$('#heat').toDataURL(), () => [...$('#span').children].map((it) => it.textContent).join('-')];
-        $('#suspects button').click();
-        const near = [$('#belief').textContent, ends(), whole !== $('#heat').toDataURL()];
-        for (let times = 0; times < 6; times++) $('#farther').click();
-        return [...near, ends()].join('|');";
-    let result = in_browser(&page, script);
-    assert!(result.starts_with("look 70001 at 4200000: pump="), "{result}");
-    assert!(result.ends_with("|4197000-4202940|true|0-5999940"), "{result}");
 }

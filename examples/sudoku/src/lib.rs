@@ -83,7 +83,7 @@ Native input has a puzzle a line, and ignores what follows a `:`.";
 
     fn picture(&self, puzzle: &String, _: Option<Solution>) -> Vec<Figure> {
         let mut figure = Figure::new("The grid, with its clues in black", 9, 9);
-        figure.scale(44.0);
+        figure.scale(44.0).indexes(1..=9, 1..=9);
         for (cell, clue) in clues(puzzle).into_iter().flatten().enumerate() {
             let (x, y) = ((cell % 9) as f64, (cell / 9) as f64);
             let write = |figure: &mut Figure, digit: usize, color| {

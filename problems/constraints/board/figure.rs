@@ -32,14 +32,27 @@ fn letters(text: &str) -> f64 {
 
 impl Board<'_> {
     /// `notes` stand below it. One that is the name of a constraint is marked when a step uses that.
-    pub fn figure(&self, title: &str, notes: &[String]) -> Figure {
+    /// Its rows are numbered in steps of `stride`, if it has one.
+    pub fn figure(&self, title: &str, notes: &[String], stride: Option<usize>) -> Figure {
         let longest = Place::MARGINS.map(|place| {
             let own = self.marks.iter().filter(|it| it.layer.place == place);
             let width =
                 |it: &Mark| it.value.map_or(0.0, |value| LABEL * letters(&self.word(it.layer, value)));
             own.map(width).reduce(f64::max)
         });
-        Painter { board: self, longest, corners: BTreeMap::new() }.paint(title, notes)
+        let in_cells = self.marks.iter().filter(|it| it.layer.place == Place::Cell && !it.layer.is_shading());
+        let words = in_cells.flat_map(|it| {
+            let values = it.decider.iter().flat_map(|decider| &decider.1).chain(&it.value);
+            values.map(|&value| letters(&self.word(it.layer, value)))
+        });
+        let longest_in_cell = words.fold(LETTER, f64::max);
+        let mut figure =
+            Painter { board: self, longest, longest_in_cell, corners: BTreeMap::new() }.paint(title, notes);
+        let rows = if self.rows > 1 { self.rows } else { 0 };
+        if let Some(stride) = stride {
+            figure.indexes((0..rows).map(|row| row * stride), 0..self.columns);
+        }
+        figure
     }
 }
 
@@ -47,6 +60,8 @@ struct Painter<'p> {
     board: &'p Board<'p>,
     /// For each margin, the width of the longest word that may stand in it.
     longest: [Option<f64>; 4],
+    /// The width of the longest word in a cell, so that all of them get one size.
+    longest_in_cell: f64,
     /// The width of what each cell already has in its corner.
     corners: BTreeMap<Square, f64>,
 }
@@ -209,7 +224,7 @@ impl Painter<'_> {
                 strokes(layer, [at, to].map(|it| (it.1 as f64 + 0.5, it.0 as f64 + 0.5)), value, figure)
             }
             _ if word.is_empty() => figure,
-            Place::Cell => figure.text(middle, fitted(0.58), color, word),
+            Place::Cell => figure.text(middle, (0.9 / self.longest_in_cell).min(0.58), color, word),
             Place::Circle => ring(at, color, figure).text(middle, fitted(0.48), color, word),
             Place::Corner => figure
                 .rectangle((corner.0 + 0.04, y + 0.04), (CORNER * letters(word) + 0.06, 0.26), PAPER)

@@ -12,6 +12,9 @@ use super::Square;
 
 /// `at` names no later row or column.
 const LAST_LINE: usize = 999;
+/// A panel with a longer row is drawn in rows of `FOLD` cells.
+const LONGEST_ROW: usize = 12;
+pub const FOLD: usize = 10;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -183,6 +186,16 @@ impl Layout {
             clues.iter().filter(|it| it.is_of(text)).map(|it| Layer::cells(it.expr.clone(), Some(it)));
         let layers = [Layer::cells(grid, None)].into_iter().chain(givens).collect();
         Self { layers, is_plain: true, ..Self::default() }
+    }
+
+    /// Cuts a panel's long row into rows of ten, so that it fits a page. Tells whether it had one.
+    pub fn fold(&mut self) -> bool {
+        let [length] = self.layers[0].expr.ty.lengths[..] else { return false };
+        let is_long = length > LONGEST_ROW && !self.layers[0].expr.ty.is_ragged();
+        for layer in self.layers.iter_mut().filter(|_| is_long) {
+            layer.at = Some((0..length).map(|index| [(index / FOLD, index % FOLD); 2]).collect());
+        }
+        is_long
     }
 
     /// Without `show`: a titled panel for each variable and further clue that is a row or a grid.

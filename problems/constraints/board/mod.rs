@@ -14,12 +14,12 @@ use engine::Budget;
 use engine::flatten::Flattener;
 use engine::lang::{Datum, Evaluator, Expr, Partial, Scalar, Scope};
 
+pub use layout::{FOLD, Layout, Show, Shown};
 use layout::{Layer, Place};
-pub use layout::{Layout, Show, Shown};
 
 /// A board is not drawn if it has more cells or marks.
-const MOST_CELLS: usize = 10_000;
-const MOST_MARKS: usize = 60_000;
+pub const MOST_CELLS: usize = 10_000;
+pub const MOST_MARKS: usize = 60_000;
 /// A mark is drawn before the whole solution is known only if its variable has no more values than this.
 const MOST_STATES: usize = 64;
 

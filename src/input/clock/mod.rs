@@ -83,6 +83,11 @@ impl LogClock {
         })
     }
 
+    /// How many seconds a move takes, unless its length is a plain number.
+    pub fn move_seconds(&self) -> Option<f64> {
+        self.has_unit.then(|| self.per_move as f64 / BILLION as f64)
+    }
+
     /// Says how the times are written: as for `strftime`, as `unix` time, or as the days of a `spreadsheet`.
     ///
     /// # Errors
