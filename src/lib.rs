@@ -75,7 +75,7 @@ mod cli;
 mod problems;
 
 pub use answer::{Ask, Contrast, Grade, Model, Series, Strategy};
-pub use base::{Budget, Error, Random, Result, StateSet, printable};
+pub use base::{Budget, Error, Params, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 pub use cli::main;
 pub use conformance::Conformance;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::error::{Error, Kind, Result};
+use super::params::Params;
 use super::text::counted;
 use super::{machine, meter};
 
@@ -139,6 +140,7 @@ impl fmt::Debug for Watcher {
 #[derive(Debug)]
 pub struct Budget {
     limits: Limits,
+    params: Option<Arc<Params>>,
     cancel: Option<Cancel>,
     watcher: Option<Watcher>,
     deadline: Option<Instant>,
@@ -157,6 +159,7 @@ impl Budget {
         let (deadline, held_at_start, work, next_poll, next_progress, reached, standing) = Default::default();
         let mut budget = Self {
             limits,
+            params: None,
             cancel,
             watcher,
             deadline,
@@ -170,6 +173,16 @@ impl Budget {
         };
         budget.restart();
         budget
+    }
+
+    pub(crate) fn with_params(self, params: Option<Arc<Params>>) -> Self {
+        Self { params, ..self }
+    }
+
+    /// The tuning numbers travel with the budget, as that reaches every method.
+    #[inline]
+    pub(crate) fn params(&self) -> &Params {
+        self.params.as_deref().unwrap_or(&Params::DEFAULT)
     }
 
     /// Starts afresh, for another case.
@@ -227,6 +240,7 @@ impl Budget {
     /// For keeping what a stopped case has found: a little more work, whatever stopped it.
     pub(crate) fn for_salvage(&self, work: u64) -> Self {
         Self::new(Limits { time: None, work: Some(work), ..self.limits }, None, None)
+            .with_params(self.params.clone())
     }
 
     /// Runs the writing of what a stopped case has found. Only the memory limit holds for it.
@@ -254,7 +268,8 @@ impl Budget {
             rivals,
             ..self.limits
         };
-        move || Self::new(limits, Some(stop), None)
+        let params = self.params.clone();
+        move || Self::new(limits, Some(stop), None).with_params(params)
     }
 
     /// For one of so many threads that do a short piece of this case's work, to be made there. It has the
@@ -263,7 +278,8 @@ impl Budget {
         let (limits, cancel, deadline) = (self.limits, self.cancel.clone(), self.deadline());
         let left = (limits.memory() / (limits.rivals + 1)).saturating_sub(self.held());
         let limits = Limits { memory: Some(left / parts.max(1) as u64), rivals: 0, ..limits };
-        move || Self { deadline, ..Self::new(limits, cancel.clone(), None) }
+        let params = self.params.clone();
+        move || Self { deadline, params: params.clone(), ..Self::new(limits, cancel.clone(), None) }
     }
 
     /// Whether other cases share the memory.
@@ -285,7 +301,7 @@ impl Budget {
     }
 
     fn sibling(&self, limits: Limits) -> Self {
-        Self::new(limits, self.cancel.clone(), self.watcher.clone())
+        Self::new(limits, self.cancel.clone(), self.watcher.clone()).with_params(self.params.clone())
     }
 
     /// Accounts for `work` small steps, each of a few nanoseconds.

@@ -9,6 +9,7 @@ pub(crate) mod growth;
 pub(crate) mod guard;
 pub(crate) mod machine;
 pub(crate) mod meter;
+pub(crate) mod params;
 pub(crate) mod predicates;
 pub(crate) mod random;
 pub(crate) mod set;
@@ -17,6 +18,7 @@ pub(crate) mod text;
 
 pub use budget::{Budget, Cancel, Progress, Watcher};
 pub use error::{Error, Result};
+pub use params::Params;
 pub use random::Random;
 pub use set::StateSet;
 pub use text::printable;

@@ -2,9 +2,12 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+
+use crate::Params;
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -70,6 +73,8 @@ pub enum Command {
         /// Where to write them; files that are already there are kept
         dir: Option<PathBuf>,
     },
+    /// List the tuning numbers that --param sets
+    Params,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -152,6 +157,23 @@ pub struct Flatzinc {
     /// Stop if it needs more, such as 512M [default: half of what the process may have]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub max_memory: Option<u64>,
+    #[command(flatten)]
+    pub tuning: Tuning,
+}
+
+#[derive(Args)]
+pub struct Tuning {
+    /// Set a tuning number from `engine params`; may repeat
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter, hide_short_help = true)]
+    params: Vec<(String, String)>,
+}
+
+impl Tuning {
+    pub fn params(&self) -> Option<Arc<Params>> {
+        let mut params = Params::default();
+        self.params.iter().try_for_each(|(name, value)| params.set(name, value)).ok()?;
+        (!self.params.is_empty()).then(|| params.into())
+    }
 }
 
 #[derive(Args)]
@@ -337,6 +359,8 @@ pub struct LimitArgs {
     /// Give up on a case that needs more, such as 512M [default: half of what the process may have]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub max_memory: Option<u64>,
+    #[command(flatten)]
+    pub tuning: Tuning,
 }
 
 #[derive(Args)]
@@ -405,6 +429,12 @@ fn size(text: &str) -> Result<(usize, usize), &'static str> {
 fn definition(text: &str) -> Result<(String, String), &'static str> {
     let (name, expression) = text.split_once('=').ok_or("write NAME=EXPRESSION, such as discs=10")?;
     Ok((name.trim().into(), expression.into()))
+}
+
+fn parameter(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Params::default().set(name.trim(), value).map_err(|error| error.to_string())?;
+    Ok((name.trim().into(), value.into()))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

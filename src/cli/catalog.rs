@@ -40,3 +40,8 @@ pub fn completions(shell: clap_complete::Shell) -> String {
     clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
+
+pub fn params() -> String {
+    let line = |(name, value, about)| format!("{name}={value}\n    {about}\n");
+    crate::Params::default().list().into_iter().map(line).collect()
+}

@@ -27,6 +27,7 @@ pub fn solve(args: &Flatzinc, registry: &Registry, console: &mut Console) -> Res
     let options = Options {
         time_limit: args.time_limit.filter(|&limit| limit > 0).map(Duration::from_millis),
         max_memory: args.max_memory,
+        params: args.tuning.params(),
         cancel: Some(CANCEL.clone()),
         ..Options::default()
     };

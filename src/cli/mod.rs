@@ -80,6 +80,7 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
         Command::List => console.print(&registry.list()),
         Command::Describe { problem } => console.print(&registry.describe(problem)?),
         Command::Examples { dir } => catalog::examples(dir.as_deref(), console),
+        Command::Params => console.print(&catalog::params()),
         Command::Completions { shell } => console.print(&catalog::completions(*shell)),
     }
 }

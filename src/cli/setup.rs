@@ -15,6 +15,7 @@ impl LimitArgs {
             time_limit: self.time_limit,
             work_limit: self.work_limit.map(Into::into),
             max_memory: self.max_memory,
+            params: self.tuning.params(),
             cancel: Some(CANCEL.clone()),
             watcher: console::progress(),
             ..Options::default()

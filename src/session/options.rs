@@ -1,9 +1,11 @@
 //! The settings of a call.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::answer::ask::Ask;
 use crate::answer::tactics::{Strategy, Tactics};
+use crate::base::Params;
 use crate::base::budget::{Budget, Cancel, Limits, Watcher};
 use crate::plugin::Style;
 
@@ -50,6 +52,8 @@ pub struct Options {
     pub keep: Vec<String>,
     /// Also holds the cases to a contest's bounds, when they are checked.
     pub strict: bool,
+    /// Tuning numbers in place of the defaults.
+    pub params: Option<Arc<Params>>,
     /// Where the text of solutions is going.
     pub style: Style,
 }
@@ -70,6 +74,7 @@ impl Options {
             self.cancel.clone(),
             self.watcher.clone(),
         )
+        .with_params(self.params.clone())
     }
 
     pub(crate) fn tactics(&self) -> Tactics {

@@ -37,9 +37,7 @@ use crate::sweep::trellis::{MOST_MOVES, Trellis, too_long};
 
 /// Over longer runs rounding errors could add up to something visible, so shares come from exact counts.
 const MOST_MOVES_IN_FLOATS: u128 = 1_000_000;
-/// Each part of the trial of the promises gets this share of the work that solving took, within these bounds.
-const TRIAL_SHARE: u64 = 200;
-const LEAST_TRIAL: u64 = 100_000;
+/// The most work for each part of the trial of the promises.
 const MOST_TRIAL: u64 = 10_000_000;
 
 impl<'a> Model<'a> {
@@ -125,7 +123,8 @@ impl RunGraph<'_> {
             return Ok(outcome);
         }
         self.restart();
-        let work = (cx.budget.work() / TRIAL_SHARE).clamp(LEAST_TRIAL, MOST_TRIAL);
+        let params = cx.budget.params();
+        let work = (cx.budget.work() / params.trial_share).clamp(params.trial_least_work, MOST_TRIAL);
         let breaches = self.broken_promises(order, work, &cx.budget.for_salvage(u64::MAX));
         breaches.into_iter().find(|it| it.is_false).map_or(Ok(outcome), |it| Err(it.error))
     }

@@ -61,3 +61,17 @@ fn a_long_impossible_log_is_told_once_where_it_breaks() {
         assert_eq!(stderr.matches("first breaks at look 701\n").count(), 1, "{stderr}");
     }
 }
+
+#[test]
+fn a_tuning_number_is_set_by_its_listed_name() {
+    use crate::common::engine;
+
+    let listed = engine(&["params"]).stdout;
+    for default in listed.lines().filter(|line| !line.starts_with(' ')) {
+        assert_eq!(engine(&["check", "specs/money.ron", "--param", default]).code, 0, "{default}");
+    }
+    let solve = |param| engine(&["solve", "tests/cli/faults/false-bound.ron", "--param", param]);
+    assert!(solve("trial_least_work=100_000").stderr.contains("this bound is false"));
+    assert!(solve("trial_shar=5").stderr.contains("did you mean `trial_share`"));
+    assert!(solve("trial_share=0").stderr.contains("a u64 in 1.."));
+}
