@@ -1,10 +1,7 @@
 //! The clock against minute-by-minute timelines.
 
-#[path = "../problems/clock/mod.rs"]
-mod clock;
-mod common;
-
-use common::{engine, engine_on, scratch, solve};
+use crate::common::{engine, engine_on, scratch, solve};
+use crate::problems::clock;
 use engine::{Conformance, Problem, Random};
 use serde_json::{Value, json};
 
@@ -302,7 +299,7 @@ fn a_generated_bus_has_one_timeline_and_no_mark_to_spare() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_official_sample() {
-    let folder = common::shared_data().join("judge");
+    let folder = crate::common::shared_data().join("judge");
     let output = engine(&["solve", "specs/clock.ron", "--input", folder.join("clock.in").to_str().unwrap()]);
     assert_eq!(output.stdout, std::fs::read_to_string(folder.join("clock.out")).unwrap());
 }

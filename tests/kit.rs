@@ -1,11 +1,9 @@
 //! The author's kit: what `engine new` writes, and the tutorial. Building those crates is left to CI.
 
-mod common;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::{engine, scratch};
+use crate::common::{engine, scratch};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -14,7 +12,7 @@ fn fresh(name: &str) -> PathBuf {
     Path::new(&scratch("neighbour", "")).with_file_name(name)
 }
 
-fn new(dir: &Path, options: &[&str]) -> common::Output {
+fn new(dir: &Path, options: &[&str]) -> crate::common::Output {
     engine(&[&["new", dir.to_str().unwrap()], options].concat())
 }
 

@@ -1,11 +1,8 @@
-//! Compiles `problems/` as an outside crate, so that the built-ins can use only the public API.
-
-// All are checked. Two are also built and run, as that takes far longer.
-#[path = "../problems/mod.rs"]
-#[allow(dead_code)]
-mod problems;
+//! The built-in plugins answer the same when they are compiled as part of an outside crate.
 
 use engine::{Options, Registry};
+
+use crate::problems;
 
 #[test]
 fn the_plugins_answer_the_same_from_outside() {

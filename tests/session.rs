@@ -1,11 +1,9 @@
 //! The library's typed calls give what the commands print.
 
-mod common;
-
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use common::engine;
+use crate::common::engine;
 use engine::session::{Cancel, Cause, Pin, Reply, Watcher};
 use engine::{Ask, Options, Registry, Spec, Status};
 

@@ -3,7 +3,7 @@
 use engine::Random;
 use serde_json::json;
 
-use crate::answers;
+use super::answers;
 
 const YEARS: std::ops::RangeInclusive<i64> = -13..=14;
 

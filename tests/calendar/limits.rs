@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::{answers, common, spec};
+use super::{answers, spec};
+use crate::common;
 
 const LIMIT: i64 = 1_000_000_000_000_000_000;
 

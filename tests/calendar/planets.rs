@@ -3,7 +3,7 @@
 use engine::Random;
 use serde_json::json;
 
-use crate::{answers, on_native};
+use super::{answers, on_native};
 
 const MONTHS: [&str; 12] =
     ["sty", "lut", "mar", "kwi", "maj", "cze", "lip", "sie", "wrz", "paz", "lis", "gru"];

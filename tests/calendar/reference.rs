@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::{answers, common};
+use super::answers;
+use crate::common;
 
 #[test]
 fn known_days_convert_both_ways() {

@@ -1,6 +1,7 @@
 //! Bad input gets its place and its cause.
 
-use crate::{common, on_native, spec};
+use super::{on_native, spec};
+use crate::common;
 
 #[test]
 fn bad_native_input_is_placed_and_earlier_answers_are_kept() {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use engine::{Conformance, Problem, Random};
 
-use crate::calendar::{Calendars, Case};
+use crate::problems::calendar::{Calendars, Case};
 
 /// What a look saw, as its largest day of the month and two weekdays each on Earth and on planet 2,
 /// with the gap before it.

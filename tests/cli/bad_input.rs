@@ -1,7 +1,7 @@
 //! Bad input exits with 2, its place, its cause and a fix, and costs no earlier answer.
 
+use super::{HIDDEN, read, solve_native};
 use crate::common::{Output, engine, engine_on};
-use crate::{HIDDEN, read, solve_native};
 
 #[track_caller]
 fn assert_refused(output: &Output, place: &str, cause: &str) {

@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use super::{read, solve_native};
 use crate::common::{command, engine, scratch};
-use crate::{read, solve_native};
 
 fn buses(copies: usize) -> String {
     read("tests/cli/samples/clock.in").strip_suffix("0\n").unwrap().repeat(copies)

@@ -1,7 +1,7 @@
 //! How errors look, and what they make of RON as people type it.
 
+use super::solve_native;
 use crate::common::{engine, engine_on, scratch};
-use crate::solve_native;
 
 fn model(rules: &str, case: &str) -> String {
     format!(r#"(problem: "model", rules: ({rules}), cases: [({case})])"#)

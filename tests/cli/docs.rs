@@ -5,8 +5,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::{files, read};
 use crate::common::{engine, scratch};
-use crate::{files, read};
 
 fn pages() -> Vec<String> {
     [files("docs", ".md"), vec!["README.md".into()]].concat()

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::read;
 use crate::common::{command, engine, scratch};
-use crate::read;
 
 #[test]
 fn the_log_shows_passes_by_option_or_by_environment() {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::{files, read};
 use crate::common::{command, engine, finish, scratch};
-use crate::{files, read};
 
 fn lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()

@@ -5,8 +5,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use super::limits::ENDLESS;
 use crate::common::{command, scratch};
-use crate::limits::ENDLESS;
 
 const SIGINT: Option<i32> = Some(2);
 
@@ -92,7 +92,7 @@ fn it_stays_ignored_if_it_was() {
 
 #[test]
 fn a_report_still_writes_the_page_of_its_best_plan() {
-    let (spec, page) = (scratch("spec.ron", crate::report::PIGEONS), scratch("page.html", ""));
+    let (spec, page) = (scratch("spec.ron", super::report::PIGEONS), scratch("page.html", ""));
     let mut report = listening(&["report", &spec, "-o", &page]);
     report.stderr(Stdio::piped());
     let child = start(report);
@@ -101,6 +101,6 @@ fn a_report_still_writes_the_page_of_its_best_plan() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.signal(), SIGINT);
     assert!(String::from_utf8_lossy(&output.stderr).contains("not proved"), "{output:?}");
-    let words = crate::report::words(&crate::read(&page));
+    let words = super::report::words(&super::read(&page));
     assert!(words.contains("not proved: interrupted") && words.contains("hole = ["), "{words}");
 }

@@ -1,7 +1,7 @@
 //! Time, memory, interrupts and failing writes.
 
+use super::{HIDDEN, read};
 use crate::common::{engine, engine_on, scratch};
-use crate::{HIDDEN, read};
 
 /// A quick case, one that would take years, and another quick one.
 pub const ENDLESS: &str = r#"(
@@ -36,7 +36,7 @@ fn expect_still_holds_the_answers_around_an_unknown() {
 fn a_case_too_large_to_read_is_unknown_to_every_command() {
     let look = format!("{}\n", "?".repeat(28));
     let buses = format!("9000\n{}1\n{look}", vec![&*look; 9000].join("0 1\n"));
-    let output = crate::solve_native("clock", buses, &["--max-memory=100K"]);
+    let output = super::solve_native("clock", buses, &["--max-memory=100K"]);
     assert_eq!((output.code, &*output.stdout), (3, "unknown\n\nambiguous, 1440 possibilities\n"));
 
     let board = scratch("board.txt", format!("1\n400 0 0 0 0\n{}", "0 ".repeat(160_000)));

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::browser::{DESKTOP, PHONE, on_page, on_pages};
+use super::browser::{DESKTOP, PHONE, on_page, on_pages};
+use super::files;
+use super::report::{HOSTILE, page};
 use crate::common::{engine, engine_on, scratch};
-use crate::files;
-use crate::report::{HOSTILE, page};
 
 /// The lines that the page of a solved case must show: its cost, its count or its solution.
 fn answer_of(spec: &str, case: &str, json: &Value) -> Vec<String> {

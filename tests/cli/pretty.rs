@@ -1,7 +1,7 @@
 //! `--format pretty`.
 
+use super::files;
 use crate::common::{engine, shell};
-use crate::files;
 
 #[test]
 fn each_case_has_its_question_its_answer_in_words_and_its_solution() {

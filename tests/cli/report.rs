@@ -1,7 +1,7 @@
 //! Pages and pictures, as files.
 
+use super::{files, read};
 use crate::common::{engine, engine_on, scratch};
-use crate::{files, read};
 
 pub const HOSTILE: &str = r#"(
     problem: "model",

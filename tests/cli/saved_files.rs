@@ -1,7 +1,7 @@
 //! A file as people really save it gives the same answer as a clean one.
 
+use super::{files, read, solve_native};
 use crate::common::{engine, scratch};
-use crate::{files, read, solve_native};
 
 fn encodings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();

@@ -1,7 +1,7 @@
 //! The shipped specs, and what a spec's own fields mean.
 
+use super::{HIDDEN, files, read};
 use crate::common::{engine, engine_on, scratch};
-use crate::{HIDDEN, files, read};
 
 #[test]
 fn every_shipped_spec_gives_what_it_expects_and_its_witnesses_hold() {
@@ -100,7 +100,7 @@ fn of_several_exit_codes_two_wins_then_one_then_three() {
     let bad = scratch("bad.ron", "(");
     let wrong =
         scratch("wrong.ron", format!(r#"(problem: "clock", cases: [(seen: [{HIDDEN}])], expect: "no")"#));
-    let slow = scratch("slow.ron", crate::limits::ENDLESS);
+    let slow = scratch("slow.ron", super::limits::ENDLESS);
     let solve = |specs: &[&str]| engine(&[&["solve", "--time-limit=0.2", "specs/clock.ron"], specs].concat());
     assert_eq!(solve(&[&slow]).code, 3);
     assert_eq!(solve(&[&wrong, &slow]).code, 1);

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::read;
 use crate::common::{engine, scratch, shell};
-use crate::read;
 
 #[track_caller]
 fn assert_tells(args: &[&str], parts: &[&str]) {

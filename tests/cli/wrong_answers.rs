@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::read;
 use crate::common::{Output, engine, engine_on, scratch};
-use crate::read;
 
 fn fault(name: &str, more: &[&str]) -> Output {
     engine(&[&["solve", &format!("tests/cli/faults/{name}")], more].concat())

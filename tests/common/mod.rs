@@ -1,8 +1,5 @@
 //! Ways to run the engine that the test suites share.
 
-// Each suite uses only some of these.
-#![allow(dead_code)]
-
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -1,7 +1,7 @@
 //! `show`, in the terminal and in pictures.
 
+use super::gallery::picture;
 use crate::common::{Output, engine_on, scratch};
-use crate::gallery::picture;
 
 /// Its solutions are 1 2 / 3 4 and, without the clue `corner`, 1 3 / 2 4.
 fn spec(show: &str, clues: &str) -> String {
@@ -10,7 +10,7 @@ fn spec(show: &str, clues: &str) -> String {
         constraints: [(name: "it", holds: "distinct(flat(x)) && x[0][0] == 1 && x[1][1] == 4")],
         clues: {{ "corner": "x", "sums": "[sum(row) for row in x]" }}, {show}"#
     );
-    crate::spec(&rules, &format!("(clues: {{ {clues} }})"))
+    super::spec(&rules, &format!("(clues: {{ {clues} }})"))
 }
 
 const CORNER: &str = r#""corner": "[[_, 2], _]", "sums": "[3, _]""#;

@@ -2,8 +2,8 @@
 
 use engine::json;
 
+use super::spec;
 use crate::common::{engine_on, scratch};
-use crate::spec;
 
 const LATIN: &str = r#"
     vars: { "cell": "[[1..=3; 3]; 3]" },

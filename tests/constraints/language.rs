@@ -1,7 +1,7 @@
 //! What the expressions mean, against values worked out without the engine, and what is refused.
 
+use super::{count, spec};
 use crate::common::{engine_on, solve};
-use crate::{count, spec};
 
 #[test]
 fn constant_expressions_have_their_values() {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use engine::lang::{Checker, Datum, Entries, Evaluator, Field, Origin, Scope};
 use engine::{Budget, Options, Registry, Spec, Value, json};
 
+use super::expression::{CONSTANTS, DEFS, Writer};
 use crate::common::solve;
-use crate::expression::{CONSTANTS, DEFS, Writer};
 
 pub fn rounds(usual: u64) -> u64 {
     std::env::var("ENGINE_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
@@ -80,7 +80,7 @@ fn constraints_agree_with_enumeration() {
             "List(n: 5000)",
             "Sample(n: 3, seed: 1)",
         ];
-        let spec = crate::spec(&rules, &asks.map(|ask| format!("(ask: {ask}),")).concat());
+        let spec = super::spec(&rules, &asks.map(|ask| format!("(ask: {ask}),")).concat());
         let (answers, (scope, truths)) =
             (solve(&spec), enumerate(&variables, &[&first, &second, &wish, &cost, &price]));
         if let Some(message) = answers[0]["message"].as_str() {

@@ -66,7 +66,7 @@ fn what_cannot_be_made_is_said_plainly() {
     let small = generate(SUDOKU, &["--const", "b=2", "--grade", "hard"]);
     assert_eq!((small.code, &*small.stdout), (3, ""));
     assert!(small.stderr.contains("no puzzle of the grade `hard` was found"), "{small:?}");
-    let rules = |more: &str| crate::spec(&format!(r#"vars: {{ "x": "[0..3; 2]" }}, {more}"#), "");
+    let rules = |more: &str| super::spec(&format!(r#"vars: {{ "x": "[0..3; 2]" }}, {more}"#), "");
     for (spec, option, cause) in [
         (rules(""), "--seed=1", "no `clues`"),
         (rules(r#"clues: { "k": "x" }"#), "--grade=medium", "the rules have only 0"),
@@ -86,7 +86,7 @@ fn what_cannot_be_made_is_said_plainly() {
 
 #[test]
 fn a_constant_that_the_rules_lack_draws_a_warning() {
-    let spec = crate::spec(r#"consts: { "n": "2" }, vars: { "x": "0..n" }, clues: { "k": "x" }"#, "");
+    let spec = super::spec(r#"consts: { "n": "2" }, vars: { "x": "0..n" }, clues: { "k": "x" }"#, "");
     let warning =
         |constant| engine_on(&spec, &["generate", "--from", "{}", "--native", "--const", constant]).stderr;
     assert!(warning("n=3").is_empty() && warning("m=3").contains("--const m has no effect"));
@@ -105,7 +105,7 @@ fn kept_clues_are_all_shown_and_secret_ones_never() {
 fn a_case_passes_on_its_constants_and_constraints() {
     let rules = r#"consts: { "n": "2" }, vars: { "x": "[0..n; n]" }, clues: { "k": "x" }"#;
     let case = r#"(consts: { "n": "2 + 2" }, constraints: [(name: "a \"rise\"", each: { "i": "1..n" }, holds: "x[i - 1] < x[i]")])"#;
-    let made = engine_on(&crate::spec(rules, case), &["generate", "--from", "{}", "--case", "1"]).stdout;
+    let made = engine_on(&super::spec(rules, case), &["generate", "--from", "{}", "--case", "1"]).stdout;
     assert_eq!(engine_on(&made, &["solve", "{}"]).stdout, "one solution\nx = [0, 1, 2, 3]\n");
     assert!(!made.contains("\"k\": \"["), "{made}");
 }
@@ -164,7 +164,7 @@ fn a_wrong_or_misshapen_filled_grid_is_named() {
 #[test]
 fn a_number_of_two_digits_is_not_read_as_two_values() {
     let (spec, filled) =
-        (crate::spec(r#"vars: { "x": "[1..=12; 4]" }"#, "()"), scratch("filled.txt", "11 2 3"));
+        (super::spec(r#"vars: { "x": "[1..=12; 4]" }"#, "()"), scratch("filled.txt", "11 2 3"));
     let output = engine_on(&spec, &["explain", "{}", "--filled", &filled]);
     assert!(
         output.stderr.contains("expected 4 values, found 3") && !output.stderr.contains("spec.ron"),
@@ -177,7 +177,7 @@ fn a_hint_does_not_wait_for_the_rest_and_a_name_cannot_forge_a_step() {
     let rules = r#"vars: { "y": "0..3", "x": "[0..14; 15]" }, constraints: [
         (name: "a\n2. b", holds: "y == 1"),
         (name: "apart", each: { "i": "0..15", "j": "0..i" }, holds: "x[i] != x[j]")]"#;
-    let output = engine_on(&crate::spec(rules, "()"), &["explain", "{}", "--hint"]);
+    let output = engine_on(&super::spec(rules, "()"), &["explain", "{}", "--hint"]);
     assert_eq!((output.code, output.stdout.lines().count()), (0, 2), "{output:?}");
 }
 
@@ -185,7 +185,7 @@ fn a_hint_does_not_wait_for_the_rest_and_a_name_cannot_forge_a_step() {
 fn a_constraint_that_never_holds_is_said_to_be_one() {
     let rules = r#"vars: { "x": "[0..3; 9]" }, constraints: [(name: "fits", holds: "[1, 2, 3][x[4]] > 3")]"#;
     for command in ["why", "explain"] {
-        let told = engine_on(&crate::spec(rules, "()"), &[command, "{}"]).stdout;
+        let told = engine_on(&super::spec(rules, "()"), &[command, "{}"]).stdout;
         assert!(told.contains("holds for no values at all"), "{told}");
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use engine::session::{Removal, Request, Walkthrough};
 use engine::{Grade, Options, Random, Registry, Spec};
 
-use crate::expression::{CONSTANTS, DEFS, Writer};
-use crate::random::{enumerate, map, rounds};
+use super::expression::{CONSTANTS, DEFS, Writer};
+use super::random::{enumerate, map, rounds};
 
 /// A variable and a value, both by name.
 type Pair = (String, String);
@@ -97,7 +97,7 @@ fn steps_on_random_expressions_hold() {
             map(&variables),
             String::from_iter(constraints)
         );
-        let spec = crate::spec(&rules, "()");
+        let spec = super::spec(&rules, "()");
         // Some have a fault among their constants.
         let Ok(told) = explain(&spec, &Request::default()) else { continue };
         let (scope, truths) = enumerate(&variables, &conditions.each_ref());
@@ -150,7 +150,7 @@ fn tangle(seed: u64) -> (String, Truth) {
             add(format!("sums[{at}]"), true, &|x| x[at] + x[at + 1] == sum);
         }
     }
-    let spec = crate::spec(
+    let spec = super::spec(
         &format!(
             r#"vars: {{ "x": "[0..3; 6]" }}, constraints: [{written}],
             clues: {{ "given": "x", "sums": "[x[i] + x[i + 1] for i in 0..5]" }}"#

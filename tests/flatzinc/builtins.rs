@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use engine::{Ask, Random, Value};
 
-use crate::answer;
+use super::answer;
 use crate::common::{engine, scratch};
 
 /// A scalar is an array of one, and a set is its members.

@@ -1,7 +1,7 @@
 //! `engine flatzinc`, and FlatZinc files under the other commands.
 
+use super::flatzinc;
 use crate::common::{engine, scratch};
-use crate::flatzinc;
 
 const PAIR: &str = "var 1..3: x :: output_var;\nvar 1..3: y :: output_var;\nconstraint int_lt(x, y);\n";
 

@@ -112,7 +112,7 @@ fn globals_have_the_same_solutions_under_both() {
     let model = |it: &(&str, &str)| {
         format!("include \"globals.mzn\"; array[0..3] of var 0..3: x; constraint {};", it.0)
     };
-    let models = Vec::from_iter(crate::minizinc::GLOBALS.iter().map(model));
+    let models = Vec::from_iter(super::minizinc::GLOBALS.iter().map(model));
     let [old, new] = compiled(&models);
     for ((old, new), model) in old.iter().zip(&new).zip(&models) {
         assert_eq!(

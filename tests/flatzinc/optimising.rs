@@ -2,7 +2,7 @@
 
 use engine::{Ask, Random};
 
-use crate::answer;
+use super::answer;
 
 fn list(items: impl Iterator<Item = impl ToString>) -> String {
     Vec::from_iter(items.map(|item| item.to_string())).join(",")

@@ -6,9 +6,9 @@ use engine::session::Reply;
 use engine::{Options, Random, Registry};
 use serde_json::{Value, json};
 
+use super::plain::{Model, Run, Seen, State, name};
+use super::spec;
 use crate::common::{engine, engine_on, scratch, solve};
-use crate::plain::{Model, Run, Seen, State, name};
-use crate::spec;
 
 pub fn models(seed: u64, count: usize) -> impl Iterator<Item = Model> {
     let mut random = Random::new(seed);

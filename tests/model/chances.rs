@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use engine::{Options, Random, Registry};
 use serde_json::{Value, json};
 
+use super::spec;
 use crate::common::{engine_on, scratch, solve};
-use crate::spec;
 
 const STATES: usize = 4;
 

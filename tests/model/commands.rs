@@ -3,8 +3,8 @@
 use engine::Random;
 use serde_json::{Value, json};
 
+use super::spec;
 use crate::common::{engine, engine_on, scratch, shared_data, solve};
-use crate::spec;
 
 const LIFT: &str = "specs/model.ron";
 

@@ -3,8 +3,8 @@
 use engine::{Options, Random, Registry, Strategy};
 use serde_json::{Value, json};
 
+use super::spec;
 use crate::common::{engine_on, scratch, solve};
-use crate::spec;
 
 const TANK: usize = 4;
 const ROADS: usize = 3;

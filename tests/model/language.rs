@@ -1,7 +1,7 @@
 //! The corners of the language, and its errors with their places.
 
+use super::spec;
 use crate::common::{engine_on, solve};
-use crate::spec;
 
 const STATE: &str = r#"state: { "floor": "0..=9", "door": "{open, shut}", "lamp": "[{dark, lit}; 2]" },"#;
 

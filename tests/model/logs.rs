@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::spec;
 use crate::common::{Output, engine, engine_on, scratch, shell};
-use crate::spec;
 
 const METER: &str = r#"state: { "busy": "bool" }, moves: [(name: "stay", chance: 9), (name: "switch", set: { "busy": "!busy" })],
     readings: { "lamp": (type: "{dark, lit}", chance: "if (lamp == lit) == busy { 0.9 } else { 0.1 }"),

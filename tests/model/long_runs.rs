@@ -3,8 +3,8 @@
 use engine::{Options, Random, Registry};
 use serde_json::Value;
 
+use super::spec;
 use crate::common::{engine_on, solve};
-use crate::spec;
 
 /// A witness would keep the engine from skipping anything.
 fn solve_bare(spec: &str) -> Vec<Value> {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use engine::{Options, Registry, Status};
 use serde_json::{Value, json};
 
-use crate::answers::{cases, is_run, models, reachable};
+use super::answers::{cases, is_run, models, reachable};
+use super::spec;
 use crate::common::{engine_on, scratch, solve};
-use crate::spec;
 
 fn costs(answer: &Value) -> Vec<i128> {
     answer["answer"]["ranked"]

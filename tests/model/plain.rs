@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use engine::Random;
 
-use crate::expression::{Expr, Names, Value, Writer, apply, number};
+use super::expression::{Expr, Names, Value, Writer, apply, number};
 
 const STATE: &str = r#"
     consts: { "table": "[[1, 0], [2, -1]]" },

@@ -3,8 +3,8 @@
 use engine::Random;
 use serde_json::json;
 
+use super::spec;
 use crate::common::{engine, engine_on, scratch, shared_data, solve};
-use crate::spec;
 
 const FIFTEEN: &str = "specs/model-fifteen.ron";
 const HARD_EIGHT: [&str; 2] = ["--const=n=3", "--const=board=[8, 7, 6, 0, 4, 1, 2, 5, 3]"];

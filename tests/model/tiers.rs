@@ -2,9 +2,9 @@
 
 use engine::Random;
 
-use crate::answers::{cases, models};
+use super::answers::{cases, models};
+use super::spec;
 use crate::common::{command, scratch};
-use crate::spec;
 
 /// Sets within a word, across words and in an array; rows of different lengths; a variable of many bits.
 const DECLARATIONS: &str = r#"

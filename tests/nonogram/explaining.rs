@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use engine::Random;
 use serde_json::{Value, json};
 
+use super::reference::{Clues, Grid, at, noise, placements};
 use crate::common::{engine, engine_on, scratch, shared_data};
-use crate::reference::{Clues, Grid, at, noise, placements};
 
 /// A row and a column from 0, and a character.
 type Candidate = (usize, usize, char);

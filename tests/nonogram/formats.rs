@@ -3,8 +3,8 @@
 use engine::Random;
 use serde_json::{Value, json};
 
+use super::reference::{Clue, Clues, noise};
 use crate::common::{Output, engine, scratch, solve};
-use crate::reference::{Clue, Clues, noise};
 
 const NIN: &str = "3 2\n1 1\n2\n2\n1\n1\n";
 const G: &str =

@@ -4,9 +4,9 @@ use engine::Random;
 use png::{BitDepth, ColorType, Encoder};
 use serde_json::json;
 
+use super::formats::{answer, as_saved, assert_refused, read};
+use super::reference::{Clues, grid_of, noise};
 use crate::common::{engine, scratch, solve};
-use crate::formats::{answer, as_saved, assert_refused, read};
-use crate::reference::{Clues, grid_of, noise};
 
 fn png(size: (usize, usize), kind: ColorType, depth: BitDepth, samples: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();

@@ -2,9 +2,9 @@
 
 use engine::Random;
 
+use super::non;
+use super::reference::{Clues, Grid, grid_of, noise};
 use crate::common::{Output, engine, engine_on, scratch, solve};
-use crate::non;
-use crate::reference::{Clues, Grid, grid_of, noise};
 
 fn from_picture(picture: &[String], flags: &[&str]) -> Output {
     let spec = format!("(problem: \"nonogram\", cases: [(picture: {picture:?})])");

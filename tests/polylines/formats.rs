@@ -2,7 +2,7 @@
 
 use engine::Random;
 
-use crate::brute;
+use super::brute;
 use crate::common::{Output, engine, engine_on, scratch, solve};
 
 const BARE: &str = "(problem: \"polylines\")";

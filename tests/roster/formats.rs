@@ -5,7 +5,8 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::{common, on_lines};
+use super::on_lines;
+use crate::common;
 
 fn roster(name: &str) -> Value {
     let shift = json!({ "name": "D", "demand": [2, 2, 2, 2, 2, 2, 2], "block": [3, 5] });

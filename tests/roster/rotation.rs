@@ -2,8 +2,8 @@
 
 use engine::{Budget, Conformance, Model, Problem, Random, Result, Rotation};
 
-use crate::plugin;
-use crate::rules::{Roster, occurs, run_lengths};
+use super::rules::{Roster, occurs, run_lengths};
+use crate::problems::roster as plugin;
 
 /// Any rotation, with what rosters never have: other periods, overlapping sets and ranges of counts.
 struct AnyRotation;

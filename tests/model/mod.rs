@@ -3,8 +3,6 @@
 mod answers;
 mod chances;
 mod commands;
-#[path = "../common/mod.rs"]
-mod common;
 mod expression;
 mod guides;
 mod language;

@@ -1,17 +1,12 @@
 //! The polylines problem: answers, witnesses and explanations against every pair of lines.
 
 mod brute;
-#[path = "../common/mod.rs"]
-mod common;
 mod formats;
-#[path = "../../problems/mod.rs"]
-#[allow(dead_code)]
-mod problems;
 
+use crate::common::{engine_on, scratch, solve};
+use crate::problems::polylines::{Case, Polylines};
 use brute::{Board, REGIONS, Sums};
-use common::{engine_on, scratch, solve};
 use engine::{Conformance, Problem, Random};
-use problems::polylines::{Case, Polylines};
 use serde_json::{Value, json};
 
 fn words(witness: &Value) -> (&str, &str) {

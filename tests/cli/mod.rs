@@ -3,8 +3,6 @@
 mod bad_input;
 mod batches;
 mod browser;
-#[path = "../common/mod.rs"]
-mod common;
 mod diagnostics;
 mod docs;
 mod explaining;
@@ -41,7 +39,7 @@ fn files(folder: &str, extension: &str) -> Vec<String> {
 }
 
 /// Solves a native file under a problem's default rules.
-fn solve_native(problem: &str, bytes: impl AsRef<[u8]>, more: &[&str]) -> common::Output {
-    let (spec, input) = (format!("specs/{problem}.ron"), common::scratch("input.txt", bytes));
-    common::engine(&[&["solve", &spec, "--input", &input], more].concat())
+fn solve_native(problem: &str, bytes: impl AsRef<[u8]>, more: &[&str]) -> crate::common::Output {
+    let (spec, input) = (format!("specs/{problem}.ron"), crate::common::scratch("input.txt", bytes));
+    crate::common::engine(&[&["solve", &spec, "--input", &input], more].concat())
 }

@@ -2,8 +2,6 @@
 
 mod builtins;
 mod command;
-#[path = "../common/mod.rs"]
-mod common;
 mod compilers;
 mod minizinc;
 mod optimising;
@@ -22,6 +20,6 @@ fn answer(model: &str, ask: Ask, portfolio: usize) -> Value {
         .json
 }
 
-fn flatzinc(model: &str, options: &[&str]) -> common::Output {
-    common::engine(&[&["flatzinc", &common::scratch("model.fzn", model)], options].concat())
+fn flatzinc(model: &str, options: &[&str]) -> crate::common::Output {
+    crate::common::engine(&[&["flatzinc", &crate::common::scratch("model.fzn", model)], options].concat())
 }

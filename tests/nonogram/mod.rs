@@ -1,13 +1,8 @@
 //! The nonogram problem: answers against every grid, hard puzzles, and the commands around them.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod explaining;
 mod formats;
 mod non;
-#[allow(dead_code)]
-#[path = "../../problems/nonogram/mod.rs"]
-mod nonogram;
 mod pictures;
 mod printing;
 mod reference;
@@ -15,9 +10,9 @@ mod setting;
 
 use std::collections::BTreeSet;
 
-use common::{engine, engine_on, scratch, shared_data, solve};
+use crate::common::{engine, engine_on, scratch, shared_data, solve};
+use crate::problems::nonogram::{Nonogram, Puzzle};
 use engine::{Conformance, Random};
-use nonogram::{Nonogram, Puzzle};
 use reference::{Clue, Clues, Grid, agrees, grid_of, noise, runs};
 use serde_json::json;
 

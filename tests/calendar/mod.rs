@@ -1,10 +1,5 @@
 //! The calendar problem and the engine's cycles, against calendars that walk day by day.
 
-#[path = "../../problems/calendar/mod.rs"]
-mod calendar;
-#[path = "../common/mod.rs"]
-mod common;
-
 mod cycles;
 mod defined;
 mod explaining;
@@ -22,7 +17,7 @@ fn spec(rules: &str, cases: &[String]) -> String {
 
 /// The `answer` of each case.
 fn answers(rules: &str, cases: &[String]) -> Vec<Value> {
-    let lines = common::solve(&spec(rules, cases));
+    let lines = crate::common::solve(&spec(rules, cases));
     assert_eq!(lines.len(), cases.len());
     let answer =
         |(line, case): (&Value, _)| line.get("answer").unwrap_or_else(|| panic!("{case}: {line}")).clone();
@@ -30,7 +25,7 @@ fn answers(rules: &str, cases: &[String]) -> Vec<Value> {
 }
 
 /// Runs a command on a file in the native format.
-fn on_native(command: &[&str], bytes: &[u8]) -> common::Output {
-    let file = common::scratch("dates.in", bytes);
-    common::engine(&[command, &["specs/calendar.ron", "--input", &file]].concat())
+fn on_native(command: &[&str], bytes: &[u8]) -> crate::common::Output {
+    let file = crate::common::scratch("dates.in", bytes);
+    crate::common::engine(&[command, &["specs/calendar.ron", "--input", &file]].concat())
 }

@@ -1,15 +1,11 @@
 //! Rosters, against brute force and through the command line.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod formats;
 mod limits;
-#[path = "../../problems/roster/mod.rs"]
-mod plugin;
 mod rotation;
 mod rules;
 
-use common::{engine, engine_on, scratch, shared_data, solve};
+use crate::common::{engine, engine_on, scratch, shared_data, solve};
 use engine::Random;
 use rules::{NAMES, Roster};
 use serde_json::json;
@@ -126,7 +122,7 @@ fn conflicts_are_sufficient_and_minimal() {
     assert!(conflicts >= 10);
 }
 
-fn on_lines(lines: &str, args: &[&str]) -> common::Output {
+fn on_lines(lines: &str, args: &[&str]) -> crate::common::Output {
     let input = scratch("rosters.jsonl", lines);
     engine(&[&args[..1], &["specs/roster.ron", "--input", &input], &args[1..]].concat())
 }
@@ -202,6 +198,6 @@ fn the_classic_instances_are_solved_and_verified() {
 fn a_demand_above_the_staff_is_the_reason_given() {
     let case = r#"(employees: 2, shifts: [(name: "D", demand: [3, 1, 1, 1, 1, 0, 0], block: (2, 3))], work_block: (2, 3), off_block: (2, 2))"#;
     let spec = format!(r#"(problem: "roster", cases: [{case}])"#);
-    let why = &common::engine_on(&spec, &["why", "{}", "--format=json"]).json()[0];
+    let why = &crate::common::engine_on(&spec, &["why", "{}", "--format=json"]).json()[0];
     assert_eq!(why["because"], serde_json::json!(["demand for D on Mon"]));
 }

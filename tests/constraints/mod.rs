@@ -2,8 +2,6 @@
 
 mod boards;
 mod commands;
-#[path = "../common/mod.rs"]
-mod common;
 mod data;
 mod data_files;
 mod expression;
@@ -23,6 +21,6 @@ fn spec(rules: &str, cases: &str) -> String {
 /// The number of solutions of one constraint.
 fn count(vars: &str, holds: &str) -> String {
     let rules = format!("vars: {{ {vars} }}, constraints: [(name: \"it\", holds: \"{holds}\")]");
-    let line = common::solve(&spec(&rules, "(ask: Count)")).remove(0);
+    let line = crate::common::solve(&spec(&rules, "(ask: Count)")).remove(0);
     line["answer"]["count"].as_str().or(line["message"].as_str()).unwrap().into()
 }
