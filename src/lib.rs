@@ -58,7 +58,7 @@ pub mod chain;
 pub mod network;
 pub mod space;
 
-pub mod flatten;
+pub mod compile;
 pub mod special;
 
 pub mod input;
@@ -78,6 +78,7 @@ pub use answer::{Ask, Contrast, Grade, Model, Series, Strategy};
 pub use base::{Budget, Error, Params, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 pub use cli::main;
+pub use compile::flatten;
 pub use conformance::Conformance;
 pub use input::{Framing, Input, Mark};
 pub use network::{Automaton, Network};

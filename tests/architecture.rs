@@ -16,7 +16,7 @@ const FOLDERS: [(&str, &str); 16] = [
     ("chain", "base answer sweep hidden"),
     ("space", "base answer sweep hidden"),
     ("network", "base answer sweep"),
-    ("flatten", "base lang network"),
+    ("compile", "base lang network"),
     ("special", "base answer sweep network"),
     ("input", "base answer lang special"),
     ("plugin", "base answer space network input"),

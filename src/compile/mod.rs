@@ -1,0 +1,3 @@
+//! Turns checked expressions of [`lang`](crate::lang) into something that the engine solves.
+
+pub mod flatten;
