@@ -197,10 +197,10 @@ impl Bells {
 
     /// Whether an expression that has so many locals of its own around it is the same whatever was read.
     fn is_fixed(&self, expr: &Expr, own: usize) -> bool {
-        let reached = self.roles.iter().rev().take(expr.reach.saturating_sub(own));
+        let mut reached = self.roles.iter().rev().take(expr.reach.saturating_sub(own));
         match expr.term {
-            Term::Local(_) => reached.last().is_none_or(|it| matches!(it, Role::Fixed)),
-            _ if reached.clone().all(|it| matches!(it, Role::Fixed)) => true,
+            Term::Local(_) => reached.next_back().is_none_or(|it| matches!(it, Role::Fixed)),
+            _ if reached.all(|it| matches!(it, Role::Fixed)) => true,
             _ => {
                 let mut is_fixed = true;
                 expr.term.each_operand(|operand, bound| {

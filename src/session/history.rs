@@ -13,7 +13,12 @@ const FEW_LOOKS: usize = 30;
 const MOST_STATES: usize = 4;
 const MOST_SUSPECTS: usize = 10;
 
-pub(super) fn write_probabilities(posterior: &Posterior, names: &dyn Names, out: &mut String) {
+pub(super) fn write_probabilities(
+    posterior: &Posterior,
+    names: &dyn Names,
+    is_pretty: bool,
+    out: &mut String,
+) {
     let _ = writeln!(out, "log likelihood {}", logarithm(posterior.log_likelihood));
     if posterior.looks() <= FEW_LOOKS {
         (0..posterior.looks()).for_each(|look| write_look(posterior, look, names, out));
@@ -30,7 +35,9 @@ pub(super) fn write_probabilities(posterior: &Posterior, names: &dyn Names, out:
         let _ = writeln!(out, "suspects, where the usual surprise is {:.1}:", posterior.usual_surprise + 0.0);
     }
     suspects.for_each(|suspect| _ = writeln!(out, "  {}", printable(&accusation(suspect, names))));
-    if let more @ 1.. = posterior.outstanding().skip(MOST_SUSPECTS).count() {
+    if let more @ 1.. = posterior.outstanding().skip(MOST_SUSPECTS).count()
+        && is_pretty
+    {
         let is_cut = more + MOST_SUSPECTS == posterior.suspects.len();
         let _ = writeln!(
             out,

@@ -300,7 +300,7 @@ impl Job<'_> {
         const MOST_TIMED: usize = 200;
         let started = Instant::now();
         let timed = all.iter().take(MOST_TIMED).take_while(|_| started.elapsed() < time / 4);
-        let timed = timed.map(|it| witness_of(case, solver, it, self.options.style)).count();
+        let timed = timed.inspect(|it| drop(witness_of(case, solver, it, self.options.style))).count();
         ((timed as f64 * time.div_duration_f64(started.elapsed())) as usize).max(1)
     }
 

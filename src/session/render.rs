@@ -122,7 +122,9 @@ impl<'a> Rendering<'a> {
                 }
             }
             Outcome::Stopped(unfinished) => return Err(unfinished.limit.clone()),
-            Outcome::Probabilities(Some(posterior)) => write_probabilities(posterior, names, out),
+            Outcome::Probabilities(Some(posterior)) => {
+                write_probabilities(posterior, names, style.pretty, out)
+            }
             Outcome::Likeliest { histories, .. } if !histories.is_empty() => {
                 for history in histories {
                     write_history(history, names, out);

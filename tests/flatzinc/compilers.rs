@@ -45,11 +45,12 @@ fn answer(file: &str, ask: &str) -> Value {
 }
 
 type Set = BTreeSet<usize>;
+type Holds = fn(&Set, &Set) -> bool;
 
 #[test]
 #[ignore = "needs MiniZinc, Node and npm's package `minizinc`"]
 fn sets_compare_as_they_should_also_where_one_is_empty_or_fixed() {
-    let relations: [(&str, fn(&Set, &Set) -> bool); 8] = [
+    let relations: [(&str, Holds); 8] = [
         ("s <= t", |s, t| s <= t),
         ("s < t", |s, t| s < t),
         ("s >= t", |s, t| s >= t),
