@@ -52,17 +52,17 @@ pub mod lang;
 
 pub mod sweep;
 
-mod hidden;
+mod hmm;
 
 pub mod chain;
 pub mod network;
 pub mod space;
 
-pub mod compile;
 pub mod special;
 
 pub mod input;
 
+pub mod compile;
 pub mod plugin;
 
 pub mod conformance;

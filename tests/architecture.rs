@@ -1,4 +1,4 @@
-//! The shape of `src/`: imports run one way, and a type's name has one meaning.
+//! The shape of the code: imports run one way in `src/`, and no plugin imports another.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,23 +12,23 @@ const FOLDERS: [(&str, &str); 16] = [
     ("answer", "base"),
     ("lang", "base"),
     ("sweep", "base answer"),
-    ("hidden", "base answer sweep"),
-    ("chain", "base answer sweep hidden"),
-    ("space", "base answer sweep hidden"),
+    ("hmm", "base answer sweep"),
+    ("chain", "base answer sweep hmm"),
+    ("space", "base answer sweep hmm"),
     ("network", "base answer sweep"),
-    ("compile", "base lang network"),
     ("special", "base answer sweep network"),
     ("input", "base answer lang special"),
-    ("plugin", "base answer space network input"),
+    ("compile", "base answer lang sweep space network input"),
+    ("plugin", "base answer lang space network input"),
     ("report", "base answer plugin"),
     ("conformance", "base answer plugin"),
     ("session", "base answer input plugin report"),
     ("cli", "base session"),
 ];
 
-/// Each file under `src/`, without its comments and its unit tests.
-fn sources() -> BTreeMap<PathBuf, String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+/// Each file under a folder, without its comments and its unit tests.
+fn sources(folder: &str) -> BTreeMap<PathBuf, String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let (mut folders, mut sources) = (vec![root.clone()], BTreeMap::new());
     while let Some(folder) = folders.pop() {
         for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
@@ -75,6 +75,15 @@ fn stray_imports(sources: &BTreeMap<PathBuf, String>) -> Vec<String> {
     strays
 }
 
+/// The files of plugins that name something outside their own folder by another path than `engine::`.
+fn leaving_plugins(sources: &BTreeMap<PathBuf, String>) -> Vec<&Path> {
+    let leaves = |(path, code): &(&PathBuf, &String)| {
+        let depth = path.components().count() - usize::from(path.ends_with("mod.rs"));
+        depth > 0 && ["crate::", "#[path", &"super::".repeat(depth)].iter().any(|it| code.contains(it))
+    };
+    sources.iter().filter(leaves).map(|(path, _)| path.as_path()).collect()
+}
+
 /// Groups of files in one folder that import each other.
 fn circles(sources: &BTreeMap<PathBuf, String>) -> Vec<BTreeSet<&Path>> {
     let mut imports = DiGraph::<&Path, ()>::new();
@@ -113,17 +122,26 @@ fn circles(sources: &BTreeMap<PathBuf, String>) -> Vec<BTreeSet<&Path>> {
 
 #[test]
 fn folders_use_only_those_above_them() {
-    assert_eq!(stray_imports(&sources()), [""; 0]);
+    assert_eq!(stray_imports(&sources("src")), [""; 0]);
 }
 
 #[test]
 fn no_files_of_a_folder_need_each_other() {
-    assert_eq!(circles(&sources()), []);
+    assert_eq!(circles(&sources("src")), []);
+}
+
+#[test]
+fn no_plugin_imports_another() {
+    let mut sources = sources("problems");
+    assert_eq!(leaving_plugins(&sources), [Path::new(""); 0]);
+    *sources.get_mut(Path::new("clock/bus.rs")).unwrap() += "\nuse super::super::model::Declarative;";
+    *sources.get_mut(Path::new("roster/mod.rs")).unwrap() += "\nuse super::clock::Clock;";
+    assert_eq!(leaving_plugins(&sources), ["clock/bus.rs", "roster/mod.rs"].map(Path::new));
 }
 
 #[test]
 fn planted_faults_are_noticed() {
-    let mut sources = sources();
+    let mut sources = sources("src");
     *sources.get_mut(Path::new("base/error.rs")).unwrap() +=
         "\nuse crate::{cli::main, base::Budget};\nuse super::Random;";
     *sources.get_mut(Path::new("base/random.rs")).unwrap() += "\nuse super::budget::Budget;";

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use engine::flatten::Flattener;
-use engine::lang::{Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Type};
+use engine::lang::{
+    Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Signature, Type,
+};
 use engine::network::{Pick, Prefer};
 use engine::{Budget, Error, Network, Result};
 
-use super::super::model::checked::Signature;
 use super::board::Layout;
 use super::clues::{self, Clue, plain};
 use super::spec::{Case, ConstraintDeclaration, Declarations, Setting};

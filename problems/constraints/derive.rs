@@ -3,7 +3,6 @@
 use engine::lang::{Definition, Evaluator, Partial, Scalar, Scope};
 use engine::{Budget, Draft, Error, Generator, Result, Value};
 
-use super::super::model::grid;
 use super::checked::Checked;
 use super::clues::Clue;
 use super::show::state;
@@ -95,13 +94,13 @@ fn json(Checked { scope, clues, .. }: &Checked, constants: &[&Definition]) -> Op
     fn partial(revealed: &Partial, scalar: &Scalar, scope: &Scope) -> Value {
         match revealed {
             Partial::Hidden => Value::Null,
-            Partial::Known(value) => grid::json_of(scope, scalar, value),
+            Partial::Known(value) => scope.json_of(scalar, value),
             Partial::Row(parts, _) => parts.iter().map(|it| partial(it, scalar, scope)).collect(),
         }
     }
     let constant = |it: &&Definition| {
         let (ty, value) = scope.constant(&it.name).filter(|_| !["name", "clues"].contains(&&*it.name))?;
-        (ty.scalar != Scalar::Set).then(|| (it.name.clone(), grid::json_of(scope, &ty.scalar, value)))
+        (ty.scalar != Scalar::Set).then(|| (it.name.clone(), scope.json_of(&ty.scalar, value)))
     };
     let clues = clues.iter().map(|it| (&*it.name, partial(&it.revealed, &it.expr.ty.scalar, scope)));
     constants.iter().map(constant).chain([Some(("clues".into(), clues.collect()))]).collect()

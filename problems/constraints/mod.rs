@@ -7,7 +7,6 @@ mod board;
 mod checked;
 mod clues;
 mod derive;
-mod machines;
 mod show;
 mod spec;
 mod verify;

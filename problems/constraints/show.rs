@@ -1,9 +1,9 @@
 //! A solution as text, as JSON and as a drawing.
 
 use engine::lang::{Datum, Scope, Variable};
+use engine::plugin::ValueGrid;
 use engine::{Figure, Look, Value};
 
-use super::super::model::grid::{self, Grid, value_of};
 use super::board::{Board, FOLD, Layout, MOST_CELLS, MOST_MARKS};
 use super::checked::Checked;
 use super::clues::Clue;
@@ -13,13 +13,13 @@ pub fn state(values: &[i64]) -> Vec<Datum> {
 }
 
 pub fn json(checked: &Checked, values: &[i64]) -> Value {
-    grid::json(&checked.scope, &state(values))
+    checked.scope.json(&state(values))
 }
 
 pub fn text(checked: &Checked, values: &[i64]) -> String {
     let (scope, state) = (&checked.scope, &state(values));
     let shown = checked.layout.as_ref().and_then(|layout| match layout.plain_grid() {
-        Some(grid) => Some(Grid::of(grid, scope, state)?.rows().join("\n")),
+        Some(grid) => Some(ValueGrid::of(grid, scope, state)?.rows().join("\n")),
         None => Some(Board::new(layout, scope, Some(state))?.text()),
     });
     if let Some(shown) = shown {
@@ -29,9 +29,13 @@ pub fn text(checked: &Checked, values: &[i64]) -> String {
 }
 
 fn variables_text(scope: &Scope, state: &[Datum], is_wanted: impl Fn(&Variable) -> bool) -> String {
-    let variable = |it: &Variable| match (it.ty.lengths.len(), value_of(it, state)) {
+    let variable = |it: &Variable| match (it.ty.lengths.len(), it.value_in(state)) {
         (2, cells) if !it.slots.is_empty() => {
-            format!("{} =\n  {}", it.name, Grid { scope, scalar: &it.ty.scalar, cells }.rows().join("\n  "))
+            format!(
+                "{} =\n  {}",
+                it.name,
+                ValueGrid { scope, scalar: &it.ty.scalar, cells }.rows().join("\n  ")
+            )
         }
         (_, value) => format!("{} = {}", it.name, scope.show(&it.ty.scalar, &value).replace(',', ", ")),
     };

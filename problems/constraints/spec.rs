@@ -1,14 +1,13 @@
 //! The rules and cases as they are written, and with their strings parsed.
 
+use engine::compile::{LastChecked, MachineRules, Machines};
 use engine::input::Data;
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::network::{Pick, Prefer};
 use engine::{Error, Result};
 use serde::Deserialize;
 
-use super::super::model::spec::LastChecked;
 use super::board::{Show, Shown};
-use super::machines::{MachineRules, Machines};
 
 const MOST_PARAMETERS: usize = 100;
 

@@ -1,38 +1,18 @@
 //! A problem written in the spec itself: variables, moves and conditions, as expressions.
 //!
-//! The engine's `lang` checks the expressions ([`checked`]). The [`compiler`] turns them into routines for the
-//! [`machine`], which the [`runner`] runs on the engine's packed states. The [`interpreter`] reads the
-//! expressions themselves, to check a witness and wherever a routine meets a fault or has no instructions.
+//! The engine's `compile` checks the expressions and turns them into a space. This plugin shows the runs.
 
-pub(super) mod checked;
-mod compiler;
-mod evidence;
-pub(super) mod grid;
-pub(super) mod interpreter;
-mod layout;
-mod likelihood;
-mod machine;
-mod members;
-mod program;
-mod runner;
 mod show;
-pub(super) mod spec;
-mod starts;
 mod verify;
-mod warnings;
 
-use engine::input::{LogClock, Logs};
+use engine::compile::{self, Case, Rules, System};
+use engine::input::Logs;
 use engine::lang::{Field, Origin};
 use engine::{Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Value};
 
-use checked::Checked;
-use interpreter::Interpreter;
-use runner::Runner;
-use spec::{Case, Declarations, Rules};
-
 /// The `model` problem.
 pub struct Declarative {
-    rules: Declarations,
+    rules: System,
     logs: Logs,
 }
 
@@ -47,9 +27,7 @@ impl Problem for Declarative {
 
     fn new(rules: Rules) -> Result<Self> {
         let rules = rules.parse(|name| Field::top(Origin::Rules, name))?;
-        let columns =
-            rules.readings.iter().map(|it| &*it.column).chain(rules.clock.iter().map(LogClock::column));
-        Ok(Self { logs: Logs::of_columns(columns), rules })
+        Ok(Self { logs: rules.logs(), rules })
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {
@@ -73,12 +51,13 @@ impl Problem for Declarative {
     }
 
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
-        let checked = Checked::with_log(&self.rules, (case, &self.logs), budget)?;
-        Model::space(Runner::new(case.checked.keep(checked), budget)?).map_err(|error| error.within("modulo"))
+        let checked = self.rules.check(case, &self.logs, budget)?;
+        Model::space(compile::space(case.checked.keep(checked), budget)?)
+            .map_err(|error| error.within("modulo"))
     }
 
     fn warnings(&self, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
-        warnings::find(&self.rules, cases, budget)
+        self.rules.warnings(cases, budget)
     }
 
     fn show(&self, case: &Case, solution: Solution, _: Style) -> String {
@@ -105,7 +84,6 @@ impl Problem for Declarative {
     }
 
     fn verify(&self, case: &Case, claim: &Claim) -> Result<()> {
-        let checked = &Checked::with_log(&self.rules, (case, &self.logs), claim.budget())?;
-        verify::witness(&Interpreter { checked, budget: claim.budget() }, claim)
+        verify::witness(&self.rules.check(case, &self.logs, claim.budget())?, claim)
     }
 }

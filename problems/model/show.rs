@@ -1,23 +1,22 @@
-//! A run with each state drawn, and with its variables as JSON values, and the readings for a chart.
+//! A run with each state drawn, and with its variables as JSON values.
 
-use engine::lang::{Datum, Scalar};
-use engine::{Figure, Moment, Series, Solution, Value};
-
-use super::checked::Checked;
-use super::grid::{self, Grid};
+use engine::compile::Checked;
+use engine::lang::Datum;
+use engine::plugin::ValueGrid;
+use engine::{Figure, Solution, Value};
 
 /// A witness with more scalars than this has no `values`, which would take many times the room of its `states`.
 const MOST_VALUES: usize = 1 << 20;
 /// A report draws so many states at each end of a run.
 const DRAWN_AT_EACH_END: usize = 24;
 
-fn grid_of<'c>(checked: &'c Checked, state: &str) -> Option<Grid<'c>> {
-    Grid::of(checked.grid.as_ref()?, &checked.scope, &checked.scope.parse_state(state).ok()?)
+fn grid_of<'c>(checked: &'c Checked, state: &str) -> Option<ValueGrid<'c>> {
+    ValueGrid::of(checked.grid()?, checked.scope(), &checked.scope().parse_state(state).ok()?)
 }
 
 /// `None` if the rules have no `show`.
 pub fn text(checked: &Checked, solution: Solution) -> Option<String> {
-    let (plain, states) = checked.grid.as_ref().map(|_| (solution.to_string(), solution.names()))?;
+    let (plain, states) = checked.grid().map(|_| (solution.to_string(), solution.names()))?;
     // A run has a line for each state, and candidates have one for all.
     let headings = if solution.moves().is_empty() && states.len() > 1 { states.join("\n") } else { plain };
     let drawn = headings.lines().zip(&states).map(|(heading, state)| {
@@ -29,16 +28,16 @@ pub fn text(checked: &Checked, solution: Solution) -> Option<String> {
 }
 
 pub fn values(checked: &Checked, solution: Solution) -> Option<Value> {
-    let scope = &checked.scope;
+    let scope = checked.scope();
     if solution.moves().len().saturating_mul(scope.slots().max(1)) > MOST_VALUES {
         return None;
     }
-    let json = |state: Vec<Datum>| grid::json(scope, &state);
+    let json = |state: Vec<Datum>| scope.json(&state);
     solution.names().iter().map(|name| scope.parse_state(name).ok().map(json)).collect()
 }
 
 pub fn figures(checked: &Checked, solution: Solution) -> Vec<Figure> {
-    let states = checked.grid.as_ref().map(|_| solution.names()).unwrap_or_default();
+    let states = checked.grid().map(|_| solution.names()).unwrap_or_default();
     let figure = |at: usize| {
         let title = match at.checked_sub(1).and_then(|before| solution.moves().get(before)) {
             Some(name) => format!("{at}: {name}"),
@@ -54,30 +53,8 @@ pub fn figures(checked: &Checked, solution: Solution) -> Vec<Figure> {
             "{} of the {} states are drawn: up to {DRAWN_AT_EACH_END} at each end of the run, if they have from 1 to {} cells.",
             figures.len(),
             states.len(),
-            grid::MOST_DRAWN
+            ValueGrid::MOST_DRAWN
         )));
     }
     figures
-}
-
-pub fn series(checked: &Checked) -> Vec<Series> {
-    let looks = checked.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count();
-    let series = checked.readings.iter().enumerate().map(|(index, reading)| {
-        let variable = &reading.variable;
-        let is_number = matches!(variable.ty.scalar, Scalar::Int | Scalar::Real);
-        let symbols = if is_number {
-            Vec::new()
-        } else {
-            (0..=variable.last_code()).map(|code| variable.value(code)).collect()
-        };
-        let number = |value: i64| match variable.ty.scalar {
-            Scalar::Real => Some(reading.datum(value).real()),
-            Scalar::Int => Some(value as f64),
-            _ => symbols.iter().position(|symbol| symbol.int() == value).map(|code| code as f64),
-        };
-        let values = (0..looks).map(|look| number(checked.evidence.value(look, index)?));
-        let words = symbols.iter().map(|symbol| checked.scope.show(&variable.ty.scalar, symbol));
-        Series::new(&variable.name, values.collect(), words.collect())
-    });
-    series.collect()
 }

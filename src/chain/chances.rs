@@ -9,7 +9,7 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
-use crate::hidden::Hidden;
+use crate::hmm::Hidden;
 use crate::sweep::gap::Gap;
 use crate::sweep::graph::{Digraph, Layered};
 use crate::sweep::trellis::Trajectory;

@@ -15,7 +15,7 @@ use crate::base::big;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_limited};
 use crate::base::set::StateSet;
-use crate::hidden;
+use crate::hmm;
 use crate::sweep::explain::explain;
 use crate::sweep::looks::Looks;
 use crate::sweep::marginals::marginals;
@@ -55,12 +55,12 @@ impl<T: Timeline> Solver for Chain<T> {
     }
 
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
-        if hidden::is_asked(ask, self.has_chances()) {
+        if hmm::is_asked(ask, self.has_chances()) {
             if cx.listening() {
                 Reachability::new(self).candidates(cx)?;
             }
-            let outcome = hidden::answer(self, ask, cx)?;
-            return hidden::narrate(self, &outcome, cx).map(|()| outcome);
+            let outcome = hmm::answer(self, ask, cx)?;
+            return hmm::narrate(self, &outcome, cx).map(|()| outcome);
         }
         if matches!(ask, Ask::Solve | Ask::Candidates) {
             return Reachability::new(self).answer(cx);

@@ -9,6 +9,7 @@ mod registry;
 mod reveal;
 mod setter;
 mod trial;
+mod value_grid;
 mod views;
 
 pub use checks::{Bounds, Claim};
@@ -18,4 +19,5 @@ pub use generator::{Draft, Generator};
 pub use problem::Problem;
 pub use registry::Registry;
 pub use trial::Trial;
+pub use value_grid::ValueGrid;
 pub use views::{Look, Solution, Style, Verdict};

@@ -6,17 +6,17 @@ use std::thread::{Scope, ScopedJoinHandle};
 
 use serde_json::Value;
 
-use super::batch;
-use super::failure::Failure;
-use super::generate::Commission;
-use super::job::{Collector, Job, Usage};
-use super::line::JsonLine;
-use super::options::Options;
-use super::render::Rendering;
-use super::reply::Witness;
-use super::solve::Relay;
-use super::spec::Spec;
-pub use super::spec::Spent;
+use super::load::spec::Spec;
+pub use super::load::spec::Spent;
+use super::render::json::JsonLine;
+use super::render::rendering::Rendering;
+use super::render::reply::Witness;
+use super::run::batch;
+use super::run::failure::Failure;
+use super::run::generate::Commission;
+use super::run::job::{Collector, Job, Usage};
+use super::run::options::Options;
+use super::run::solve::Relay;
 use crate::answer::outcome::{Outcome, Run};
 use crate::answer::{Event, Grade, Posterior};
 pub use crate::base::Buffer;

@@ -19,47 +19,22 @@
 //! # Ok::<(), engine::Error>(())
 //! ```
 
-mod alternative;
-mod batch;
 #[doc(hidden)]
 pub mod binding;
-mod cases;
-mod catalog;
-mod chance_json;
-mod check;
-mod consistency;
-mod entries;
-mod exhibit;
-mod explain;
-mod failure;
-mod generate;
-mod history;
-mod job;
-mod line;
-mod options;
-mod origin;
-mod page;
-mod picture;
-mod pretty;
-mod printout;
+mod load;
 mod render;
-mod reply;
-mod sheet;
-mod solve;
-mod spec;
-mod stream;
+mod run;
 mod verify;
-mod why;
 
 pub use crate::answer::{Event, Grade, History, Pin, Posterior, Request, Run, Suspect};
 pub use crate::base::{Cancel, Progress, Watcher};
-pub use check::Review;
-pub use explain::{Deduction, Removal, Walkthrough};
-pub use options::Options;
-pub use reply::{Answer, Candidates, Costed, Reply, Status, Witness};
-pub use spec::Spec;
-pub use verify::Verification;
-pub use why::{Cause, Reason};
+pub use load::spec::Spec;
+pub use render::reply::{Answer, Candidates, Costed, Reply, Status, Witness};
+pub use run::check::Review;
+pub use run::explain::{Deduction, Removal, Walkthrough};
+pub use run::options::Options;
+pub use run::why::{Cause, Reason};
+pub use verify::stored::Verification;
 
 pub(crate) use crate::answer::event::{Listener, Verbosity};
 pub(crate) use crate::answer::tactics::{Statistics, Tactics};
@@ -67,9 +42,9 @@ pub(crate) use crate::input::open;
 #[cfg(feature = "terminal")]
 pub(crate) use crate::input::reread;
 pub(crate) use crate::plugin::Label;
-pub(crate) use batch::Audience;
-pub(crate) use entries::read as read_entries;
-pub(crate) use generate::{Commission, Generated};
-pub(crate) use job::{MOST_RANKS, Usage};
-pub(crate) use printout::{Format, Forms, Printout};
-pub(crate) use stream::Follower;
+pub(crate) use load::filled::read as read_entries;
+pub(crate) use render::printout::{Format, Forms, Printout};
+pub(crate) use run::batch::Audience;
+pub(crate) use run::generate::{Commission, Generated};
+pub(crate) use run::job::{MOST_RANKS, Usage};
+pub(crate) use run::stream::Follower;

@@ -11,7 +11,7 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
-use crate::hidden::Hidden;
+use crate::hmm::Hidden;
 use crate::sweep::gap::Gap;
 use crate::sweep::trellis::Trajectory;
 

@@ -24,7 +24,7 @@ use crate::base::error::{Error, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
 use crate::base::set::StateSet;
 use crate::base::text::{counted, shortened};
-use crate::hidden;
+use crate::hmm;
 use crate::sweep::explain::{dead_end, explain};
 use crate::sweep::leap::Leap;
 use crate::sweep::looks::Looks;
@@ -176,7 +176,7 @@ impl Solver for RunGraph<'_> {
 
     fn check(&self, ask: Ask) -> Result<()> {
         let counts_all = ask == Ask::Count && self.explorer.space.counts_best().is_none();
-        if self.schedule.has_timeline || !(counts_all || hidden::is_asked(ask, true)) {
+        if self.schedule.has_timeline || !(counts_all || hmm::is_asked(ask, true)) {
             return Ok(());
         }
         Err(Error::new(format_args!("`{}` needs a timeline", ask.name()))
@@ -218,11 +218,11 @@ impl Solver for RunGraph<'_> {
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
         self.check(ask)?;
         (self.explorer.lists_all_starts, self.held) = (false, None);
-        if hidden::is_asked(ask, self.has_chances()) {
-            let outcome = hidden::answer(self, ask, cx)?;
+        if hmm::is_asked(ask, self.has_chances()) {
+            let outcome = hmm::answer(self, ask, cx)?;
             if cx.listening() {
                 self.narrate(cx)?;
-                hidden::narrate(self, &outcome, cx)?;
+                hmm::narrate(self, &outcome, cx)?;
             }
             return Ok(outcome);
         }

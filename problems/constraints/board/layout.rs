@@ -6,7 +6,6 @@ use engine::lang::{
 use engine::{Error, Result};
 use serde::Deserialize;
 
-use super::super::super::model::grid;
 use super::super::clues::{Clue, plain};
 use super::Square;
 
@@ -214,9 +213,8 @@ impl Layout {
 
 impl Shown {
     pub fn check(&self, checker: &mut Checker, clues: &[Clue]) -> Result<Layout> {
-        let mut rows = |node: &Option<Node>| {
-            node.as_ref().map(|node| grid::checked(plain(checker, node)?, node)).transpose()
-        };
+        let mut rows =
+            |node: &Option<Node>| node.as_ref().map(|node| plain(checker, node)?.into_grid(node)).transpose();
         let (grid, regions, cages) = (rows(&self.grid)?, rows(&self.regions)?, rows(&self.cages)?);
         if let Some(cages) = cages.as_ref().filter(|it| !it.is_constant()) {
             return Err(cages.site.beginning().error("`cages` cannot depend on a variable"));

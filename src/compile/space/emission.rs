@@ -1,0 +1,235 @@
+//! How well each state fits a reading. What the evaluator has said of a state is kept for the other looks.
+
+use std::collections::HashMap;
+
+use crate::answer::{Contrast, Series};
+use crate::base::{Budget, Result};
+use crate::compile::system::checked::Checked;
+use crate::lang::{Bell, Datum, Evaluator, Scalar, excerpt};
+use crate::space::{Met, Moment};
+
+use super::layout::Layout;
+use crate::compile::system::evidence::Reading;
+use crate::compile::system::interpreter::{Interpreter, NEVER};
+
+/// So many emissions are kept for a reading that has no bells.
+const MOST_KEPT: usize = 1 << 22;
+/// With more states than this, a table for each real value that is read would cost more than it saves.
+const FEW_STATES: usize = 1 << 12;
+/// The most values of a reading among which the likeliest is looked for.
+const MOST_TRIED: u64 = 1 << 12;
+/// By how much a reading's chances may sum to more than 1, for rounding.
+const TOLERANCE: f64 = 1e-4;
+/// So many chances are computed only to be summed. Beyond that, each state gets as many as this.
+const MOST_SUMMED: u64 = 1 << 18;
+const ALWAYS_SUMMED: u64 = 16;
+
+/// A reading's likelihood in one state, as a function of the value read.
+#[derive(Clone)]
+enum Curve {
+    Unknown,
+    One(Bell),
+    Sum(Box<[Bell]>),
+    Other,
+}
+
+/// What is known of one reading, by the numbers of the states.
+#[derive(Clone, Default)]
+pub struct Emissions {
+    curves: Vec<Curve>,
+    /// By the value read. What has not been worked out is not a number.
+    tables: HashMap<i64, Vec<f64>>,
+    kept: usize,
+    summed: u64,
+}
+
+impl Emissions {
+    /// Adds to `out` the logarithm of the likelihood of a value, but for the states that are ruled out already.
+    #[inline]
+    pub fn weigh(
+        &mut self,
+        (layout, reading, value): (&Layout, &Reading, i64),
+        states: Met,
+        out: &mut [f64],
+        budget: &Budget,
+    ) -> Result<()> {
+        if self.curves.len() < states.bound() {
+            budget.reserve((states.bound() - self.curves.len()) * size_of::<Curve>())?;
+            self.curves.resize(states.bound(), Curve::Unknown);
+        }
+        let (x, mut has_others) =
+            (if reading.is_real() { f64::from_bits(value as u64) } else { value as f64 }, false);
+        for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > NEVER) {
+            let curve = &mut self.curves[number as usize];
+            if let Curve::Unknown = curve {
+                let bells = bells(layout, reading, states.state(number), budget)?;
+                if !reading.is_real() {
+                    let most = MOST_SUMMED.saturating_sub(self.summed).max(ALWAYS_SUMMED);
+                    self.summed += check_total(
+                        (layout, reading, value),
+                        states.state(number),
+                        bells.as_deref(),
+                        most,
+                        budget,
+                    )?;
+                }
+                *curve = match bells {
+                    Some(bells) if bells.len() == 1 => Curve::One(bells[0]),
+                    bells => bells.map_or(Curve::Other, |bells| Curve::Sum(bells.into())),
+                };
+            }
+            match curve {
+                Curve::One(bell) => *ln += bell.ln_at(x),
+                Curve::Sum(bells) => *ln += Bell::ln_of_sum(bells, x),
+                _ => has_others = true,
+            }
+        }
+        if has_others { self.weigh_others((layout, reading, value), states, out, budget) } else { Ok(()) }
+    }
+
+    fn weigh_others(
+        &mut self,
+        (layout, reading, value): (&Layout, &Reading, i64),
+        states: Met,
+        out: &mut [f64],
+        budget: &Budget,
+    ) -> Result<()> {
+        if self.kept > MOST_KEPT.max(4 * states.bound()) {
+            (self.tables, self.kept) = Default::default();
+        }
+        let table = self.tables.entry(value).or_default();
+        let size = if reading.is_real() { states.bound().min(FEW_STATES) } else { states.bound() };
+        if table.len() < size {
+            budget.reserve(size * size_of::<f64>())?;
+            self.kept += 8 + size - table.len();
+            table.resize(size, f64::NAN);
+        }
+        let interpreter = Interpreter { checked: &layout.model, budget };
+        for (&number, ln) in states.numbers().iter().zip(out).filter(|it| *it.1 > NEVER) {
+            if let Curve::Other = self.curves[number as usize] {
+                let mut unkept = f64::NAN;
+                let known = table.get_mut(number as usize).unwrap_or(&mut unkept);
+                if known.is_nan() {
+                    *known =
+                        interpreter.ln_likelihood(reading, value, &layout.state(states.state(number)))?;
+                }
+                *ln += *known;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a finite reading whose chances in a state sum to more than 1. It sums up to `most` of them, those
+/// around the value that was read, and tells how many that was.
+fn check_total(
+    (layout, reading, read): (&Layout, &Reading, i64),
+    state: &[u64],
+    bells: Option<&[Bell]>,
+    most: u64,
+    budget: &Budget,
+) -> Result<u64> {
+    let (variable, last) = (&reading.variable, reading.variable.last_code());
+    if bells.is_some_and(|bells| {
+        bells.iter().map(|it| it.most_over(last as f64 + 1.0)).sum::<f64>() <= 1.0 + TOLERANCE
+    }) {
+        return Ok(0);
+    }
+    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
+    let most = most.min(MOST_TRIED) - 1;
+    let first =
+        variable.universe.code(read).unwrap_or(0).saturating_sub(most / 2).min(last.saturating_sub(most));
+    let mut total = 0.0;
+    for code in first..=last.min(first + most) {
+        match interpreter.ln_likelihood(reading, variable.value(code).int(), &state) {
+            Ok(ln) => total += ln.exp(),
+            Err(limit) if limit.is_limit() => return Err(limit),
+            // A value that is never read need not have a chance.
+            Err(_) => {}
+        }
+    }
+    if total <= 1.0 + TOLERANCE {
+        return Ok(last.min(most) + 1);
+    }
+    let cause = format!(
+        "the chances of `{}` sum to {}, which is more than 1",
+        variable.name,
+        (total * 1e4).round() / 1e4
+    );
+    let help = "a reading's chances are probabilities, so divide weights by their sum; for a density, use the type `real`";
+    Err(reading.chance.site.beginning().fault(&cause, Some(interpreter.name(&state))).help(help))
+}
+
+fn bells(layout: &Layout, reading: &Reading, state: &[u64], budget: &Budget) -> Result<Option<Vec<Bell>>> {
+    let state = layout.state(state);
+    Evaluator::new(&layout.model.scope, &state, budget)
+        .with_locals(vec![Datum::Int(0)])
+        .bells(&reading.chance)
+}
+
+/// What a look has read, beside the likeliest value of each of those readings in this state.
+pub fn contrast(layout: &Layout, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
+    let (model, mut read, mut expected) = (&*layout.model, Vec::new(), Vec::new());
+    for (reading, value) in model.read_at(look) {
+        read.push(reading.show(&reading.datum(value), &model.scope));
+        expected.extend(
+            likeliest_value(layout, reading, state, budget)?.map(|it| reading.show(&it, &model.scope)),
+        );
+    }
+    read.extend(model.looks.get(look).filter(|_| read.is_empty()).map(|it| excerpt(it.site.text())));
+    let joined = |words: Vec<String>| (!words.is_empty()).then(|| words.join(" "));
+    let mut contrast = Contrast::default();
+    (contrast.read, contrast.expected) = (joined(read), joined(expected));
+    contrast.line = model.evidence.log().and_then(|log| log.line(look));
+    Ok(contrast)
+}
+
+fn likeliest_value(
+    layout: &Layout,
+    reading: &Reading,
+    state: &[u64],
+    budget: &Budget,
+) -> Result<Option<Datum>> {
+    let means = bells(layout, reading, state, budget)?.into_iter().flatten().filter_map(Bell::mean);
+    let mut values = Vec::from_iter(means.map(|mean| match reading.is_real() {
+        // Sums of decimals leave noise in their last digits.
+        true => format!("{mean:.9e}").parse().unwrap_or(mean).to_bits() as i64,
+        false => mean.round() as i64,
+    }));
+    if values.is_empty() && !reading.is_real() && reading.variable.last_code() < MOST_TRIED {
+        values.extend((0..=reading.variable.last_code()).map(|code| reading.variable.value(code).int()));
+    }
+    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
+    let mut best = (NEVER, None);
+    for value in values {
+        match interpreter.ln_likelihood(reading, value, &state) {
+            Ok(ln) if ln > best.0 => best = (ln, Some(reading.datum(value))),
+            Err(limit) if limit.is_limit() => return Err(limit),
+            _ => {}
+        }
+    }
+    Ok(best.1)
+}
+
+/// Each reading over all looks, for a chart.
+pub fn series(checked: &Checked) -> Vec<Series> {
+    let looks = checked.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count();
+    let series = checked.readings.iter().enumerate().map(|(index, reading)| {
+        let variable = &reading.variable;
+        let is_number = matches!(variable.ty.scalar, Scalar::Int | Scalar::Real);
+        let symbols = if is_number {
+            Vec::new()
+        } else {
+            (0..=variable.last_code()).map(|code| variable.value(code)).collect()
+        };
+        let number = |value: i64| match variable.ty.scalar {
+            Scalar::Real => Some(reading.datum(value).real()),
+            Scalar::Int => Some(value as f64),
+            _ => symbols.iter().position(|symbol| symbol.int() == value).map(|code| code as f64),
+        };
+        let values = (0..looks).map(|look| number(checked.evidence.value(look, index)?));
+        let words = symbols.iter().map(|symbol| checked.scope.show(&variable.ty.scalar, symbol));
+        Series::new(&variable.name, values.collect(), words.collect())
+    });
+    series.collect()
+}

@@ -1,0 +1,137 @@
+//! What a case has read at each look: from its log, or from its `seen`.
+
+use crate::base::{Budget, Error, Result};
+use crate::input::{Column, DecimalMark, Log, LogClock, Logs, Quantity};
+use crate::lang::{Checker, Datum, Definition, Expr, Scalar, Scope, Variable, excerpt};
+use crate::space::Moment;
+use crate::sweep::Gap;
+
+use super::rules::ReadingDeclaration;
+
+#[derive(Debug)]
+pub struct Reading {
+    /// Its name and its type.
+    pub variable: Variable,
+    column: String,
+    decimal_mark: Option<DecimalMark>,
+    /// Its parameter is the value read.
+    pub chance: Expr,
+    pub is_never_zero: bool,
+}
+
+impl Reading {
+    pub fn check(checker: &mut Checker, declared: &ReadingDeclaration) -> Result<Self> {
+        let variable = checker.input(&declared.ty)?;
+        if declared.decimal_mark.is_some() && !matches!(variable.ty.scalar, Scalar::Real | Scalar::Int) {
+            let error = Error::new("only a reading that is a number has a `decimal_mark`");
+            return Err(declared.ty.blame(error.help("remove it")));
+        }
+        checker.bind_input(&variable.name, variable.ty.clone());
+        let chance = checker.chance(&declared.chance)?;
+        checker.unbind();
+        let (column, decimal_mark) = (declared.column.clone(), declared.decimal_mark);
+        Ok(Self { variable, column, decimal_mark, is_never_zero: chance.is_never_zero(), chance })
+    }
+
+    #[inline]
+    pub fn is_real(&self) -> bool {
+        matches!(self.variable.ty.scalar, Scalar::Real)
+    }
+
+    /// A value from its 64 bits.
+    #[inline]
+    pub fn datum(&self, value: i64) -> Datum {
+        if self.is_real() { Datum::Real(value as u64) } else { Datum::Int(value) }
+    }
+
+    /// Such as `lamp=lit`.
+    pub fn show(&self, value: &Datum, scope: &Scope) -> String {
+        match value {
+            Datum::Real(_) if (1e-6..1e15).contains(&value.real().abs()) || value.real() == 0.0 => {
+                format!("{}={}", self.variable.name, value.real())
+            }
+            _ => format!("{}={}", self.variable.name, scope.show(&self.variable.ty.scalar, value)),
+        }
+    }
+
+    fn column(&self, scope: &Scope) -> Column {
+        let Variable { ty, .. } = &self.variable;
+        let symbol = |code| self.variable.value(code);
+        let quantity = match ty.scalar {
+            Scalar::Real => Quantity::Real,
+            Scalar::Bool => Quantity::Bool,
+            Scalar::Int => Quantity::Int(self.variable.members()),
+            _ => {
+                let symbols = (0..=self.variable.last_code()).map(symbol);
+                Quantity::Symbol(symbols.map(|it| (scope.show(&ty.scalar, &it), it.int())).collect())
+            }
+        };
+        Column::new(&self.column, quantity).with_decimal_mark(self.decimal_mark)
+    }
+}
+
+#[derive(Debug)]
+pub enum Evidence {
+    /// For each look, some readings' indexes and their values.
+    Seen(Vec<Vec<(usize, i64)>>),
+    Logged(Log),
+}
+
+impl Evidence {
+    pub fn seen(checker: &mut Checker, readings: &[Reading], looks: &[Vec<Definition>]) -> Result<Self> {
+        let mut value = |given: &Definition| {
+            let names = || readings.iter().map(|it| &it.variable.name);
+            let index = names().position(|name| *name == given.name).ok_or_else(|| {
+                let error = Error::new(format_args!("`{}` is no reading", excerpt(&given.name)));
+                given.blame(
+                    error.help("declare it under `readings` in the rules").suggest(&given.name, names()),
+                )
+            })?;
+            let variable = &readings[index].variable;
+            match checker.constant(&given.value, &variable.ty)? {
+                value if readings[index].is_real() => Ok((index, value.real().to_bits() as i64)),
+                value if variable.allows(&value) => Ok((index, value.int())),
+                _ => Err(given
+                    .value
+                    .start()
+                    .error(format_args!("this is outside the type of `{}`", given.name))),
+            }
+        };
+        looks.iter().map(|look| look.iter().map(&mut value).collect()).collect::<Result<_>>().map(Self::Seen)
+    }
+
+    /// The rows of a log and their timeline, if there is a log.
+    pub fn logged(
+        (logs, named): (&Logs, Option<&str>),
+        (readings, clock): (&[Reading], Option<&LogClock>),
+        scope: &Scope,
+        budget: &Budget,
+    ) -> Result<Option<(Self, Vec<Moment>)>> {
+        let columns = Vec::from_iter(readings.iter().map(|reading| reading.column(scope)));
+        let Some(log) = logs.read(named, (&columns, clock), budget)? else { return Ok(None) };
+        if readings.is_empty() {
+            let error = Error::new("a log is of no use without `readings` in the rules");
+            return Err(error.help("say how each column that matters depends on the state").within("log"));
+        }
+        budget.reserve(log.rows() * size_of::<Moment>())?;
+        let mut timeline = Vec::with_capacity(log.rows());
+        for row in 0..log.rows() {
+            let moves = Some(log.moves_before(row)).filter(|&moves| row > 0 && moves != 1);
+            timeline.extend(moves.map(|moves| Moment::Gap(Gap::exactly(moves))));
+            timeline.push(Moment::Look);
+        }
+        Ok(Some((Self::Logged(log), timeline)))
+    }
+
+    #[inline]
+    pub fn value(&self, look: usize, reading: usize) -> Option<i64> {
+        match self {
+            Self::Seen(looks) => looks.get(look)?.iter().find(|it| it.0 == reading).map(|it| it.1),
+            Self::Logged(log) => log.value(look, reading),
+        }
+    }
+
+    pub fn log(&self) -> Option<&Log> {
+        if let Self::Logged(log) = self { Some(log) } else { None }
+    }
+}

@@ -1,0 +1,219 @@
+//! Chances, as natural logarithms, so that a density far out in its tail is small and not zero.
+
+use super::gaussian::Bell;
+
+use super::evaluator::Evaluator;
+use super::functions::Function;
+use super::operators::Arithmetic;
+use super::real::{HUGE, Logarithmic};
+use crate::base::Result;
+use crate::base::error::unless_faulty;
+use crate::lang::syntax::parser::Node;
+use crate::lang::types::check::Checker;
+use crate::lang::types::expr::{Expr, Scalar, Term, Type};
+use crate::lang::types::remainder::demand_exact;
+
+const NEVER: f64 = f64::NEG_INFINITY;
+
+impl Checker<'_> {
+    /// Checks a chance: a number, in which reals may depend on variables and parameters.
+    ///
+    /// # Errors
+    /// As for [`expect`](Self::expect), and if a division of integers in a constant drops a remainder on its way here.
+    pub fn chance(&mut self, node: &Node) -> Result<Expr> {
+        self.reals_vary = true;
+        let chance = self.expect(node, &Type::REAL);
+        self.reals_vary = false;
+        chance.and_then(|mut chance| demand_exact(&mut chance).map(|_| chance))
+    }
+}
+
+impl Expr {
+    /// Whether the form of a chance shows that it is not 0.
+    pub fn is_never_zero(&self) -> bool {
+        match &self.term {
+            Term::Constant(number) => {
+                matches!(Logarithmic::of(number), it if !it.is_negative && it.ln > NEVER)
+            }
+            Term::Apply(Function::Normal | Function::Exp, _) => true,
+            Term::If(parts) => parts[1..].iter().all(Self::is_never_zero),
+            Term::Let { body, .. } => body.is_never_zero(),
+            Term::Arithmetic(Arithmetic::Add | Arithmetic::Multiply, operands) => {
+                operands.iter().all(Self::is_never_zero)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// The logarithm of a chance. Minus infinity stands for 0.
+    ///
+    /// # Errors
+    /// If the chance is negative, and as for [`value`](Self::value).
+    pub fn ln_chance(&mut self, chance: &Expr) -> Result<f64> {
+        match self.ln(chance)? {
+            ln if ln.is_nan() => {
+                let cause = format!("the chance {} is negative", self.value(chance)?.real());
+                Err(self.fault(&cause, &chance.site.beginning()))
+            }
+            ln => Ok(ln),
+        }
+    }
+
+    /// Not a number, if the value is negative.
+    fn ln(&mut self, expr: &Expr) -> Result<f64> {
+        match &expr.term {
+            Term::If(parts) => {
+                let branch = if self.holds(&parts[0])? { 1 } else { 2 };
+                return self.ln(&parts[branch]);
+            }
+            Term::Index(operands) => {
+                if let Some(part) = self.chosen(operands)? {
+                    return self.ln(part);
+                }
+            }
+            _ => {}
+        }
+        let was_in_chance = std::mem::replace(&mut self.is_in_chance, true);
+        let value = self.value(expr);
+        self.is_in_chance = was_in_chance;
+        let Logarithmic { is_negative, ln } = Logarithmic::of(&value?);
+        Ok(if is_negative { f64::NAN } else { ln })
+    }
+
+    /// The part that an index picks of an array that is written out. The others need not be computed.
+    fn chosen<'e>(&mut self, [array, index]: &'e [Expr; 2]) -> Result<Option<&'e Expr>> {
+        let Term::Array { parts, times: 1 } = &array.term else { return Ok(None) };
+        Ok(usize::try_from(self.value(index)?.int()).ok().and_then(|at| parts.get(at)))
+    }
+
+    /// A chance as a function of the outermost parameter, if in this state that is a sum of bells.
+    ///
+    /// # Errors
+    /// At a limit.
+    pub fn bells(&mut self, chance: &Expr) -> Result<Option<Vec<Bell>>> {
+        let mut sum = Bells { found: Vec::new(), roles: vec![Role::Read] };
+        sum.roles.resize(self.locals.len(), Role::Fixed);
+        Ok((unless_faulty(self.add_bells(chance, 0.0, &mut sum))? == Some(true)).then_some(sum.found))
+    }
+
+    /// Appends the bells of the expression times a factor, and tells whether it has that form.
+    fn add_bells(&mut self, expr: &Expr, ln_factor: f64, bells: &mut Bells) -> Result<bool> {
+        let (is_fixed, is_read) =
+            (|it: &Expr| bells.is_fixed(it, 0), |it: &Expr| matches!(bells.role(it), Some(Role::Read)));
+        let bell = match &expr.term {
+            _ if is_fixed(expr) => Some(Bell::constant(self.ln(expr)?)),
+            Term::Apply(Function::Normal, arguments) => match &arguments[..] {
+                [read, mean, deviation] if is_read(read) && is_fixed(mean) && is_fixed(deviation) => {
+                    Bell::normal(self.value(mean)?.real(), self.value(deviation)?.real())
+                }
+                _ => None,
+            },
+            Term::If(parts) if is_fixed(&parts[0]) => {
+                let branch = if self.holds(&parts[0])? { 1 } else { 2 };
+                return self.add_bells(&parts[branch], ln_factor, bells);
+            }
+            Term::Index(operands) if is_fixed(&operands[1]) => {
+                return self
+                    .chosen(operands)?
+                    .map_or(Ok(false), |part| self.add_bells(part, ln_factor, bells));
+            }
+            Term::Arithmetic(Arithmetic::Add, operands) if expr.ty.scalar == Scalar::Real => {
+                return Ok(self.add_bells(&operands[0], ln_factor, bells)?
+                    && self.add_bells(&operands[1], ln_factor, bells)?);
+            }
+            Term::Arithmetic(operator, operands) if expr.ty.scalar == Scalar::Real => {
+                let (rest, ln) = match (operator, &**operands) {
+                    (Arithmetic::Multiply, [a, b] | [b, a]) if is_fixed(a) => (b, self.ln(a)?),
+                    (Arithmetic::Divide, [a, b]) if is_fixed(b) => (a, -self.ln(b)?),
+                    _ => return Ok(false),
+                };
+                return self.add_bells(rest, ln_factor + ln, bells);
+            }
+            Term::Sum { domain, body } if domain.parts().iter().all(is_fixed) => {
+                bells.roles.push(Role::Fixed);
+                let has_form = self.each(domain, &mut |it| it.add_bells(body, ln_factor, bells));
+                bells.roles.pop();
+                return has_form;
+            }
+            Term::Let { arguments, body } => return self.add_call(arguments, body, ln_factor, bells),
+            Term::Local(_) => {
+                let Some(Role::Curve(curve)) = bells.role(expr).cloned() else { return Ok(false) };
+                return Ok(curve.into_iter().all(|bell| bells.add(bell.times(ln_factor))));
+            }
+            _ => None,
+        };
+        Ok(bell.is_some_and(|it| bells.add(it.times(ln_factor))))
+    }
+
+    /// The same for a call of a def.
+    fn add_call(
+        &mut self,
+        arguments: &[Expr],
+        body: &Expr,
+        ln_factor: f64,
+        bells: &mut Bells,
+    ) -> Result<bool> {
+        let (mut values, mut roles, outer) = (Vec::new(), Vec::new(), self.locals.len());
+        for argument in arguments {
+            let (is_fixed, known) = (bells.is_fixed(argument, 0), bells.found.len());
+            values.push(if is_fixed { self.value(argument)? } else { 0.into() });
+            roles.push(match bells.role(argument).cloned() {
+                _ if is_fixed => Role::Fixed,
+                Some(role) => role,
+                None if self.add_bells(argument, 0.0, bells)? => Role::Curve(bells.found.split_off(known)),
+                None => return Ok(false),
+            });
+        }
+        self.locals.extend(values);
+        bells.roles.extend(roles);
+        let has_form = self.add_bells(body, ln_factor, bells);
+        self.locals.truncate(outer);
+        bells.roles.truncate(outer);
+        has_form
+    }
+}
+
+/// How a local depends on the value that was read.
+#[derive(Clone)]
+enum Role {
+    Fixed,
+    Read,
+    Curve(Vec<Bell>),
+}
+
+/// A chance that is being taken apart into bells.
+struct Bells {
+    found: Vec<Bell>,
+    /// For each local, outermost first.
+    roles: Vec<Role>,
+}
+
+impl Bells {
+    fn role(&self, expr: &Expr) -> Option<&Role> {
+        if let Term::Local(outward) = expr.term { self.roles.iter().nth_back(outward) } else { None }
+    }
+
+    /// Whether an expression that has so many locals of its own around it is the same whatever was read.
+    fn is_fixed(&self, expr: &Expr, own: usize) -> bool {
+        let mut reached = self.roles.iter().rev().take(expr.reach.saturating_sub(own));
+        match expr.term {
+            Term::Local(_) => reached.next_back().is_none_or(|it| matches!(it, Role::Fixed)),
+            _ if reached.all(|it| matches!(it, Role::Fixed)) => true,
+            _ => {
+                let mut is_fixed = true;
+                expr.term.each_operand(|operand, bound| {
+                    is_fixed = is_fixed && self.is_fixed(operand, own + bound)
+                });
+                is_fixed
+            }
+        }
+    }
+
+    /// Tells whether it is a bell at all, which one of a negative factor is not.
+    fn add(&mut self, bell: Bell) -> bool {
+        self.found.extend((bell.ln_peak > NEVER).then_some(bell));
+        bell.ln_peak <= HUGE
+    }
+}

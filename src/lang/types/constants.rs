@@ -1,0 +1,118 @@
+//! A spec's constants, as its rules, a case and the command line give them.
+
+use std::collections::BTreeSet;
+
+use super::scope::Scope;
+use crate::base::{Error, Result};
+use crate::lang::syntax::field::{Definition, Field};
+use crate::lang::syntax::parser::{Node, Syntax, is_whole};
+use crate::lang::syntax::source::Origin;
+use crate::lang::syntax::written::Entries;
+
+/// The constants of some rules, with those of `--const`.
+#[derive(Debug)]
+pub struct Constants {
+    declared: Vec<Definition>,
+    overrides: Vec<Definition>,
+}
+
+impl Constants {
+    /// Parses them.
+    ///
+    /// # Errors
+    /// As for [`Field::definitions`].
+    pub fn new(field: &Field, entries: &Entries) -> Result<Self> {
+        Ok(Self { declared: field.definitions(entries)?, overrides: Vec::new() })
+    }
+
+    /// Takes a `--const`, for [`Problem::define`](crate::Problem::define).
+    ///
+    /// # Errors
+    /// As for [`Field::definition`].
+    pub fn define(&mut self, name: &str, expression: &str) -> Result<()> {
+        // The engine names the option in an error from here. Later errors have to name it themselves.
+        Field::top(Origin::Rules, "consts").definition(name.trim(), expression)?;
+        self.overrides.push(Field::top(Origin::Option, "consts").definition(name.trim(), expression)?);
+        Ok(())
+    }
+
+    /// The names that the rules declare.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.declared.iter().map(|constant| &*constant.name)
+    }
+
+    /// All of a case's constants. Its own replace those of the rules, and `--const` replaces both. New ones
+    /// come last, but plain values, as data has them, come first, so that the rules' constants can use them.
+    pub fn with<'a>(&'a self, of_case: &'a [Definition]) -> Vec<&'a Definition> {
+        let declared = || self.declared.iter().chain(of_case);
+        let overrides = self.overrides.iter().filter(|it| declared().any(|known| known.name == it.name));
+        let mut all = Definition::merged(declared().chain(overrides));
+        let names = BTreeSet::from_iter(all.iter().map(|it| &*it.name));
+        let is_computed = |syntax: &Syntax| {
+            matches!(syntax, Syntax::Call(_))
+                || matches!(syntax, Syntax::Name(name) if names.contains(&**name))
+        };
+
+        let (plain, computed): (Vec<_>, Vec<_>) =
+            all.drain(self.declared.len()..).partition(|it| !it.value.has(&is_computed));
+        [plain, all, computed].concat()
+    }
+
+    /// Runs `check` on a case's constants. Many programs write every number with a point, so if it fails, the
+    /// data's whole reals are tried as integers, but for those of constants that the rules declare as reals.
+    ///
+    /// # Errors
+    /// Those of `check`.
+    pub fn checked<T>(
+        &self,
+        of_case: &[Definition],
+        mut check: impl FnMut(&[&Definition]) -> Result<T>,
+    ) -> Result<T> {
+        let as_written = check(&self.with(of_case));
+        let is_real = |syntax: &Syntax| matches!(syntax, Syntax::Real(_));
+        let may_be_whole = |it: &Definition| {
+            it.value.site.source.origin == Origin::Data
+                && it.value.has(&|syntax| match syntax {
+                    Syntax::Real(real) => is_whole(*real),
+                    Syntax::Packed(array) => array.reals().any(is_whole),
+                    _ => false,
+                })
+                && !self.declared.iter().any(|own| own.name == it.name && own.value.has(&is_real))
+        };
+        if as_written.as_ref().err().is_none_or(Error::is_limit) || !of_case.iter().any(may_be_whole) {
+            return as_written;
+        }
+        let mut of_case = of_case.to_vec();
+        of_case.iter_mut().filter(|it| may_be_whole(it)).for_each(|it| make_whole(&mut it.value));
+        check(&self.with(&of_case))
+    }
+
+    /// Those of [`with`](Self::with) that are not the rules' own.
+    pub fn changed<'a>(&'a self, of_case: &'a [Definition]) -> Vec<&'a Definition> {
+        let is_own = |it: &Definition| self.declared.as_ptr_range().contains(&std::ptr::from_ref(it));
+        self.with(of_case).into_iter().filter(|it| !is_own(it)).collect()
+    }
+
+    /// Catches a misspelt name, once all of a case's expressions have been checked.
+    ///
+    /// # Errors
+    /// If the case has a constant that the rules lack and nothing uses.
+    pub fn refuse_strays(&self, of_case: &[Definition], scope: &Scope) -> Result<()> {
+        let is_stray = |it: &&Definition| {
+            !it.is_helper && !scope.is_used(&it.name) && self.names().all(|known| known != it.name)
+        };
+        of_case.iter().find(is_stray).map_or(Ok(()), |stray| {
+            let error =
+                Error::new(format_args!("the rules have no constant `{}`, and nothing uses it", stray.name));
+            Err(stray.blame(error.help("remove it").suggest(&stray.name, self.names())))
+        })
+    }
+}
+
+fn make_whole(node: &mut Node) {
+    match node.syntax {
+        Syntax::Real(real) if is_whole(real) => node.syntax = Syntax::Number(real as i64),
+        Syntax::Packed(ref mut array) if array.reals().all(is_whole) => array.make_whole(),
+        _ => node.children.iter_mut().for_each(make_whole),
+    }
+}

@@ -1,0 +1,233 @@
+//! An answer as a table, in CSV that a spreadsheet takes for text and numbers only.
+
+use serde_json::Value;
+use smallvec::SmallVec;
+
+use super::rendering::Rendering;
+use crate::answer::chances::{History, Posterior};
+use crate::answer::outcome::{Assignment, Outcome};
+use crate::base::big::decimal;
+use crate::base::text::printable;
+use crate::base::{Error, Result};
+use crate::plugin::{Style, Verdict};
+
+/// A spreadsheet has no room for more states than this in a row, so they then get a row each.
+const MOST_COLUMNS: usize = 16_000;
+
+/// A header, and rows that begin with the case's number.
+pub(super) struct Sheet<'a> {
+    rendering: Rendering<'a>,
+    writer: csv::Writer<Vec<u8>>,
+    case: String,
+    is_header: bool,
+    is_fresh: bool,
+}
+
+impl<'a> Sheet<'a> {
+    /// The header's line, and the other lines. An impossible case may have neither.
+    pub fn of(rendering: Rendering<'a>) -> Result<String> {
+        let (writer, case) =
+            (csv::Writer::from_writer(Vec::new()), rendering.case.label().number.to_string());
+        let mut sheet = Self { rendering, writer, case, is_header: true, is_fresh: true };
+        sheet.fill()?;
+        String::from_utf8(sheet.writer.into_inner().map_err(Error::new)?).map_err(Error::new)
+    }
+
+    fn text(&mut self, text: &str) -> Result<()> {
+        if std::mem::take(&mut self.is_fresh) {
+            self.writer.write_field(if self.is_header { "case" } else { &self.case }).map_err(Error::new)?;
+        }
+        let text = printable(text);
+        self.rendering.budget.tick(10 + text.len())?;
+        // Where semicolons part the fields, each in the text would begin a cell.
+        if !text.split(';').any(is_formula) {
+            return self.writer.write_field(&*text).map_err(Error::new);
+        }
+        let parts = text.split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" }));
+        self.writer.write_field(Vec::from_iter(parts).join(";")).map_err(Error::new)
+    }
+
+    fn texts<T: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = T>) -> Result<()> {
+        texts.into_iter().try_for_each(|text| self.text(text.as_ref()))
+    }
+
+    fn real(&mut self, real: Option<f64>) -> Result<()> {
+        let mut digits = SmallVec::<[u8; 32]>::new();
+        real.iter().try_for_each(|real| serde_json::to_writer(&mut digits, real)).map_err(Error::new)?;
+        self.rendering.budget.tick(30)?;
+        self.writer.write_field(digits).map_err(Error::new)
+    }
+
+    /// Ends a row with these cells.
+    fn row<T: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = T>) -> Result<()> {
+        self.texts(texts)?;
+        (self.is_header, self.is_fresh) = (false, true);
+        self.writer.write_record(None::<&str>).map_err(Error::new)
+    }
+
+    fn fill(&mut self) -> Result<()> {
+        let rendering @ Rendering { outcome, solver: names, budget, .. } = self.rendering;
+        let numbered =
+            |solutions: &'a [Assignment]| (1..).zip(solutions).map(|(at, it)| (vec![at.to_string()], it));
+        match outcome {
+            Outcome::Probabilities(posterior) => posterior.iter().try_for_each(|it| self.probabilities(it)),
+            Outcome::Likeliest { histories, .. } if rendering.witness => {
+                let head = |rank: usize, it: &History| vec![rank.to_string(), it.log_probability.to_string()];
+                let runs =
+                    (1..).zip(histories).filter_map(|(rank, it)| Some((head(rank, it), it.run.as_ref()?)));
+                self.solutions(&["rank", "log_probability"], runs)
+            }
+            Outcome::Likeliest { histories, ranked } => self.histories(histories, *ranked),
+            Outcome::Count { count, .. } => {
+                self.row(["count"]).and_then(|()| self.row([decimal(count, budget)?]))
+            }
+            Outcome::Candidates { looks, .. } => {
+                self.texts(if names.has_variables() { ["variable", "value"] } else { ["look", "state"] })?;
+                self.row(rendering.shares.map(|_| "share"))?;
+                for (step, set) in looks.iter().enumerate() {
+                    let name =
+                        if names.has_variables() { names.step_name(step) } else { (step + 1).to_string() };
+                    let candidates = rendering.candidates(step, set)?;
+                    for (at, state) in candidates.states.iter().enumerate() {
+                        self.texts([&name, state])?;
+                        self.row(candidates.shares.as_ref().map(|shares| shares[at].to_string()))?;
+                    }
+                }
+                Ok(())
+            }
+            Outcome::Samples(solutions) | Outcome::List { solutions, .. } => {
+                self.solutions(&["solution"], numbered(solutions))
+            }
+            Outcome::Best { optimum, ranked } => {
+                let scored = if ranked.is_empty() { optimum.as_slice() } else { ranked };
+                let heads =
+                    (1..).zip(scored).map(|(rank, it)| (vec![rank.to_string(), it.cost.to_string()], it));
+                if rendering.witness || names.has_variables() {
+                    return self.solutions(
+                        &["rank", "cost"],
+                        heads.filter_map(|(head, it)| Some((head, it.witness.as_ref()?))),
+                    );
+                }
+                self.row(["rank", "cost"])?;
+                heads.into_iter().try_for_each(|(head, _)| self.row(head))
+            }
+            Outcome::Own(finding) => {
+                let verdict = Verdict { finding, names, style: Style::default() };
+                match finding.first().filter(|_| names.answer_is_witness()) {
+                    Some(first) => {
+                        self.solutions(&["solutions"], [(vec![verdict.solutions().into()], first)])
+                    }
+                    None => self.fields(&rendering.case.verdict_json(verdict)),
+                }
+            }
+            Outcome::Stopped(unfinished) => Err(unfinished.limit.clone()),
+        }
+    }
+
+    fn look(&mut self, look: usize) -> Result<()> {
+        let names = self.rendering.solver;
+        self.text(itoa::Buffer::new().format(look + 1)).and_then(|()| self.texts(names.time(look)))
+    }
+
+    fn look_header(&mut self) -> Result<()> {
+        self.text("look").and_then(|()| self.texts(self.rendering.solver.time(0).map(|_| "time")))
+    }
+
+    fn probabilities(&mut self, posterior: &Posterior) -> Result<()> {
+        let (states, is_long) = (&posterior.names.0[..], posterior.names.0.len() > MOST_COLUMNS);
+        self.look_header()?;
+        self.texts(["state", "probability", "surprise"])?;
+        self.row(if is_long { &[] } else { states })?;
+        for (look, belief) in posterior.beliefs.iter().enumerate() {
+            if is_long {
+                for (state, probability) in posterior.at(look) {
+                    self.look(look)?;
+                    self.text(state)?;
+                    [Some(probability), belief.surprise].into_iter().try_for_each(|real| self.real(real))?;
+                    self.row(None::<&str>)?;
+                }
+                continue;
+            }
+            let ((likeliest, probability), mut listed) =
+                (posterior.likeliest_at(look), posterior.listed_at(look).iter().peekable());
+            self.look(look)?;
+            self.text(posterior.names.get(likeliest))?;
+            [Some(probability), belief.surprise].into_iter().try_for_each(|real| self.real(real))?;
+            for state in 0..states.len() as u32 {
+                self.real(Some(listed.next_if(|it| it.0 == state).map_or(0.0, |it| it.1)))?;
+            }
+            self.row(None::<&str>)?;
+        }
+        Ok(())
+    }
+
+    fn histories(&mut self, histories: &[History], is_ranked: bool) -> Result<()> {
+        self.texts(is_ranked.then_some(["rank", "log_probability"]).into_iter().flatten())?;
+        self.look_header()?;
+        self.row(["state"])?;
+        for (rank, history) in (1..).zip(histories) {
+            let head = [rank.to_string(), history.log_probability.to_string()];
+            for (look, state) in history.states().enumerate() {
+                self.texts(head.iter().filter(|_| is_ranked))?;
+                self.look(look)?;
+                self.row([state])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// After the cells of its head, a run has a row for each state, and any other solution a cell for each value.
+    fn solutions(
+        &mut self,
+        header: &[&str],
+        solutions: impl IntoIterator<Item = (Vec<String>, &'a Assignment)>,
+    ) -> Result<()> {
+        let names = self.rendering.solver;
+        for (head, solution) in solutions {
+            if self.is_header {
+                self.texts(header)?;
+                match solution.run {
+                    Some(ref run) => self.row(
+                        ["step", "move", "state"].into_iter().chain(run.looks.first().map(|_| "looks")),
+                    )?,
+                    None => self.row((0..solution.values.len()).map(|step| names.step_name(step)))?,
+                }
+            }
+            let Some(run) = &solution.run else {
+                self.row(head.into_iter().chain(self.rendering.solution(solution).names()))?;
+                continue;
+            };
+            for (step, state) in run.states.iter().enumerate() {
+                self.texts(&head)?;
+                let made = step.checked_sub(1).map_or("", |before| &run.moves[before]);
+                self.texts([&*step.to_string(), made, state])?;
+                let [first, end] =
+                    [step, step + 1].map(|step| run.looks.partition_point(|&at| at < step as u64));
+                self.row(
+                    run.looks
+                        .first()
+                        .map(|_| Vec::from_iter((first + 1..=end).map(|look| look.to_string())).join(" ")),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A problem's own answer, as one row.
+    fn fields(&mut self, answer: &Value) -> Result<()> {
+        let no_table = || Error::new("this answer is no table").help("use --format json");
+        let fields = answer.as_object().ok_or_else(no_table)?;
+        let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        self.row(fields.keys())?;
+        self.row(fields.values().map(|value| match value {
+            Value::Array(items) => Vec::from_iter(items.iter().map(cell)).join(" "),
+            value => cell(value),
+        }))
+    }
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches(|c: char| c == '"' || c.is_whitespace())
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        && !text.parse::<f64>().is_ok_and(f64::is_finite)
+}

@@ -1,0 +1,191 @@
+//! Answers cases in parallel and hands them over in order.
+//!
+//! Each worker reads a batch under a lock, answers it, and files the result under its ticket.
+//! Whoever files the next ticket due passes on everything that is ready.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
+use std::thread::{self, Scope};
+use std::time::{Duration, Instant};
+
+use super::job::{Collector, Job};
+use crate::answer::event::{Listener, Verbosity};
+use crate::base::crew::SpareThreads;
+use crate::base::guard::{on_deep_stack, spawn_deep};
+use crate::base::{Budget, Result, machine};
+use crate::plugin::{Batch, Label};
+use crate::session::load::cases::Cases;
+
+/// Batches grow until they take this long: enough to hide the locks, little enough to share out evenly.
+const BATCH_TIME: Duration = Duration::from_micros(500);
+const MOST_IN_BATCH: usize = 2048;
+/// Workers pause while this many bytes of answers wait for an earlier, slower case.
+const MOST_WAITING: usize = 16 << 20;
+
+/// Hears the events of one case after another.
+pub(crate) trait Audience: Listener + Send {
+    fn start_case(&mut self, spec: &str, case: &Label);
+
+    /// Ends a batch of cases. An error ends the run.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Takes the next answers. An error ends the run.
+pub(crate) type Sink<'a, C> = &'a mut (dyn FnMut(C) -> Result<()> + Send);
+
+struct Shared<'a, C> {
+    fresh: &'a (dyn Fn() -> C + Sync),
+    job: &'a Job<'a>,
+    /// How many other workers each one shares the memory with.
+    rivals: usize,
+    /// The cases, and the next ticket.
+    source: Mutex<(Cases<'a>, u64)>,
+    outbox: Mutex<Outbox<'a, C>>,
+    drained: Condvar,
+    /// Held for writing by a case that needs all of the memory.
+    memory: RwLock<()>,
+    stopped: AtomicBool,
+    /// The threads for which there are no cases left.
+    spare: SpareThreads,
+}
+
+struct Outbox<'a, C> {
+    sink: Sink<'a, C>,
+    due: u64,
+    /// Answers, and the error that came after them.
+    waiting: BTreeMap<u64, (C, Result<()>)>,
+    waiting_bytes: usize,
+    result: Result<()>,
+}
+
+/// Answers all the cases, each batch into a `fresh` collector. An audience hears events as they happen,
+/// so it gets one thread.
+pub(crate) fn run<C: Collector>(
+    job: &Job,
+    mut audience: Option<&mut (dyn Audience + '_)>,
+    fresh: &(dyn Fn() -> C + Sync),
+    sink: Sink<C>,
+) -> Result<()> {
+    let threads = job.options.threads.filter(|_| audience.is_none()).unwrap_or(1);
+    let helpers = threads.clamp(1, machine::most_threads()) - 1;
+    let shared = Shared {
+        fresh,
+        job,
+        rivals: helpers,
+        source: Mutex::new((job.spec.cases(job.options)?, 0)),
+        outbox: Mutex::new(Outbox {
+            sink,
+            due: 0,
+            waiting: BTreeMap::new(),
+            waiting_bytes: 0,
+            result: Ok(()),
+        }),
+        drained: Condvar::new(),
+        memory: RwLock::new(()),
+        stopped: AtomicBool::new(false),
+        spare: SpareThreads::default(),
+    };
+    on_deep_stack(|| thread::scope(|scope| shared.work(scope, helpers, audience.as_deref_mut())));
+    shared.outbox.into_inner().unwrap_or_else(PoisonError::into_inner).result
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<C: Collector> Shared<'_, C> {
+    fn work<'s>(
+        &'s self,
+        scope: &'s Scope<'s, '_>,
+        mut helpers: usize,
+        mut audience: Option<&mut (dyn Audience + '_)>,
+    ) {
+        let (mut batch, mut most) = (self.job.spec.loaded.batch(), 1);
+        // People read each answer right after its trace.
+        let is_read = audience.as_ref().is_some_and(|audience| audience.verbosity() != Verbosity::Silent);
+        let most_in_batch = if is_read { 1 } else { MOST_IN_BATCH };
+        let budget = &mut self.job.options.shared_budget(self.rivals);
+        while !self.stopped.load(Relaxed) && !self.job.options.is_cancelled() {
+            let mut source = lock(&self.source);
+            if source.0.is_finished() {
+                return self.spare.give(1 + helpers);
+            }
+            let (filled, ticket) = (source.0.fill(&mut *batch, most), source.1);
+            source.1 += 1;
+            if source.0.is_exhausted() {
+                self.spare.give(std::mem::take(&mut helpers));
+                if ticket == 0 {
+                    *budget = self.job.options.budget();
+                }
+            } else if helpers > 0 {
+                // Each worker starts the next one, so a short spec starts few. Fewer is only slower.
+                let others = std::mem::take(&mut helpers) - 1;
+                let _ = spawn_deep(scope, move || self.work(scope, others, None));
+            }
+            drop(source);
+
+            let (started, mut answers) = (Instant::now(), (self.fresh)());
+            let answered = self.answer(&*batch, budget, audience.as_deref_mut(), &mut answers);
+            most =
+                if started.elapsed() < BATCH_TIME { most_in_batch.min(most * 2) } else { most.div_ceil(2) };
+            self.file(ticket, answers, answered.and(filled));
+        }
+    }
+
+    fn answer(
+        &self,
+        batch: &dyn Batch,
+        budget: &mut Budget,
+        mut audience: Option<&mut (dyn Audience + '_)>,
+        out: &mut C,
+    ) -> Result<()> {
+        let mut share = Some(self.memory.read());
+        for case in (0..batch.len()).map(|index| batch.get(index)) {
+            if let Some(audience) = &mut audience {
+                audience.start_case(self.job.spec.name(), case.label());
+            }
+            budget.restart();
+            budget.number_case(case.label().number);
+            let mut result =
+                self.job.answer(case, (budget, &self.spare), audience.as_deref_mut().map(|it| it as _), out);
+            // Trying again alone makes the outcome independent of the number of threads.
+            if budget.has_rivals() && result.as_ref().is_err_and(|failure| failure.lacked_memory()) {
+                let time_left = budget.time_left();
+                share.take();
+                let alone = self.memory.write();
+                result = self.job.answer(case, (&budget.alone(time_left), &self.spare), None, out);
+                drop(alone);
+                share = Some(self.memory.read());
+            }
+            // An interrupted case is unknown like any other, so that the answers after it are printed too.
+            if let Err(failure) = result {
+                out.failed(self.job.spec, case.label(), *failure);
+            }
+        }
+        audience.map_or(Ok(()), Audience::flush)
+    }
+
+    fn file(&self, ticket: u64, answers: C, end: Result<()>) {
+        let mut outbox = lock(&self.outbox);
+        outbox.waiting_bytes += answers.size();
+        outbox.waiting.insert(ticket, (answers, end));
+        let was_full = outbox.waiting_bytes > MOST_WAITING;
+        loop {
+            let due = outbox.due;
+            let Some((answers, end)) = outbox.waiting.remove(&due) else { break };
+            outbox.due += 1;
+            outbox.waiting_bytes -= answers.size();
+            if outbox.result.is_ok() {
+                outbox.result = (outbox.sink)(answers).and(end);
+                self.stopped.store(outbox.result.is_err(), Relaxed);
+            }
+        }
+        if was_full {
+            self.drained.notify_all();
+            drop(self.drained.wait_while(outbox, |outbox| outbox.waiting_bytes > MOST_WAITING));
+        }
+    }
+}

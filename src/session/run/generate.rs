@@ -1,0 +1,188 @@
+//! Making new cases, as a spec or as a native file.
+
+use std::fmt::Write;
+use std::sync::Mutex;
+
+use super::options::Options;
+use crate::answer::walkthrough::Grade;
+use crate::base::guard::{guarded, on_deep_stack};
+use crate::base::text::counted;
+use crate::base::{Error, Random, Result};
+use crate::input::Framing;
+use crate::plugin::{Draft, Generator, Plugin, Registry};
+use crate::session::load::spec::{NativeFile, Spec};
+
+/// What to generate.
+#[derive(Default)]
+pub(crate) struct Commission {
+    pub seed: u64,
+    pub size: Option<(usize, usize)>,
+    pub grade: Option<Grade>,
+    pub cases: Option<usize>,
+    pub native: bool,
+}
+
+pub(crate) struct Generated {
+    pub text: String,
+    /// One for each option that made no difference.
+    pub warnings: Vec<Error>,
+    /// Why there are fewer cases than were asked for.
+    pub limit: Option<Error>,
+}
+
+impl Registry {
+    pub(crate) fn generate(
+        &self,
+        problem: &str,
+        wanted: &Commission,
+        options: &Options,
+    ) -> Result<Generated> {
+        let plugin = &**self.find(problem)?;
+        let head = format!("(\n    problem: {:?},\n", plugin.name());
+        wanted.fulfil(plugin, &head, self, options, |generator| plugin.generate(generator))
+    }
+}
+
+impl Spec {
+    /// A spec with the same rules and one new puzzle, as `engine generate --from` writes it. [`Options::seed`]
+    /// chooses the puzzle, and [`Options::case`] a case to start from.
+    ///
+    /// # Errors
+    /// If the problem makes no puzzles from a spec, or none of this grade is found within the limits.
+    pub fn generate(&self, grade: Option<Grade>, options: &Options) -> Result<String> {
+        let wanted = Commission { seed: options.seed.unwrap_or(1), grade, ..Commission::default() };
+        self.derive(&wanted, options).map(|generated| generated.text)
+    }
+
+    pub(crate) fn derive(&self, wanted: &Commission, options: &Options) -> Result<Generated> {
+        let (rules, registry) = (self.source.written("rules"), &Registry::of(self.plugin.clone()));
+        let head = format!(
+            "{}(\n    problem: {:?},\n{}",
+            // It tells of the rules or, if there are none, of cases that are left behind.
+            rules.map(|_| self.source.preamble()).unwrap_or_default(),
+            self.problem(),
+            rules.map(|rules| format!("    rules: {rules},\n")).unwrap_or_default()
+        );
+        let is_given = self.inputs.iter().any(|file| !matches!(file, NativeFile::Named(_)));
+        let starts_from_case = options.case.is_some() || is_given || rules.is_none() && self.has_cases();
+        wanted.fulfil(&*self.plugin, &head, registry, options, |generator| {
+            let generator = Mutex::new(generator);
+            let derive = |make: &dyn Fn(&mut Generator) -> Result<Draft>| {
+                Ok(vec![make(&mut generator.lock().unwrap_or_else(std::sync::PoisonError::into_inner))?])
+            };
+            if starts_from_case {
+                return self.about_one_case(options, |case| {
+                    self.note_constants(case);
+                    derive(&|generator| case.derive(generator))
+                });
+            }
+            let drafts = on_deep_stack(|| derive(&|generator| self.loaded.derive(generator)))
+                .map_err(|error| self.in_field("rules", error))?;
+            // No case was taken, so the new one has to show which constants count.
+            if self.idle_constants().next().is_some() {
+                let made = Self::parse(registry, &format!("{head}cases: [{}])", drafts[0].ron))?;
+                made.about_one_case(&Options::default(), |case| {
+                    self.note_constants(case);
+                    Ok(())
+                })?;
+            }
+            Ok(drafts)
+        })
+    }
+}
+
+impl Commission {
+    /// `head` is a spec up to its cases.
+    fn fulfil(
+        &self,
+        plugin: &dyn Plugin,
+        head: &str,
+        registry: &Registry,
+        options: &Options,
+        make: impl Fn(&mut Generator) -> Result<Vec<Draft>>,
+    ) -> Result<Generated> {
+        let &Self { seed, size, grade, cases, native: is_native } = self;
+        let (has_read_size, has_read_grade, has_read_keep, budget) = Default::default();
+        // A book often takes one seed for all its grades, which must not then share their solutions.
+        let (random, keep) =
+            (Random::stream(seed, grade.map_or(0, |it| it as u64 + 1)), options.keep.clone());
+        let mut generator = Generator {
+            random,
+            size,
+            has_read_size,
+            grade,
+            has_read_grade,
+            keep,
+            has_read_keep,
+            budget,
+            used: Default::default(),
+        };
+        let (mut drafts, mut limit) = (Vec::<Draft>::new(), None);
+        while drafts.len() < cases.unwrap_or(1) {
+            generator.budget = options.budget();
+            let made = match guarded(|| make(&mut generator)) {
+                Err(error) if error.is_limit() && !drafts.is_empty() => {
+                    limit = Some(
+                        error.suffixed(format_args!("the output has only {}", counted(drafts.len(), "case"))),
+                    );
+                    break;
+                }
+                made => made?,
+            };
+            if made.is_empty() {
+                return Err(Error::new(format_args!("the generator of `{}` made no case", plugin.name())));
+            }
+            drafts.extend(made);
+        }
+        drafts.truncate(cases.unwrap_or(usize::MAX));
+        let text = match is_native {
+            true => native(plugin, drafts)?,
+            false => {
+                spec(plugin, &format!("// Generated from seed {seed}.\n{head}"), &drafts, registry, options)?
+            }
+        };
+        let unread = [
+            ("--size", size.is_some(), generator.has_read_size),
+            ("--grade", grade.is_some(), generator.has_read_grade),
+            ("--keep", !options.keep.is_empty(), generator.has_read_keep),
+        ];
+        let idle = unread.into_iter().filter(|(_, is_given, was_read)| *is_given && !was_read.get());
+        let warnings =
+            idle.map(|it| Error::new(format_args!("{} has no effect on `{}` here", it.0, plugin.name())));
+        Ok(Generated { text, warnings: warnings.collect(), limit })
+    }
+}
+
+fn native(plugin: &dyn Plugin, drafts: Vec<Draft>) -> Result<String> {
+    let cases: Option<Vec<_>> = drafts.into_iter().map(|draft| draft.native).collect();
+    let refusal = |cause| Error::new(cause).help("leave out --native");
+    match (plugin.framing(), cases) {
+        (Framing::Counted, Some(cases)) => Ok(format!("{}\n{}", cases.len(), cases.concat())),
+        (Framing::Open { between, end }, Some(cases)) => Ok(cases.join(between) + end),
+        (Framing::None, _) => Err(refusal(format!("`{}` cannot write a native format", plugin.name()))),
+        _ => Err(refusal(format!("the native format of `{}` cannot hold all of this case", plugin.name()))),
+    }
+}
+
+/// A spec with these cases, and their answers as its `expect`.
+fn spec(
+    plugin: &dyn Plugin,
+    head: &str,
+    drafts: &[Draft],
+    registry: &Registry,
+    options: &Options,
+) -> Result<String> {
+    let mut spec = format!("{head}    cases: [\n");
+    for draft in drafts {
+        let _ = writeln!(spec, "        {},", draft.ron.trim_end().replace('\n', "\n        "));
+    }
+    spec.push_str("    ],\n");
+
+    let Options { time_limit, work_limit, max_memory, cancel, watcher, .. } = options.clone();
+    let cancel = cancel.filter(|it| !it.is_cancelled());
+    let limits = &Options { time_limit, work_limit, max_memory, cancel, watcher, ..Options::default() };
+    let texts =
+        registry.solve(&format!("{spec})"), limits)?.into_iter().map(|it| it.error.map_or(Ok(it.text), Err));
+    let expect = texts.collect::<Result<Vec<_>>>()?.join(if plugin.is_spaced() { "\n" } else { "" });
+    Ok(format!("{spec}    expect: \"\n{}\",\n)\n", expect.replace('\\', "\\\\").replace('"', "\\\"")))
+}

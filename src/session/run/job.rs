@@ -1,0 +1,351 @@
+//! Answers one case.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::failure::Failure;
+use super::options::Options;
+use crate::answer::ask::Ask;
+use crate::answer::event::{Context, Listener};
+use crate::answer::outcome::{Assignment, Outcome, Scored, Shares, Unfinished};
+use crate::answer::solver::Solver;
+use crate::base::crew::SpareThreads;
+use crate::base::error::{Kind, unless_faulty, unless_limited};
+use crate::base::guard::guarded;
+use crate::base::{Budget, Error, Result};
+use crate::plugin::{AnyCase, Label};
+use crate::session::load::spec::Spec;
+use crate::session::render::rendering::{Rendering, witness_of};
+
+pub(crate) const MOST_RANKS: u64 = 10_000;
+/// With more looks than this, a reader needs to be told where an impossible log goes wrong.
+const FEW_LOOKS: usize = 10;
+
+/// Which of the options that suit only some questions have had an effect.
+#[derive(Default)]
+pub(crate) struct Usage(AtomicU8);
+
+impl Usage {
+    const WITNESS: u8 = 1;
+    const SHARES: u8 = 2;
+    const SAMPLES: u8 = 4;
+    const SEED: u8 = 8;
+    const BEST: u8 = 16;
+    const PORTFOLIO: u8 = 32;
+    const SEARCH: u8 = 64;
+    const GRID: u8 = 128;
+
+    #[inline]
+    fn note(&self, options: u8) {
+        if self.0.load(Relaxed) & options != options {
+            self.0.fetch_or(options, Relaxed);
+        }
+    }
+
+    /// The options that were given in vain, each with the questions that it is for.
+    pub fn idle(&self, options: &Options) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let used = self.0.load(Relaxed);
+        let all = [
+            (Self::WITNESS, options.witness, "--witness", "every question but `Count` and `Probabilities`"),
+            (Self::SHARES, options.shares, "--shares", "`Candidates`"),
+            (
+                Self::GRID,
+                options.style.grid,
+                "--grid",
+                "`Candidates` of a nonogram, of constraints with a grid to `show`, or of a plugin that has `candidate_grid`",
+            ),
+            (Self::SAMPLES, options.samples.is_some(), "--samples", "`Sample` and `List`"),
+            (Self::SEED, options.seed.is_some(), "--seed", "`Sample`"),
+            (Self::BEST, options.best.is_some(), "--best", "`Minimize`, `Maximize` and `Likeliest`"),
+            (
+                Self::PORTFOLIO,
+                options.portfolio.is_some(),
+                "--portfolio",
+                "`Satisfy`, `Minimize` and `Maximize` on variables and constraints",
+            ),
+            (
+                Self::SEARCH,
+                options.search.is_some(),
+                "--search",
+                "`Minimize` and `Maximize` on states and moves, without `best` or a huge gap",
+            ),
+        ];
+        all.into_iter().filter(move |it| it.1 && used & it.0 == 0).map(|it| (it.2, it.3))
+    }
+}
+
+/// Keeps the answers to some cases, in whatever form its caller wants.
+pub(crate) trait Collector: Send {
+    /// Takes an answer or, if the rendering has a [`stop`](Rendering::stop), what was found before it.
+    fn answered(&mut self, spec: &Spec, rendering: Rendering, warnings: Vec<Error>) -> Result<()>;
+
+    /// Drops what an answer that failed halfway has left.
+    fn discard(&mut self) {}
+
+    fn failed(&mut self, spec: &Spec, label: &Label, failure: Failure);
+
+    /// About how many bytes wait in it.
+    fn size(&self) -> usize;
+}
+
+/// A spec, with what is asked of it.
+pub(crate) struct Job<'a> {
+    pub spec: &'a Spec,
+    pub options: &'a Options,
+    pub usage: &'a Usage,
+}
+
+impl Job<'_> {
+    #[inline]
+    fn question(&self, label: &Label) -> Ask {
+        let Options { ask, samples, seed, .. } = *self.options;
+        match self.spec.question(ask, label) {
+            Ask::Sample { n, seed: own } => {
+                Ask::Sample { n: samples.unwrap_or(n), seed: seed.unwrap_or(own) }
+            }
+            Ask::List { n } => Ask::List { n: samples.unwrap_or(n) },
+            ask => ask,
+        }
+    }
+
+    /// The case's model and its question, which the model is known to answer.
+    #[inline]
+    pub fn model<'c>(
+        &self,
+        case: &'c dyn AnyCase,
+        budget: &'c Budget,
+    ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
+        self.spec.note_constants(case);
+        self.spec.charge(case, budget)?;
+        let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
+        let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
+        ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
+        solver.check(ask)?;
+        if matches!(ask, Ask::Minimize | Ask::Maximize) {
+            solver.expect_objective(ask, self.spec.question(None, case.label()))?;
+        }
+        if let Some(k) = self.options.best.or(case.label().best()).filter(|k| !(1..=MOST_RANKS).contains(k)) {
+            let error =
+                Error::new(format_args!("`best` is {k}, outside the limit of 1 to {MOST_RANKS} solutions"));
+            return Err(error.within("best"));
+        }
+        self.usage.note(match ask {
+            Ask::Count | Ask::Probabilities => 0,
+            Ask::Sample { .. } => Usage::WITNESS | Usage::SAMPLES | Usage::SEED,
+            Ask::List { .. } => Usage::WITNESS | Usage::SAMPLES,
+            Ask::Minimize | Ask::Maximize | Ask::Likeliest => Usage::WITNESS | Usage::BEST,
+            _ => Usage::WITNESS,
+        });
+        if matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) && solver.has_variables() {
+            self.usage.note(Usage::PORTFOLIO);
+        }
+        if matches!(ask, Ask::Minimize | Ask::Maximize)
+            && solver.follows_strategy()
+            && self.ranks(case.label()).is_none()
+        {
+            self.usage.note(Usage::SEARCH);
+        }
+        Ok((solver, ask))
+    }
+
+    pub fn ranks(&self, label: &Label) -> Option<usize> {
+        self.options.best.or(label.best()).map(|k| k as usize)
+    }
+
+    /// The warning for a case whose own `best` does not suit its own question.
+    #[inline]
+    pub fn idle_best(&self, label: &Label, ask: Ask) -> Option<Error> {
+        let is_idle = label.best().is_some()
+            && self.options.ask.is_none()
+            && !matches!(ask, Ask::Minimize | Ask::Maximize | Ask::Likeliest);
+        is_idle.then(|| {
+            Error::new("`best` has no effect")
+                .help("it is for `Minimize`, `Maximize` and `Likeliest`")
+                .within("best")
+        })
+    }
+
+    /// Hands the answer to the collector.
+    #[inline]
+    pub fn answer(
+        &self,
+        case: &dyn AnyCase,
+        (budget, spare): (&Budget, &SpareThreads),
+        listener: Option<&mut dyn Listener>,
+        out: &mut impl Collector,
+    ) -> Result<(), Box<Failure>> {
+        let mut bound = None;
+        let answered = guarded(|| {
+            let (mut solver, ask) = self.model(case, budget)?;
+            let (is_pretty, ranks) = (self.options.style.pretty, self.ranks(case.label()));
+            let witness = self.options.witness
+                || is_pretty
+                    && matches!(ask.among(solver.questions()), Ask::Solve | Ask::Minimize | Ask::Maximize);
+            let outcome = solver.solve(
+                ask,
+                &mut Context {
+                    budget,
+                    listener: listener.map(|it| it as _),
+                    witness,
+                    ranks,
+                    tactics: self.options.tactics(),
+                    spare: Some(spare),
+                },
+            )?;
+            if let Outcome::Stopped(unfinished) = outcome {
+                bound = unfinished.bound;
+                return self.keep(case, (&*solver, ask, witness), *unfinished, budget, out);
+            }
+            if self.options.witness {
+                solver.check_witness(&outcome)?;
+            }
+            let mut warnings = solver.doubts();
+            warnings.extend(self.idle_best(case.label(), ask));
+            if !outcome.is_possible() && solver.steps() > FEW_LOOKS {
+                warnings.extend(first_break(&mut *solver, budget)?);
+            }
+            let shares = if self.options.shares {
+                self.shares(&mut *solver, &outcome, budget, &mut warnings)?
+            } else {
+                None
+            };
+            let rendering = Rendering {
+                case,
+                solver: &*solver,
+                outcome: &outcome,
+                shares: shares.as_ref(),
+                budget,
+                witness,
+                ask,
+                stop: None,
+            };
+            if self.options.style.grid && (!outcome.is_possible() || rendering.grid().is_some()) {
+                self.usage.note(Usage::GRID);
+            }
+            if !warnings.is_empty() {
+                warnings =
+                    warnings.into_iter().map(|warning| self.spec.place(case.label(), warning)).collect();
+            }
+            let Err(limit) = out.answered(self.spec, rendering, warnings) else { return Ok(()) };
+            out.discard();
+            let found = match outcome {
+                Outcome::List { solutions, .. } => Outcome::List { solutions, complete: false },
+                Outcome::Best { optimum: Some(Scored { cost, .. }), .. } => {
+                    bound = Some(cost);
+                    outcome
+                }
+                Outcome::Samples(_) => outcome,
+                _ => return Err(limit),
+            };
+            let found = Some(found).filter(|it| limit.is_limit() && it.is_possible());
+            self.keep(case, (&*solver, ask, witness), Unfinished { limit, found, bound }, budget, out)
+        });
+        answered
+            .inspect_err(|_| out.discard())
+            .map_err(|error| self.failure(case.label(), error, None, bound))
+    }
+
+    /// Hands the collector what a stopped case has found. Of many solutions, it gets as many as can be
+    /// written in the time and the memory that the limits leave for that.
+    #[cold]
+    fn keep(
+        &self,
+        case: &dyn AnyCase,
+        (solver, ask, witness): (&dyn Solver, Ask, bool),
+        Unfinished { limit, found, bound }: Unfinished,
+        budget: &Budget,
+        out: &mut impl Collector,
+    ) -> Result<()> {
+        let will_try_alone = limit.kind() == Kind::Memory && budget.has_rivals();
+        let Some(mut found) = found.filter(|_| !will_try_alone) else { return Err(limit) };
+        // What is left out is not freed yet, since the holes that it would leave are of no use to a long text.
+        let mut left_out = Vec::from_iter(
+            budget.grace().map(|grace| found.split_off(self.writable(case, solver, &found.several(), grace))),
+        );
+        budget.write_out(|budget| {
+            loop {
+                // One solution is always written, whatever the solver holds.
+                let alone = (found.several().len() < 2).then(|| budget.for_salvage(u64::MAX));
+                let budget = alone.as_ref().unwrap_or(budget);
+                let stop = self.failure(case.label(), limit.clone(), Some(&found), bound);
+                let warnings = solver.doubts().into_iter().map(|it| self.spec.place(case.label(), it));
+                let rendering = Rendering {
+                    witness,
+                    stop: Some(&stop),
+                    ..Rendering::of(case, solver, ask, &found, budget)
+                };
+                match (
+                    guarded(|| out.answered(self.spec, rendering, warnings.collect())),
+                    found.several().len(),
+                ) {
+                    (Err(error), solutions @ 2..) if error.is_limit() => {
+                        out.discard();
+                        left_out.push(found.split_off(solutions / 2));
+                    }
+                    (Err(error), _) if error.is_limit() => return Err(limit),
+                    (written, _) => return written,
+                }
+            }
+        })
+    }
+
+    /// About how many of the solutions can be written in this time, by how long the first few take.
+    fn writable(
+        &self,
+        case: &dyn AnyCase,
+        solver: &dyn Solver,
+        all: &[&Assignment],
+        time: Duration,
+    ) -> usize {
+        const MOST_TIMED: usize = 200;
+        let started = Instant::now();
+        let timed = all.iter().take(MOST_TIMED).take_while(|_| started.elapsed() < time / 4);
+        let timed = timed.inspect(|it| drop(witness_of(case, solver, it, self.options.style))).count();
+        ((timed as f64 * time.div_duration_f64(started.elapsed())) as usize).max(1)
+    }
+
+    fn shares(
+        &self,
+        solver: &mut dyn Solver,
+        outcome: &Outcome,
+        budget: &Budget,
+        warnings: &mut Vec<Error>,
+    ) -> Result<Option<Shares>> {
+        let Outcome::Candidates { looks, .. } = outcome else { return Ok(None) };
+        self.usage.note(Usage::SHARES);
+        let shares = solver.shares(looks, budget)?;
+        if shares.is_none() {
+            warnings.push(Error::new("--shares has no effect, as this case has no `Count`"));
+        } else if solver.has_chances() {
+            warnings.push(
+                Error::new("shares count every solution alike")
+                    .help("`Probabilities` weighs them by their chances"),
+            );
+        }
+        Ok(shares)
+    }
+
+    #[cold]
+    fn failure(
+        &self,
+        label: &Label,
+        error: Error,
+        found: Option<&Outcome>,
+        bound: Option<i64>,
+    ) -> Box<Failure> {
+        // Nobody can tell which options it would have used.
+        self.usage.note(u8::MAX);
+        let bound =
+            bound.or_else(|| Unfinished::vacuous_bound(self.question(label)).filter(|_| error.is_limit()));
+        Box::new(Failure { error: self.spec.place(label, Unfinished::tell(error, found, bound)), bound })
+    }
+}
+
+#[cold]
+fn first_break(solver: &mut dyn Solver, budget: &Budget) -> Result<Option<Error>> {
+    let found = unless_limited(unless_faulty(solver.first_break(&budget.for_extras())).map(Option::flatten))?;
+    Ok(found.flatten().map(|step| {
+        let error = Error::new(format_args!("what was seen first breaks at {}", solver.step_name(step)));
+        error.help("`engine why` names the looks that conflict, and those to distrust")
+    }))
+}
