@@ -1,9 +1,8 @@
 //! The language's operators as primitives, with checks only where the bounds allow a fault.
 
-use crate::lang::{Arithmetic, Interval};
-
 use super::assembler::{Assembler, Value};
 use crate::compile::vm::op::{Op, Primitive, Test};
+use crate::lang::{Arithmetic, Interval};
 
 impl Assembler {
     /// A primitive whose result is known to be within these bounds.

@@ -1,11 +1,10 @@
 //! Building, comparing and indexing blocks of cells.
 
-use crate::base::Result;
-use crate::lang::{Arithmetic, Comprehension, Datum, Evaluator, Expr, Interval, Scalar, Term, Type};
-
 use super::assembler::{Label, Value};
 use super::lower::{Lowering, is_block};
+use crate::base::Result;
 use crate::compile::vm::op::{Primitive, Test};
+use crate::lang::{Arithmetic, Comprehension, Datum, Evaluator, Expr, Interval, Scalar, Term, Type};
 
 /// Bounds on the cells of a block of this type.
 pub fn cell_bounds(ty: &Type, block: Value) -> Interval {

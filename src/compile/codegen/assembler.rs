@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::lang::{Comparison, Interval};
-
 use crate::compile::vm::op::{Address, Cell, ESCAPE, Op, Position, Primitive, Test};
+use crate::lang::{Comparison, Interval};
 
 /// Where a value will be at run time.
 #[derive(Clone, Copy, Debug)]

@@ -5,13 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::Result;
-use crate::lang::{Expr, Interval};
-
 use super::assembler::Label;
 use super::lower::Lowering;
+use crate::base::Result;
 use crate::compile::space::program::HOLDS;
 use crate::compile::vm::op::{Cell, Op, Position, Test};
+use crate::lang::{Expr, Interval};
 
 impl Lowering<'_> {
     /// Emits the code for all of these conditions, which is none if they always hold.

@@ -1,12 +1,11 @@
 //! Loops over a range, an array or a set. Short constant ones are unrolled, so that their bodies fold.
 
-use crate::base::Result;
-use crate::lang::{Arithmetic, Comparison, Comprehension, Domain, Expr, Interval, Qualifier, Type};
-
 use super::assembler::{Label, Value};
 use super::lower::Lowering;
 use super::sets::count;
+use crate::base::Result;
 use crate::compile::vm::op::{Op, Primitive, Test};
+use crate::lang::{Arithmetic, Comparison, Comprehension, Domain, Expr, Interval, Qualifier, Type};
 
 /// How many nodes all of a model's loops may be unrolled to.
 const LARGE_MODEL: usize = 1 << 19;
@@ -46,7 +45,7 @@ impl Lowering<'_> {
                 ([self.assembler.constant(0), self.length(&array.ty, value)], false, Some((&array.ty, value)))
             }
             #[allow(unreachable_patterns, reason = "from outside the engine, the list of domains is open")]
-            _ => return Err(crate::Error::new("a model cannot run over this")),
+            _ => return Err(crate::base::Error::new("a model cannot run over this")),
         };
         let room =
             if self.unrolled < LARGE_MODEL { self.most_unrolled / self.copies / size.max(1) } else { 0 };

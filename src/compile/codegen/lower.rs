@@ -1,15 +1,15 @@
 //! Turns typed expressions into instructions. A condition becomes jumps, and a constant no code at all.
 //! What has no instructions, such as a global constraint, is left to the interpreter.
 
+use std::collections::HashMap;
+
+use super::assembler::{Assembler, Label, Value};
 use crate::base::{Budget, Result};
+use crate::compile::space::layout::Layout;
+use crate::compile::vm::op::{Op, Position, Primitive};
 use crate::lang::{
     Arithmetic, Comparison, Domain, Evaluator, Expr, Function, Interval, Scalar, Site, Term, Type,
 };
-
-use super::assembler::{Assembler, Label, Value};
-use super::tables::Tables;
-use crate::compile::space::layout::Layout;
-use crate::compile::vm::op::{Op, Position, Primitive};
 
 const MOST_CELLS: usize = 1 << 25;
 /// Branches of so many instructions together are both computed, which costs less than a wrong guess.
@@ -310,4 +310,25 @@ fn has_instructions(expr: &Expr) -> bool {
         Term::Apply(..) => false,
         _ => is_plain(expr),
     }
+}
+
+/// How a constant array is laid out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Arrangement {
+    Flat,
+    /// Each row has its length in the cell before it, and the rows of an array are addresses.
+    Ragged,
+    /// Its innermost rows are sets.
+    Sets,
+}
+
+/// The constants that are in the frame already.
+#[derive(Default)]
+pub struct Tables {
+    /// By the address of their elements. Each is held, so that its address is not used again.
+    pub arrays: HashMap<(*const Datum, Arrangement), (Datum, Option<Value>)>,
+    /// The tables that the compiler itself makes, by the numbers that they are made from.
+    pub derived: HashMap<(&'static str, Vec<i64>), Value>,
+    pub longest_row: i64,
+    pub row_addresses: Option<Interval>,
 }

@@ -13,15 +13,14 @@ mod tables;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::{Budget, Result};
-use crate::lang::{Expr, Interval, Scalar, Variable};
-
 use super::space::layout::Layout;
 use super::space::members::Members;
 use super::space::program::{Attempt, MoveGroup, Program};
 use super::system::checked::{Checked, Move};
 use super::vm::op::{ESCAPE, Op, merged};
 use super::vm::{Routine, Tier, Vm};
+use crate::base::{Budget, Result};
+use crate::lang::{Expr, Interval, Scalar, Variable};
 use assembler::{Assembler, Label};
 use lower::{Lowering, is_block};
 

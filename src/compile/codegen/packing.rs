@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use crate::base::Result;
-use crate::lang::{Arithmetic, Comparison, Expr, Interval, Universe};
-
 use super::arrays::cell_bounds;
 use super::assembler::{Label, Value};
 use super::lower::{Lowering, is_block};
+use crate::base::Result;
 use crate::compile::space::layout::Slot;
 use crate::compile::vm::op::{Primitive, Test};
+use crate::lang::{Arithmetic, Comparison, Expr, Interval, Universe};
 
 /// One of a variable's slots, by its address in the unpacked state.
 #[derive(Clone, Copy)]

@@ -2,12 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use crate::base::Result;
-use crate::lang::{Arithmetic, Comparison, Domain, Expr, Interval, Scalar, Site, Term, Type};
-
 use super::assembler::{Label, Value};
 use super::lower::Lowering;
+use crate::base::Result;
 use crate::compile::vm::op::Primitive;
+use crate::lang::{Arithmetic, Comparison, Domain, Expr, Interval, Scalar, Site, Term, Type};
 
 /// A sum over a set with more possible members gets no tables, which would crowd the cache.
 const MOST_TABULATED: u64 = 1024;

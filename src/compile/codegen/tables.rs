@@ -1,32 +1,9 @@
 //! Constants as blocks of the frame. Each is there once, however often it is named.
 
-use std::collections::HashMap;
-
+use super::assembler::Value;
+use super::lower::{Arrangement, Lowering, is_block};
 use crate::base::Result;
 use crate::lang::{Datum, Interval, Scalar, Site, Type};
-
-use super::assembler::Value;
-use super::lower::{Lowering, is_block};
-
-/// How a constant array is laid out.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Arrangement {
-    Flat,
-    /// Each row has its length in the cell before it, and the rows of an array are addresses.
-    Ragged,
-    /// Its innermost rows are sets.
-    Sets,
-}
-
-#[derive(Default)]
-pub struct Tables {
-    /// By the address of their elements. Each is held, so that its address is not used again.
-    arrays: HashMap<(*const Datum, Arrangement), (Datum, Option<Value>)>,
-    /// The tables that the compiler itself makes, by the numbers that they are made from.
-    pub derived: HashMap<(&'static str, Vec<i64>), Value>,
-    pub longest_row: i64,
-    pub row_addresses: Option<Interval>,
-}
 
 impl Lowering<'_> {
     /// `None` if the constant does not go into the frame.

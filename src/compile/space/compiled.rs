@@ -3,17 +3,16 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::answer::{Ask, Contrast, Series};
-use crate::base::{Budget, Error, Result};
-use crate::lang::excerpt;
-use crate::space::{Guides, Met, Moment, Pattern, Promise, Space, Successors};
-
 use super::emission::{self, Emissions};
 use super::program::{HOLDS, Program};
+use crate::answer::{Ask, Contrast, Series};
+use crate::base::{Budget, Error, Result};
 use crate::compile::codegen::compile;
 use crate::compile::system::checked::Checked;
 use crate::compile::system::interpreter::{Interpreter, NEVER};
 use crate::compile::vm::{Emitted, Vm};
+use crate::lang::excerpt;
+use crate::space::{Guides, Met, Moment, Pattern, Promise, Space, Successors};
 
 /// Compiles a transition system into a space for [`Model::space`](crate::Model::space).
 ///

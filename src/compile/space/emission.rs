@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
+use super::layout::Layout;
 use crate::answer::{Contrast, Series};
 use crate::base::{Budget, Result};
 use crate::compile::system::checked::Checked;
-use crate::lang::{Bell, Datum, Evaluator, Scalar, excerpt};
-use crate::space::{Met, Moment};
-
-use super::layout::Layout;
 use crate::compile::system::evidence::Reading;
 use crate::compile::system::interpreter::{Interpreter, NEVER};
+use crate::lang::{Bell, Datum, Evaluator, Scalar, excerpt};
+use crate::space::{Met, Moment};
 
 /// So many emissions are kept for a reading that has no bells.
 const MOST_KEPT: usize = 1 << 22;

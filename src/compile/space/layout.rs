@@ -3,12 +3,11 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use crate::lang::{Datum, Interval, Scalar, Universe};
-use crate::space::{Pattern, Resource};
-
 use super::members::Members;
 use crate::compile::system::checked::Checked;
 use crate::compile::system::rules::Preference;
+use crate::lang::{Datum, Interval, Scalar, Universe};
+use crate::space::{Pattern, Resource};
 
 /// The bits of one scalar, or of one cell of a set.
 pub struct Slot {

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use crate::base::{Budget, Result};
-use crate::lang::{Datum, Evaluator, Expr, Interval};
-
 use super::layout::Layout;
+use crate::base::{Budget, Result};
 use crate::compile::system::interpreter::{Interpreter, NEVER, Successor, ln_chance};
 use crate::compile::vm::op::Cell;
 use crate::compile::vm::{Emitted, Routine, Vm};
+use crate::lang::{Datum, Evaluator, Expr, Interval};
 
 /// What conditions come to if they hold. Otherwise they give the number of leading slots that they have read.
 pub const HOLDS: i64 = i64::MAX;

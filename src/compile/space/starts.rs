@@ -2,14 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use super::compiled::CompiledSpace;
+use super::program::{HOLDS, Program};
 use crate::base::{Budget, Result};
 use crate::compile::flatten::Flattener;
 use crate::lang::{Datum, Expr, Interval, excerpt};
 use crate::network::Network;
 use crate::space::backtrack;
-
-use super::compiled::CompiledSpace;
-use super::program::{HOLDS, Program};
 
 /// So few candidates for a start are all listed, which lets a trace show what the first look removes.
 const FEW_STARTS: u64 = 4096;

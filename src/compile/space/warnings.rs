@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Budget, Error, Result};
-use crate::lang::excerpt;
-use crate::space::Space;
-
 use super::compiled::CompiledSpace;
+use crate::base::{Budget, Error, Result};
 use crate::compile::system::checked::Checked;
 use crate::compile::system::rules::{Case, System};
 use crate::compile::vm::Fuel;
+use crate::lang::excerpt;
+use crate::space::Space;
 
 /// The work for exploring all cases together, which takes a fraction of a second.
 const FUEL: u64 = 20_000_000;

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::base::{Budget, Result};
-use crate::lang::{Acceptor, Automata, Checker, Datum, Entries, Field, Type, Written};
 use serde::Deserialize;
 
 use super::checked::Checked;
 use super::interpreter::{Interpreter, State};
 use super::rules::{Move, Rules, Setting, System};
+use crate::base::{Budget, Result};
+use crate::lang::{Acceptor, Automata, Checker, Datum, Entries, Field, Type, Written};
 
 /// One entry of a spec's `automata`, as it is written.
 #[derive(Debug, Deserialize)]

@@ -1,5 +1,7 @@
 //! The rules under one case's constants, with their names resolved and their types checked.
 
+use super::evidence::{Evidence, Reading};
+use super::rules::{Case, MoveDeclaration, Preference, Setting, System};
 use crate::answer::Ask;
 use crate::base::{Budget, Result};
 use crate::input::{LogClock, Logs};
@@ -8,9 +10,6 @@ use crate::lang::{
     Variable,
 };
 use crate::space::Moment;
-
-use super::evidence::{Evidence, Reading};
-use super::rules::{Case, MoveDeclaration, Preference, Setting, System};
 
 /// A [`System`] under one case's constants, with its names resolved and its types checked.
 #[derive(Debug)]

@@ -1,12 +1,11 @@
 //! What a case has read at each look: from its log, or from its `seen`.
 
+use super::rules::ReadingDeclaration;
 use crate::base::{Budget, Error, Result};
 use crate::input::{Column, DecimalMark, Log, LogClock, Logs, Quantity};
 use crate::lang::{Checker, Datum, Definition, Expr, Scalar, Scope, Variable, excerpt};
 use crate::space::Moment;
 use crate::sweep::Gap;
-
-use super::rules::ReadingDeclaration;
 
 #[derive(Debug)]
 pub struct Reading {

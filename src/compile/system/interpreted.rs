@@ -4,14 +4,14 @@ use std::iter::repeat_n;
 use std::mem::replace;
 use std::ops::Range;
 
-use crate::base::{Budget, Result};
-use crate::lang::{Datum, Scalar, Variable};
-use crate::space::{Met, Moment, Space, Successors};
 use bitvec::order::Lsb0;
 use bitvec::view::BitView;
 
 use super::checked::Checked;
 use super::interpreter::{Interpreter, NEVER, State};
+use crate::base::{Budget, Result};
+use crate::lang::{Datum, Scalar, Variable};
+use crate::space::{Met, Moment, Space, Successors};
 
 impl Checked {
     /// The system as a space that evaluates its expressions directly. It is slow, and is for

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::checked::{Chance, Checked};
+use super::evidence::Reading;
 use crate::base::{Budget, Result};
 use crate::lang::{Datum, Evaluator, Expr, excerpt};
 use crate::space::backtrack;
-
-use super::checked::{Chance, Checked};
-use super::evidence::Reading;
 
 pub type State = Vec<Datum>;
 

@@ -3,13 +3,14 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
+use serde::Deserialize;
+
 use crate::answer::Ask;
 use crate::base::{Error, Result};
 use crate::input::{Data, DecimalMark, LogClock};
 use crate::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use crate::space::Moment;
 use crate::sweep::Gap;
-use serde::Deserialize;
 
 const MOST_PARAMETERS: usize = 100;
 

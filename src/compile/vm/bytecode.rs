@@ -1,9 +1,8 @@
 //! Runs instructions one by one.
 
-use crate::base::{Budget, Result};
-
 use super::Fuel;
 use super::op::{ESCAPE, Op};
+use crate::base::{Budget, Result};
 
 /// How much work a long loop does between two looks at the budget.
 const STINT: usize = 1 << 14;

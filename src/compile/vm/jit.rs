@@ -8,7 +8,6 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
-use crate::base::{Budget, Error, Result};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
@@ -17,6 +16,7 @@ use cranelift_module::{Module, default_libcall_names};
 use super::Tier;
 use super::cranelift::{Exchange, Translator};
 use super::op::Op;
+use crate::base::{Budget, Error, Result};
 
 /// Compiling takes about as long as so many steps of bytecode, and so many for each instruction.
 const PRICE: u64 = 100_000;

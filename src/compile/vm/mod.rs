@@ -10,7 +10,6 @@ mod jit;
 pub mod op;
 
 use crate::base::{Budget, Error, Result};
-
 use op::Op;
 
 /// The variable that holds models to one way of running, for tests and benchmarks.
