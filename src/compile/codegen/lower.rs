@@ -8,7 +8,7 @@ use crate::base::{Budget, Result};
 use crate::compile::space::layout::Layout;
 use crate::compile::vm::op::{Op, Position, Primitive};
 use crate::lang::{
-    Arithmetic, Comparison, Domain, Evaluator, Expr, Function, Interval, Scalar, Site, Term, Type,
+    Arithmetic, Comparison, Datum, Domain, Evaluator, Expr, Function, Interval, Scalar, Site, Term, Type,
 };
 
 const MOST_CELLS: usize = 1 << 25;
