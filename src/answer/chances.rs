@@ -18,13 +18,13 @@ pub struct Posterior {
     pub suspects: Vec<Suspect>,
     /// The median of the looks' surprises.
     pub(crate) usual_surprise: f64,
-    pub(crate) beliefs: Vec<Belief>,
+    pub(crate) rows: Vec<PosteriorRow>,
     pub(crate) listed: Vec<(u32, f64)>,
     pub(crate) names: StateNames,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Belief {
+pub(crate) struct PosteriorRow {
     pub listed: Range<usize>,
     /// How many states are possible, and the probability of those that are not listed.
     pub count: u32,
@@ -36,7 +36,7 @@ pub(crate) struct Belief {
 impl Posterior {
     /// The number of looks.
     pub fn looks(&self) -> usize {
-        self.beliefs.len()
+        self.rows.len()
     }
 
     /// The possible states at a look, with their probabilities. A large answer leaves out those below 10⁻¹⁰.
@@ -45,7 +45,7 @@ impl Posterior {
     }
 
     pub(crate) fn listed_at(&self, look: usize) -> &[(u32, f64)] {
-        self.beliefs.get(look).map_or(&[], |belief| &self.listed[belief.listed.clone()])
+        self.rows.get(look).map_or(&[], |row| &self.listed[row.listed.clone()])
     }
 
     /// The surprise above which a look is worth telling of. Among many looks, some fit rather badly by chance.
@@ -56,7 +56,7 @@ impl Posterior {
     /// Every look with such a surprise. They may be more than `suspects` lists.
     pub(crate) fn alarming_looks(&self) -> Vec<usize> {
         let least = Some(self.alarming_surprise());
-        (0..self.looks()).filter(|&look| self.beliefs[look].surprise > least).collect()
+        (0..self.looks()).filter(|&look| self.rows[look].surprise > least).collect()
     }
 
     /// The suspects with such a surprise.

@@ -50,6 +50,19 @@ params! {
     trial_share: u64 = 200, 1..;
     /// The least work for each part of that trial.
     trial_least_work: u64 = 100_000, 0..=10_000_000;
+
+    // Hidden Markov models.
+
+    /// The forward pass keeps so many states between two checkpoints, which should fit in the cache.
+    hmm_kept_states: usize = 1 << 14;
+    /// So many looks pass between two tests of whether a move keeps a layer's states, which allows a faster step.
+    hmm_steady_every: usize = 32, 3..;
+    /// From so many looks on, up to 64 states are handled in plain floating point.
+    hmm_dense_looks: usize = 32;
+    /// That method keeps so many numbers between two checkpoints, and steps through gaps of so many moves times states.
+    hmm_dense_cells: usize = 1 << 24, 0..=1 << 30;
+    /// Up to so many moves times states, a gap's layers are kept for tracing several runs back through it.
+    hmm_shared_trellis: u64 = 1 << 20;
 }
 
 impl Default for Params {

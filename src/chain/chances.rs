@@ -9,12 +9,12 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
-use crate::hmm::Hidden;
+use crate::hmm::Hmm;
 use crate::sweep::gap::Gap;
 use crate::sweep::graph::{Digraph, Layered};
 use crate::sweep::trellis::Trajectory;
 
-impl<T: Timeline> Hidden for Chain<T> {
+impl<T: Timeline> Hmm for Chain<T> {
     const SPELLS_MOVES: bool = false;
 
     fn gaps(&self, joint: usize) -> SmallVec<[Gap; 2]> {

@@ -1,23 +1,33 @@
-//! A state that moves by chance and is seen through noise: how likely each state is, and which runs are likeliest.
+//! Hidden Markov models: a state that moves by chance and is seen through noise (Rabiner, 1989).
 //!
-//! Both questions carry a semiring of the sweep from look to look (`filter`), and then walk back over its layers.
-//! Chances give each state's probability (`smooth`) and random runs; their logarithms, as costs, give the
-//! likeliest runs (`retrace`). A gap of several moves is left to the sweep itself. `steady` and `narrow` are
-//! fast paths.
+//! A *look* is an observation. A pass has a *stage* for the start states, one for each look, and one for the goal.
+//!
+//! | file | its job |
+//! |---|---|
+//! | `model` | what a part of the engine supplies: start, transition and emission probabilities |
+//! | `transitions` | the moves met so far, as a graph for the sweep; `steady` is its fast step |
+//! | `filter` | the forward algorithm, in any of the `semirings`: the sweep predicts, and each look updates |
+//! | `forward_backward`, `posterior` | each state's posterior probability, and the looks that fit worst |
+//! | `viterbi`, `backtrace` | the likeliest runs, and runs drawn from the posterior |
+//! | `dense` | the same recursions in plain floating point, for many looks at a few states |
+//! | `narrate` | the trace |
+//!
+//! The sweep's `Checkpoints` drives every recursion, forward and then back.
 
-mod factors;
+mod backtrace;
+mod dense;
 mod filter;
-mod ledger;
-mod markov;
+mod forward_backward;
+mod model;
 mod narrate;
-mod narrow;
-mod retrace;
-mod smooth;
-mod source;
+mod posterior;
+mod semirings;
 mod steady;
+mod transitions;
+mod viterbi;
 
+pub(crate) use model::Hmm;
 pub(crate) use narrate::narrate;
-pub(crate) use source::Hidden;
 
 use crate::answer::ask::Ask;
 use crate::answer::event::Context;
@@ -29,13 +39,14 @@ pub(crate) fn is_asked(ask: Ask, has_chances: bool) -> bool {
     matches!(ask, Ask::Probabilities | Ask::Likeliest) || has_chances && matches!(ask, Ask::Sample { .. })
 }
 
-pub(crate) fn answer(hidden: &mut impl Hidden, ask: Ask, cx: &Context) -> Result<Outcome> {
+/// Answers `Sample`, `Likeliest` or `Probabilities`.
+pub(crate) fn answer(hmm: &mut impl Hmm, ask: Ask, cx: &Context) -> Result<Outcome> {
     Ok(match ask {
-        Ask::Sample { n, seed } => Outcome::Samples(retrace::sample(hidden, (n, seed), cx.budget)?),
+        Ask::Sample { n, seed } => Outcome::Samples(backtrace::sample(hmm, (n, seed), cx.budget)?),
         Ask::Likeliest => Outcome::Likeliest {
-            histories: retrace::likeliest(hidden, (cx.ranks, cx.witness), cx.budget)?,
+            histories: viterbi::likeliest(hmm, (cx.ranks, cx.witness), cx.budget)?,
             ranked: cx.ranks.is_some(),
         },
-        _ => Outcome::Probabilities(smooth::probabilities(hidden, cx.budget)?.map(Box::new)),
+        _ => Outcome::Probabilities(forward_backward::probabilities(hmm, cx.budget)?.map(Box::new)),
     })
 }

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::smooth;
-use super::source::Hidden;
+use super::forward_backward;
+use super::model::Hmm;
 use crate::answer::chances::{History, Posterior};
 use crate::answer::event::{Context, Verbosity};
 use crate::answer::explanation::percent;
@@ -16,22 +16,21 @@ const FEW_LOOKS: usize = 30;
 const MOST_STATES: usize = 3;
 
 /// Tells a listener how the looks lead to this outcome.
-pub(crate) fn narrate(hidden: &mut impl Hidden, outcome: &Outcome, cx: &mut Context) -> Result<()> {
+pub(crate) fn narrate(hmm: &mut impl Hmm, outcome: &Outcome, cx: &mut Context) -> Result<()> {
     if cx.verbosity() == Verbosity::Silent || !outcome.is_possible() {
         return Ok(());
     }
     let told = cx.retell(|cx| match outcome {
-        Outcome::Probabilities(Some(posterior)) => tell_probabilities(hidden, posterior, cx),
-        Outcome::Likeliest { histories, .. } => tell_run(hidden, &histories[0], cx),
+        Outcome::Probabilities(Some(posterior)) => tell_probabilities(hmm, posterior, cx),
+        Outcome::Likeliest { histories, .. } => tell_run(hmm, &histories[0], cx),
         // Samples are drawn by these probabilities.
-        _ => {
-            smooth::probabilities(hidden, cx.budget)?.map_or(Ok(()), |it| tell_probabilities(hidden, &it, cx))
-        }
+        _ => forward_backward::probabilities(hmm, cx.budget)?
+            .map_or(Ok(()), |it| tell_probabilities(hmm, &it, cx)),
     });
     told.map(drop)
 }
 
-fn tell_probabilities(hidden: &impl Hidden, posterior: &Posterior, cx: &mut Context) -> Result<()> {
+fn tell_probabilities(hmm: &impl Hmm, posterior: &Posterior, cx: &mut Context) -> Result<()> {
     cx.say_once(
         "Each look has what it read, and then its likeliest states given all the looks, earlier and later.",
     );
@@ -57,21 +56,21 @@ fn tell_probabilities(hidden: &impl Hidden, posterior: &Posterior, cx: &mut Cont
         let least = percent((least * 1000.0).floor() / 1000.0);
         format!("still {}, at {least} or more", posterior.names.get(state(first)))
     };
-    tell_looks(hidden, posterior.looks(), (is_news, line, steady), cx)
+    tell_looks(hmm, posterior.looks(), (is_news, line, steady), cx)
 }
 
-fn tell_run(hidden: &impl Hidden, history: &History, cx: &mut Context) -> Result<()> {
+fn tell_run(hmm: &impl Hmm, history: &History, cx: &mut Context) -> Result<()> {
     cx.say_once("Each look has what it read, and then the state of the likeliest run there.");
     let states = Vec::from_iter(history.states());
     let is_news = |look: usize| states[look] != states[look - 1];
     let steady = |first: usize, _| format!("still {}", states[first]);
-    tell_looks(hidden, states.len(), (is_news, |look| states[look].into(), steady), cx)
+    tell_looks(hmm, states.len(), (is_news, |look| states[look].into(), steady), cx)
 }
 
 /// A `line` for the first look and for each that `is_news`. The looks between those share one, which says what
 /// is `steady` from the first of them to the last.
 fn tell_looks(
-    hidden: &impl Hidden,
+    hmm: &impl Hmm,
     looks: usize,
     (is_news, line, steady): (
         impl Fn(usize) -> bool,
@@ -94,9 +93,9 @@ fn tell_looks(
             look = next_news;
             continue;
         }
-        let time = hidden.time(look).map_or(String::new(), |time| format!(" at {time}"));
-        let sight = hidden.sight(look).map_or(String::new(), |sight| format!("{sight} -> "));
-        cx.say(|| format!("{}{time}: {sight}{}", hidden.step_name(look), line(look)))?;
+        let time = hmm.time(look).map_or(String::new(), |time| format!(" at {time}"));
+        let sight = hmm.sight(look).map_or(String::new(), |sight| format!("{sight} -> "));
+        cx.say(|| format!("{}{time}: {sight}{}", hmm.step_name(look), line(look)))?;
         look += 1;
     }
     Ok(())

@@ -1,10 +1,10 @@
-//! The fast path for one move, where it leads from a layer's states to the same states, as it mostly does.
+//! One move as a product with a matrix in compressed sparse rows. That applies while the move leads from a layer's
+//! states to the same states, as it mostly does.
 
-use super::markov::Markov;
-use super::source::Hidden;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::sweep::graph::Weight;
+use crate::sweep::kept::KeptMoves;
 use crate::sweep::layer::{Accumulator, Layer};
 use crate::sweep::semiring::Semiring;
 
@@ -18,13 +18,13 @@ pub(super) struct SteadyMoves {
 
 impl SteadyMoves {
     /// `sums` has just given `layer` as where the same states, in another order, lead.
-    pub fn new<H: Hidden, S: Semiring>(
-        markov: &Markov<H>,
+    pub fn new<S: Semiring>(
+        kept: &KeptMoves<Weight>,
         layer: &Layer<S::Value>,
         sums: &Accumulator<S>,
         budget: &Budget,
     ) -> Result<Self> {
-        let edges = |node: u32| markov.edges(node).unwrap_or_default();
+        let edges = |node: u32| kept.edges(node).unwrap_or_default();
         let count: usize = layer.iter().map(|entry| edges(entry.0).len()).sum();
         budget.reserve(2 * count * size_of::<(usize, u32, Weight)>())?;
         let mut arcs = Vec::with_capacity(count);
@@ -49,9 +49,13 @@ impl SteadyMoves {
     }
 
     #[inline]
-    pub fn carry<S: Semiring>(&self, semiring: S, from: &Layer<S::Value>, to: &mut Layer<S::Value>) -> usize {
-        let mut start = 0;
-        to.clear();
+    pub fn step<S: Semiring>(
+        &self,
+        from: &Layer<S::Value>,
+        sums: &mut Accumulator<S>,
+        budget: &Budget,
+    ) -> Result<Layer<S::Value>> {
+        let (semiring, mut to, mut start) = (sums.semiring, sums.take(), 0);
         to.extend(self.nodes.iter().zip(&self.ends).map(|(&node, &end)| {
             let (first, others) = (self.arcs[start], &self.arcs[start + 1..end]);
             let mut total = semiring.extended(&from[first.0 as usize].1, first.1);
@@ -61,6 +65,7 @@ impl SteadyMoves {
             start = end;
             (node, total)
         }));
-        self.arcs.len()
+        let words = from.first().map_or(1, |entry| 1 + semiring.bits(&entry.1) as usize / 64);
+        budget.tick(words * self.arcs.len()).map(|()| to)
     }
 }

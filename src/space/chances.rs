@@ -11,7 +11,7 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
-use crate::hmm::Hidden;
+use crate::hmm::Hmm;
 use crate::sweep::gap::Gap;
 use crate::sweep::trellis::Trajectory;
 
@@ -26,7 +26,7 @@ impl Explorer<'_> {
     }
 }
 
-impl Hidden for RunGraph<'_> {
+impl Hmm for RunGraph<'_> {
     const SPELLS_MOVES: bool = true;
 
     #[inline(always)]

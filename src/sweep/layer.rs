@@ -22,7 +22,7 @@ pub(crate) fn find<V>(layer: &Layer<V>, node: u32) -> Option<&V> {
 
 /// A layer that is being added up.
 pub(crate) struct Accumulator<S: Semiring> {
-    semiring: S,
+    pub semiring: S,
     entries: Layer<S::Value>,
     /// Where each node was last put. The entry there tells whether that still holds, so this is never cleared.
     positions: Vec<u32>,
@@ -45,19 +45,19 @@ impl<S: Semiring> Accumulator<S> {
     }
 
     /// Adds the paths of `value`, after an arc of this weight to the node.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, node: u32, value: &S::Value, weight: Weight, budget: &Budget) -> Result<()> {
         budget.tick(1 + self.semiring.bits(value) as usize / 64)?;
-        self.put(node, value, weight, budget)
-    }
-
-    /// The same, for a caller that counts the work itself.
-    #[inline(always)]
-    pub fn put(&mut self, node: u32, value: &S::Value, weight: Weight, budget: &Budget) -> Result<()> {
         if let Some(at) = self.position(node, &self.entries) {
             self.semiring.add(&mut self.entries[at].1, value, weight);
             return Ok(());
         }
+        self.insert(node, self.semiring.extended(value, weight), budget)
+    }
+
+    /// Adds a node that the layer does not have yet.
+    #[inline(always)]
+    pub fn insert(&mut self, node: u32, value: S::Value, budget: &Budget) -> Result<()> {
         let known = self.positions.len();
         if node as usize >= known {
             make_room(&mut self.positions, node as usize + 1 - known, budget)?;
@@ -65,7 +65,7 @@ impl<S: Semiring> Accumulator<S> {
         }
         self.positions[node as usize] = self.entries.len() as u32;
         make_room(&mut self.entries, 1, budget)?;
-        self.entries.push((node, self.semiring.extended(value, weight)));
+        self.entries.push((node, value));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::layer::Layer;
 use super::matrix::{Subgraph, by_matrix_powers};
 use super::real::Real;
 use super::recurrence;
-use super::semiring::{Counting, KBest, Modular, Optimal, Semiring, Tropical};
+use super::semiring::{Counting, KBest, MinPlus, Modular, Optimal, Semiring, Tropical};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 
@@ -29,7 +29,7 @@ pub(crate) trait Leap: Semiring {
 }
 
 impl Leap for Tropical {}
-impl Leap for KBest {}
+impl<O: MinPlus> Leap for KBest<O> {}
 impl Leap for Real {}
 impl<S: Semiring> Leap for Optimal<S> {}
 

@@ -9,10 +9,12 @@
 //! | a gap of 10¹⁸ arcs | `pass`, with `lookahead`, and `leap` by `matrix` or `recurrence` |
 //! | the share of the paths through each node | `marginals` |
 //! | a random path, the best, or the k best | `trellis` |
+//! | the same over millions of layers | `checkpoint` |
 //! | traces, and why a node lies on no path | `looks`, `explain` |
 //!
 //! A fast path overrides a method of the graph's traits, and a test holds it to the default.
 
+pub(crate) mod checkpoint;
 pub(crate) mod explain;
 pub(crate) mod gap;
 pub(crate) mod graph;

@@ -26,12 +26,12 @@ pub(crate) type CutWatcher<'a, V> = &'a mut dyn FnMut(&Layer<V>, (u128, u128));
 
 /// One pass. Its methods are chained: `Sweep::new(…).within(…).backward(…)`.
 pub(crate) struct Sweep<'a, G, S: Leap> {
-    graph: &'a mut G,
-    semiring: S,
-    budget: &'a Budget,
+    pub graph: &'a mut G,
+    pub semiring: S,
+    pub budget: &'a Budget,
     direction: Direction,
     pruned: Option<&'a [StateSet]>,
-    trellis: Option<Trellis<S::Value>>,
+    pub trellis: Option<Trellis<S::Value>>,
     factors: Option<Vec<S::Value>>,
     on_cut: Option<CutWatcher<'a, S::Value>>,
     next_cut: u64,
@@ -129,18 +129,20 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         Self { direction: Incoming, ..self }.within(pruned).run(&sinks, joints, visit)
     }
 
-    /// Over the gaps of one joint only, from these values.
+    /// Carries a layer over one joint, for a caller that goes from layer to layer itself.
+    #[inline]
     pub fn across(
-        mut self,
+        &mut self,
         (joint, direction): (usize, Direction),
-        mut layer: Layer<S::Value>,
-    ) -> Result<Swept<S::Value>> {
+        layer: Layer<S::Value>,
+    ) -> Result<Layer<S::Value>> {
         (self.direction, self.is_whole) = (direction, false);
-        if let Joint::Gaps(gaps) = self.graph.joint(joint) {
-            layer =
-                gaps.into_iter().try_fold(layer, |layer, gap| self.cross_gap(layer, (joint, gap), &[]))?;
+        match self.graph.joint(joint) {
+            Joint::Arc => self.cross_arc(layer, joint),
+            Joint::Gaps(gaps) => {
+                gaps.into_iter().try_fold(layer, |layer, gap| self.cross_gap(layer, (joint, gap), &[]))
+            }
         }
-        Ok(Swept { ends: layer, factors: Vec::new(), trellis: self.trellis })
     }
 
     fn run(
@@ -198,10 +200,17 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         }
     }
 
+    #[inline]
     fn cross_arc(&mut self, layer: Layer<S::Value>, joint: usize) -> Result<Layer<S::Value>> {
         let wanted =
             self.pruned.and_then(|pruned| pruned.get(joint - usize::from(self.direction == Incoming)));
-        let hop = Hop { joint, direction: self.direction, wanted, numbering: self.numbering(true) };
+        let hop = Hop {
+            joint,
+            direction: self.direction,
+            wanted,
+            numbering: self.numbering(true),
+            is_in_gap: false,
+        };
         let next = self.graph.step(hop, &layer, &mut self.next, self.budget)?;
         match &mut self.trellis {
             Some(trellis) => trellis.record_arc(joint, layer, self.budget)?,
@@ -285,8 +294,13 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
 
     /// The layer one arc further into a gap.
     fn advance(&mut self, layer: Layer<S::Value>, joint: usize, may_forget: bool) -> Result<Layer<S::Value>> {
-        let hop =
-            Hop { joint, direction: self.direction, wanted: None, numbering: self.numbering(may_forget) };
+        let hop = Hop {
+            joint,
+            direction: self.direction,
+            wanted: None,
+            numbering: self.numbering(may_forget),
+            is_in_gap: true,
+        };
         let mut next = self.graph.step(hop, &layer, &mut self.next, self.budget)?;
         self.budget.tick(4 + layer.len())?;
         self.next.recycle(layer);

@@ -131,6 +131,11 @@ impl Semiring for Modular {
     }
 }
 
+/// A semiring whose values are costs, which add up along a path, and of which the least wins.
+pub(crate) trait MinPlus: Semiring<Value = i128> {}
+
+impl MinPlus for Tropical {}
+
 /// The best total cost. For the greatest, costs are negated, so a lower value is always better.
 #[derive(Clone, Copy)]
 pub(crate) struct Tropical {
@@ -166,7 +171,7 @@ impl Tropical {
     }
 }
 
-fn cost_overflow() -> Error {
+pub(crate) fn cost_overflow() -> Error {
     Error::new("overflow: the total cost does not fit in a 64-bit integer")
 }
 
@@ -248,12 +253,12 @@ impl<S: Semiring> Semiring for Optimal<S> {
 
 /// The `k` best costs in order, each once for each path that has it.
 #[derive(Clone, Copy)]
-pub(crate) struct KBest {
-    pub order: Tropical,
+pub(crate) struct KBest<O = Tropical> {
+    pub order: O,
     pub k: usize,
 }
 
-impl Semiring for KBest {
+impl<O: MinPlus> Semiring for KBest<O> {
     type Value = Vec<i128>;
 
     fn one(self) -> Vec<i128> {

@@ -2,7 +2,7 @@
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 
-use super::graph::Layered;
+use super::graph::{Digraph, Layered};
 use super::layer::{Accumulator, Layer, find, sorted};
 use super::semiring::Semiring;
 use crate::base::budget::Budget;
@@ -17,6 +17,7 @@ pub(crate) struct Hop<'a> {
     /// The only nodes on the other side that matter, if they are known.
     pub wanted: Option<&'a StateSet>,
     pub numbering: Numbering,
+    pub is_in_gap: bool,
 }
 
 /// How long the nodes must keep their numbers.
@@ -52,6 +53,31 @@ pub(crate) trait Carries<S: Semiring>: Layered + Sized {
     }
 }
 
+/// One node's value in a backward pass: the sum over its arcs to the nodes that have a `later` value.
+#[inline]
+pub(crate) fn pull<'v, S: Semiring<Value: 'v>>(
+    graph: &mut impl Digraph,
+    semiring: S,
+    (joint, node): (usize, u32),
+    later: impl Fn(u32) -> Option<&'v S::Value>,
+    budget: &Budget,
+) -> Result<Option<S::Value>> {
+    let (mut total, mut work) = (None, 0);
+    graph.departures(joint, node, budget, |link| {
+        work += later(link.node).map_or(4, |value| {
+            match &mut total {
+                Some(total) => semiring.add(total, value, link.weight),
+                None => total = Some(semiring.extended(value, link.weight)),
+            }
+            1 + semiring.bits(value) as usize / 64
+        });
+        Ok(())
+    })?;
+    budget.tick(work).map(|()| total)
+}
+
+/// The general step, which follows each arc in turn.
+#[inline]
 pub(crate) fn step_by_arcs<S: Semiring>(
     graph: &mut impl Layered,
     Hop { joint, direction, wanted, .. }: Hop,
@@ -63,10 +89,9 @@ pub(crate) fn step_by_arcs<S: Semiring>(
     if let (Incoming, Some(wanted)) = (direction, wanted) {
         let later = sorted(from.clone());
         for node in wanted.iter().map(|node| node as u32) {
-            graph.departures(joint, node, budget, |link| {
-                find(&later, link.node)
-                    .map_or(budget.tick(4), |value| sums.add(node, value, link.weight, budget))
-            })?;
+            if let Some(total) = pull(graph, sums.semiring, (joint, node), |to| find(&later, to), budget)? {
+                sums.insert(node, total, budget)?;
+            }
         }
         return Ok(sums.take());
     }

@@ -2,11 +2,12 @@
 
 use num_bigint::BigUint;
 use petgraph::Direction::{self, Outgoing};
+use smallvec::SmallVec;
 
 use super::gap::Gap;
 use super::graph::{Digraph, Link, Weight};
 use super::layer::{Layer, find, sorted};
-use super::semiring::{Counting, KBest, Semiring, Tropical};
+use super::semiring::{Counting, KBest, MinPlus, Semiring};
 use crate::base::big;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -74,12 +75,30 @@ pub(crate) trait Picker<G: Digraph, S: Semiring> {
         before: &Layer<S::Value>,
         budget: &Budget,
     ) -> Result<Link> {
-        let mut options = Vec::new();
+        self.link_to((graph, semiring), (way, node), |node| find(before, node), budget)
+    }
+
+    /// The same for a layer in which the caller looks up the nodes.
+    #[inline]
+    fn link_to<'v>(
+        &mut self,
+        (graph, semiring): (&mut G, S),
+        (way, node): ((usize, Direction), u32),
+        before: impl Fn(u32) -> Option<&'v S::Value>,
+        budget: &Budget,
+    ) -> Result<Link>
+    where
+        S::Value: 'v,
+    {
+        let (mut links, mut branches) = (SmallVec::<[Link; 8]>::new(), SmallVec::<[_; 8]>::new());
         graph.links(way, node, budget, |link| {
-            options.extend(find(before, link.node).map(|value| (link, (value, link.weight))));
+            if let Some(value) = before(link.node) {
+                links.push(link);
+                branches.push((value, link.weight));
+            }
             budget.tick(4)
         })?;
-        self.choose(semiring, options, budget)
+        Ok(links[self.pick(semiring, &branches, budget)?])
     }
 }
 
@@ -98,9 +117,13 @@ pub(crate) struct Rank {
 }
 
 impl Rank {
-    fn among<'v>(&mut self, order: Tropical, branches: impl Iterator<Item = (&'v [i128], Weight)>) -> usize {
+    fn among<'v>(
+        &mut self,
+        order: impl MinPlus,
+        branches: impl Iterator<Item = (&'v [i128], Weight)>,
+    ) -> usize {
         for (branch, (values, weight)) in branches.enumerate() {
-            let wanted = self.value - order.value(weight.cost);
+            let wanted = self.value - order.extended(&0, weight);
             let equal =
                 values.partition_point(|&it| it <= wanted) - values.partition_point(|&it| it < wanted);
             if self.ties < equal {
@@ -113,14 +136,14 @@ impl Rank {
     }
 }
 
-impl<G: Digraph> Picker<G, Tropical> for Rank {
-    fn pick(&mut self, order: Tropical, branches: &[(&i128, Weight)], _: &Budget) -> Result<usize> {
+impl<G: Digraph, O: MinPlus> Picker<G, O> for Rank {
+    fn pick(&mut self, order: O, branches: &[(&i128, Weight)], _: &Budget) -> Result<usize> {
         Ok(self.among(order, branches.iter().map(|&(value, weight)| (std::slice::from_ref(value), weight))))
     }
 }
 
-impl<G: Digraph> Picker<G, KBest> for Rank {
-    fn pick(&mut self, semiring: KBest, branches: &[(&Vec<i128>, Weight)], _: &Budget) -> Result<usize> {
+impl<G: Digraph, O: MinPlus> Picker<G, KBest<O>> for Rank {
+    fn pick(&mut self, semiring: KBest<O>, branches: &[(&Vec<i128>, Weight)], _: &Budget) -> Result<usize> {
         Ok(self.among(semiring.order, branches.iter().map(|&(values, weight)| (&values[..], weight))))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use engine::{Options, Random, Registry};
+use engine::{Options, Params, Random, Registry, Spec};
 use serde_json::{Value, json};
 
 use super::spec;
@@ -230,7 +230,7 @@ fn the_likeliest_runs_agree_with_the_list_of_runs() {
         let (text, mut courses) = (machine.spec(&["Likeliest", "Likeliest, best: 6"]), machine.courses());
         courses.retain(|course| course.chance() > 0.0);
         courses.sort_by(|a, b| b.chance().total_cmp(&a.chance()));
-        let (answers, parsed) = (solve(&text), engine::Spec::parse(&registry, &text).unwrap());
+        let (answers, parsed) = (solve(&text), Spec::parse(&registry, &text).unwrap());
         let Some(first) = courses.first().map(Course::chance) else {
             assert!(answers.iter().all(|answer| answer["status"] == "impossible"), "{text}");
             continue;
@@ -259,10 +259,26 @@ fn the_likeliest_runs_agree_with_the_list_of_runs() {
 }
 
 /// A gap of unknown length keeps a case off the fast path, and `best` does the same for the likeliest run.
+/// The answers with some tuning numbers set.
+fn solve_with(text: &str, settings: &[(&str, &str)]) -> Vec<Value> {
+    let (mut params, mut options) = (Params::default(), Options::default());
+    settings.iter().for_each(|(name, value)| params.set(name, value).unwrap());
+    (options.params, options.witness) = (Some(params.into()), true);
+    let answers = Spec::parse(&Registry::builtin(), text).unwrap().solve(&options).unwrap();
+    answers.into_iter().map(|answer| answer.json).collect()
+}
+
 #[test]
-fn many_looks_at_few_states_agree_with_the_general_passes() {
+fn the_fast_paths_and_the_checkpoints_agree_with_the_general_passes() {
+    const NOT_DENSE: (&str, &str) = ("hmm_dense_looks", "1000");
+    let variants: [&[_]; 4] = [
+        &[],
+        &[("hmm_dense_cells", "60")],
+        &[NOT_DENSE, ("hmm_steady_every", "3")],
+        &[NOT_DENSE, ("hmm_kept_states", "0")],
+    ];
     let (random, mut solved) = (&mut Random::new(6), 0);
-    for mut machine in machines(4, 300) {
+    for (mut machine, variant) in machines(4, 300).zip(variants.iter().cycle()) {
         // A run may have no dead end, or else the last gap would change its chance.
         machine.moves.iter_mut().for_each(|moves| moves[0] = (moves[0].0 % STATES, 1 + moves[0].1));
         machine.unfinished = STATES;
@@ -275,17 +291,18 @@ fn many_looks_at_few_states_agree_with_the_general_passes() {
             ),
         }));
         let text = machine.spec(&["Probabilities", "Likeliest", "Likeliest, best: 1"]);
-        machine.seen.push(Entry::Gap(0, 1));
-        let (quick, general) = (solve(&text), solve(&machine.spec(&["Probabilities"])).remove(0));
+        let plain = [NOT_DENSE, ("hmm_steady_every", "1000")];
+        let (quick, general) = (solve_with(&text, variant), solve_with(&text, &plain));
+        let (ranked, general) = (&general[2], &general[0]);
         assert!(quick.iter().all(|answer| answer["status"] == general["status"]), "{text}");
         if general["status"] != "solved" {
             continue;
         }
-        let [found, general] = [&quick[0], &general].map(|it| &it["answer"]);
+        let [found, general] = [&quick[0], general].map(|it| &it["answer"]);
         assert_near(&found["log_likelihood"], general["log_likelihood"].as_f64().unwrap(), &text);
         assert_near(
             &quick[1]["answer"]["log_probability"],
-            quick[2]["answer"]["log_probability"].as_f64().unwrap(),
+            ranked["answer"]["log_probability"].as_f64().unwrap(),
             &text,
         );
         for (look, expected) in general["looks"].as_array().unwrap().iter().enumerate() {
@@ -301,7 +318,7 @@ fn many_looks_at_few_states_agree_with_the_general_passes() {
                 &text,
             )
         });
-        let parsed = engine::Spec::parse(&Registry::builtin(), &text).unwrap();
+        let parsed = Spec::parse(&Registry::builtin(), &text).unwrap();
         assert_eq!(
             parsed.verify("answers", quick[1].to_string().as_bytes(), &Options::default()).unwrap().valid,
             1,
@@ -390,6 +407,20 @@ fn a_huge_gap_forgets_the_past_and_loses_no_probability() {
             "{likeliest}"
         );
         assert_eq!(likeliest["states"], json!(["on=true", "on=false"]));
+    }
+}
+
+#[test]
+fn the_likeliest_run_pays_the_true_cost_of_a_very_unlikely_move() {
+    let rules = r#"state: { "x": "0..3" }, start: { "x": 0 }, goal: "x > 0", moves: [(name: "stay"),
+        (name: "far", when: "x == 0", set: { "x": 1 }, chance: "exp(-90000)"),
+        (name: "near", when: "x == 0", set: { "x": 2 }, chance: "exp(-40000)")]"#;
+    let looks = r#"Look("true"), "#.repeat(40);
+    for seen in ["Gap(1, 1)", &looks, "Gap(1000000000000, 1000000000000)"] {
+        let text = spec(rules, &format!("(ask: Likeliest, seen: [{seen}])"));
+        let line = engine_on(&text, &["solve", "{}", "--format=json"]).json().remove(0);
+        assert_near(&line["answer"]["log_probability"], -40000.0, seen);
+        assert_eq!(line["answer"]["states"].as_array().unwrap().last().unwrap(), "x=2");
     }
 }
 

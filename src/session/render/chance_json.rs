@@ -29,7 +29,7 @@ struct PosteriorJson<L, S> {
 }
 
 #[derive(Serialize)]
-struct BeliefJson<'a, S, P> {
+struct RowJson<'a, S, P> {
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
     count: u32,
@@ -83,12 +83,12 @@ impl Serialize for ChanceAnswer<'_> {
             }
         };
         let looks = || {
-            posterior.beliefs.iter().enumerate().map(|(look, belief)| BeliefJson {
+            posterior.rows.iter().enumerate().map(|(look, row)| RowJson {
                 time: names.time(look),
-                count: belief.count,
+                count: row.count,
                 states: Streamed(move || posterior.at(look).map(|it| it.0)),
                 probabilities: Streamed(move || posterior.at(look).map(|it| it.1)),
-                omitted: (belief.listed.len() < belief.count as usize).then_some(belief.omitted),
+                omitted: (row.listed.len() < row.count as usize).then_some(row.omitted),
             })
         };
         let suspects = || {

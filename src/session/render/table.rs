@@ -138,12 +138,12 @@ impl<'a> Sheet<'a> {
         self.look_header()?;
         self.texts(["state", "probability", "surprise"])?;
         self.row(if is_long { &[] } else { states })?;
-        for (look, belief) in posterior.beliefs.iter().enumerate() {
+        for (look, row) in posterior.rows.iter().enumerate() {
             if is_long {
                 for (state, probability) in posterior.at(look) {
                     self.look(look)?;
                     self.text(state)?;
-                    [Some(probability), belief.surprise].into_iter().try_for_each(|real| self.real(real))?;
+                    [Some(probability), row.surprise].into_iter().try_for_each(|real| self.real(real))?;
                     self.row(None::<&str>)?;
                 }
                 continue;
@@ -152,7 +152,7 @@ impl<'a> Sheet<'a> {
                 (posterior.likeliest_at(look), posterior.listed_at(look).iter().peekable());
             self.look(look)?;
             self.text(posterior.names.get(likeliest))?;
-            [Some(probability), belief.surprise].into_iter().try_for_each(|real| self.real(real))?;
+            [Some(probability), row.surprise].into_iter().try_for_each(|real| self.real(real))?;
             for state in 0..states.len() as u32 {
                 self.real(Some(listed.next_if(|it| it.0 == state).map_or(0.0, |it| it.1)))?;
             }

@@ -1,7 +1,7 @@
-//! Gathers each look's probabilities, from the last look to the first, and picks the suspects.
+//! Gathers each look's posterior probabilities, from the last look to the first, and picks the suspects.
 
-use super::source::Hidden;
-use crate::answer::chances::{Belief, Posterior, StateNames, Suspect};
+use super::model::Hmm;
+use crate::answer::chances::{Posterior, PosteriorRow, StateNames, Suspect};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
@@ -21,7 +21,7 @@ pub(super) struct Share {
     pub without: f64,
 }
 
-pub(super) struct Ledger {
+pub(super) struct PosteriorBuilder {
     /// Its looks are in reverse, and its states are nodes.
     posterior: Posterior,
     least: f64,
@@ -33,7 +33,7 @@ pub(super) struct Ledger {
     pub bounded: usize,
 }
 
-impl Ledger {
+impl PosteriorBuilder {
     pub fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
         let least = if looks.saturating_mul(states) > FEW { NEGLIGIBLE } else { 0.0 };
         let posterior = Posterior { log_likelihood, ..Posterior::default() };
@@ -48,10 +48,10 @@ impl Ledger {
         surprise: Option<f64>,
         budget: &Budget,
     ) -> Result<()> {
-        let Posterior { beliefs, listed, .. } = &mut self.posterior;
+        let Posterior { rows, listed, .. } = &mut self.posterior;
         budget.tick(20 + 10 * shares.len())?;
         make_room(listed, shares.len(), budget)?;
-        make_room(beliefs, 1, budget)?;
+        make_room(rows, 1, budget)?;
         let (first, least) = (listed.len(), self.least);
         let (mut expected, mut count, mut omitted) = ((0, 0.0), 0, 0.0);
         for Share { node, with, without } in shares {
@@ -64,25 +64,25 @@ impl Ledger {
             }
         }
 
-        beliefs.push(Belief { listed: first..listed.len(), count, omitted, surprise });
+        rows.push(PosteriorRow { listed: first..listed.len(), count, omitted, surprise });
         self.expected.push((expected.0, (expected.1 / whole) as f32));
         Ok(())
     }
 
-    pub fn finish(self, hidden: &mut impl Hidden, budget: &Budget) -> Result<Posterior> {
+    pub fn finish(self, hmm: &mut impl Hmm, budget: &Budget) -> Result<Posterior> {
         let Self { mut posterior, expected, is_possible, bounded, .. } = self;
         // A state that is never listed still has a name, and so a column.
         let listed = posterior.listed.len();
         posterior.listed.extend((0..).zip(is_possible).filter(|it| it.1).map(|it| (it.0, 0.0)));
-        posterior.beliefs.reverse();
-        posterior.names = StateNames::numbering(hidden, &mut posterior.listed, |it| &mut it.0, budget)?;
+        posterior.rows.reverse();
+        posterior.names = StateNames::numbering(hmm, &mut posterior.listed, |it| &mut it.0, budget)?;
         posterior.listed.truncate(listed);
-        for belief in &posterior.beliefs {
-            posterior.listed[belief.listed.clone()].sort_unstable_by_key(|it| it.0);
-            budget.tick(4 * belief.listed.len())?;
+        for row in &posterior.rows {
+            posterior.listed[row.listed.clone()].sort_unstable_by_key(|it| it.0);
+            budget.tick(4 * row.listed.len())?;
         }
         let mut misfits =
-            Vec::from_iter((0..).zip(&posterior.beliefs).filter_map(|(look, it)| Some((look, it.surprise?))));
+            Vec::from_iter((0..).zip(&posterior.rows).filter_map(|(look, it)| Some((look, it.surprise?))));
         let worse = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         let (middle, most) = (misfits.len() / 2, (posterior.looks() / 100).clamp(SUSPECTS.0, SUSPECTS.1));
         if !misfits.is_empty() {
@@ -96,7 +96,7 @@ impl Ledger {
         misfits.sort_unstable_by(worse);
         for (look, surprise) in misfits {
             let (node, probability) = expected[expected.len() - 1 - look];
-            let (state, contrast) = (hidden.name(look, node as usize), hidden.contrast(look, node, budget)?);
+            let (state, contrast) = (hmm.name(look, node as usize), hmm.contrast(look, node, budget)?);
             posterior.suspects.push(Suspect {
                 look,
                 surprise,

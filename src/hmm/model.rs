@@ -1,4 +1,4 @@
-//! What a part of the engine tells of its chances.
+//! What a part of the engine supplies to be solved as a hidden Markov model.
 
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use crate::sweep::graph::Layered;
 use crate::sweep::trellis::Trajectory;
 
 /// A layered graph whose layers are looks. Chances are given as natural logarithms, and minus infinity rules out.
-pub(crate) trait Hidden: Layered + Names {
+pub(crate) trait Hmm: Layered + Names {
     /// Whether a solution lists its moves, and not only its state at each look.
     const SPELLS_MOVES: bool;
 
@@ -22,10 +22,11 @@ pub(crate) trait Hidden: Layered + Names {
     /// Appends the start states, each once and with a number to which its chance is in proportion.
     fn starts(&mut self, out: &mut Vec<(u32, f64)>, budget: &Budget) -> Result<()>;
 
-    /// The same for where each single move leads.
+    /// Appends where each move from a state leads, with its transition probability up to a common factor.
     fn moves(&mut self, node: u32, out: &mut Vec<(u32, f64)>, budget: &Budget) -> Result<()>;
 
-    /// Adds to `out` the likelihood of what a look saw in each state. After the last look comes the goal.
+    /// Adds to `out` each state's emission probability: the likelihood of what a look saw.
+    /// After the last look comes the goal.
     fn weigh(&mut self, look: usize, nodes: &[u32], out: &mut [f64], budget: &Budget) -> Result<()>;
 
     /// What a look saw, and what it would have seen in this state.

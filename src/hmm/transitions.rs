@@ -1,58 +1,41 @@
-//! The moves that have been met so far, each with its probability.
+//! The transition matrix as a graph for the sweep. It has the moves of the states that have been met so far.
 
-use petgraph::Direction::{self, Incoming};
+use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::Edge;
 
-use super::factors::{cost_of, ln_sum};
-use super::source::Hidden;
+use super::model::Hmm;
+use super::semirings::{ln_sum, weight_of};
+use super::steady::SteadyMoves;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::set::StateSet;
 use crate::sweep::gap::Gap;
 use crate::sweep::graph::{Digraph, Joint, Layered, Link, Weight};
 use crate::sweep::kept::KeptMoves;
-use crate::sweep::layer::Layer;
-use crate::sweep::leap::Leap;
-use crate::sweep::pass::{Sweep, Swept};
-use crate::sweep::real::Real;
+use crate::sweep::layer::{Accumulator, Layer};
 use crate::sweep::semiring::Semiring;
-use crate::sweep::step::Carries;
-use crate::sweep::trellis::Trellis;
+use crate::sweep::step::{Carries, Hop, step_by_arcs};
 
-/// Less than this, a move's logarithm would not fit in a cost.
-const LEAST_LN: f64 = -30_000.0;
-
-pub(super) struct Markov<'h, H> {
-    pub hidden: &'h mut H,
+pub(super) struct Transitions<'h, H> {
+    pub hmm: &'h mut H,
     kept: KeptMoves<Weight>,
+    steady: SteadyMoves,
     found: Vec<(u32, f64)>,
     /// Whether some state that has been met has no move, and whether some has several.
     pub has_dead_end: bool,
     has_forks: bool,
 }
 
-/// How the states of one look lead to those of the next.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Interlude {
-    NoMove,
-    OneMove,
-    Longer,
-}
-
-impl Interlude {
-    #[inline]
-    pub fn of(gaps: &[Gap]) -> Self {
-        match gaps {
-            [] | [Gap { max: 0, .. }] => Self::NoMove,
-            [Gap { min: 1, max: 1 }] => Self::OneMove,
-            _ => Self::Longer,
+impl<'h, H: Hmm> Transitions<'h, H> {
+    pub fn new(hmm: &'h mut H) -> Self {
+        Self {
+            hmm,
+            kept: KeptMoves::new(),
+            steady: SteadyMoves::default(),
+            found: Vec::new(),
+            has_dead_end: false,
+            has_forks: false,
         }
-    }
-}
-
-impl<'h, H: Hidden> Markov<'h, H> {
-    pub fn new(hidden: &'h mut H) -> Self {
-        Self { hidden, kept: KeptMoves::new(), found: Vec::new(), has_dead_end: false, has_forks: false }
     }
 
     /// The moves of a node, if it has been expanded.
@@ -70,7 +53,7 @@ impl<'h, H: Hidden> Markov<'h, H> {
     #[inline(never)]
     fn add_edges(&mut self, node: u32, budget: &Budget) -> Result<()> {
         self.found.clear();
-        self.hidden.moves(node, &mut self.found, budget)?;
+        self.hmm.moves(node, &mut self.found, budget)?;
         let (first, count) = (self.kept.graph.edge_count(), self.found.len());
         if first + count >= u32::MAX as usize {
             return Err(Error::of_kind(Kind::Memory, "the limit on the number of stored moves was reached"));
@@ -80,32 +63,19 @@ impl<'h, H: Hidden> Markov<'h, H> {
         self.kept.grow_to(self.nodes());
         let total = ln_sum(self.found.iter().map(|it| it.1));
         for &(to, ln) in &self.found {
-            let ln = ln - total;
-            let weight = Weight { cost: cost_of(ln.max(LEAST_LN)) as i64, chance: Real::chance(ln) };
-            self.kept.graph.add_edge(node.into(), to.into(), weight);
+            self.kept.graph.add_edge(node.into(), to.into(), weight_of(ln - total));
         }
         self.kept.mark_expanded(node, first);
         self.has_dead_end |= count == 0;
         self.has_forks |= count > 1;
         budget.tick(20 * count)
     }
-
-    /// Carries a layer over a joint of any length, summed over those lengths.
-    pub fn cross<S: Leap>(
-        &mut self,
-        (semiring, trellis): (S, Option<Trellis<S::Value>>),
-        (joint, direction): (usize, Direction),
-        layer: Layer<S::Value>,
-        budget: &Budget,
-    ) -> Result<Swept<S::Value>> {
-        Sweep::new(self, semiring, budget).recording(trellis).across((joint, direction), layer)
-    }
 }
 
-impl<H: Hidden> Digraph for Markov<'_, H> {
+impl<H: Hmm> Digraph for Transitions<'_, H> {
     #[inline]
     fn nodes(&self) -> usize {
-        self.hidden.nodes()
+        self.hmm.nodes()
     }
 
     #[inline]
@@ -139,25 +109,53 @@ impl<H: Hidden> Digraph for Markov<'_, H> {
     }
 }
 
-impl<H: Hidden> Layered for Markov<'_, H> {
+impl<H: Hmm> Layered for Transitions<'_, H> {
     fn layers(&self) -> usize {
-        self.hidden.layers()
+        self.hmm.layers()
     }
 
+    #[inline]
     fn joint(&self, joint: usize) -> Joint {
-        Joint::Gaps(self.hidden.gaps(joint))
+        match self.hmm.gaps(joint) {
+            gaps if matches!(gaps[..], [Gap { min: 1, max: 1 }]) => Joint::Arc,
+            gaps if matches!(gaps[..], [Gap { max: 0, .. }]) => Joint::none(),
+            gaps => Joint::Gaps(gaps),
+        }
     }
 
     fn sources(&mut self, budget: &Budget) -> Result<StateSet> {
-        self.hidden.sources(budget)
+        self.hmm.sources(budget)
     }
 
     fn admits(&mut self, layer: usize, node: u32, budget: &Budget) -> Result<bool> {
-        self.hidden.admits(layer, node, budget)
+        self.hmm.admits(layer, node, budget)
     }
 }
 
-impl<H: Hidden, S: Semiring> Carries<S> for Markov<'_, H> {
+impl<H: Hmm, S: Semiring> Carries<S> for Transitions<'_, H> {
+    /// Takes the steady step between two looks where that applies, and now and then tests whether it does.
+    #[inline]
+    fn step(
+        &mut self,
+        hop: Hop,
+        from: &Layer<S::Value>,
+        sums: &mut Accumulator<S>,
+        budget: &Budget,
+    ) -> Result<Layer<S::Value>> {
+        if hop.is_in_gap || hop.direction != Outgoing {
+            return step_by_arcs(self, hop, from, sums, budget);
+        } else if self.steady.suits(from) {
+            return self.steady.step(from, sums, budget);
+        }
+        let next = step_by_arcs(self, hop, from, sums, budget)?;
+        let is_back = |entry: &(u32, _)| sums.position(entry.0, &next).is_some();
+        let is_due = hop.joint % budget.params().hmm_steady_every == 2;
+        if is_due && from.len() == next.len() && from.iter().all(is_back) {
+            self.steady = SteadyMoves::new(&self.kept, &next, sums, budget)?;
+        }
+        Ok(next)
+    }
+
     fn has_forks(&self) -> bool {
         self.has_forks
     }
