@@ -21,8 +21,8 @@
 //! # Ok::<(), engine::Error>(())
 //! ```
 //!
-//! A [`Spec`] also explains, verifies, traces and reports: see [`session`]. The items that most programs
-//! need are re-exported here from their modules.
+//! A [`Spec`] also explains, verifies, traces and reports: see [`session`]. Plugins whose specs hold
+//! expressions use [`lang`], [`compile`] and [`input`].
 //!
 //! # Adding a problem
 //!
@@ -32,62 +32,72 @@
 //!
 //! # Features
 //!
-//! All are on by default, and none adds a public item.
+//! All are on by default.
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `meter` | a global allocator that counts bytes. Turn it off to bring your own; memory limits then see only the largest allocations |
+//! | `cli` | [`main`], which is the command line |
+//! | `meter` | `cli`, with [`Meter`] as its global allocator. Without a meter, memory limits see only the largest allocations |
 //! | `native` | machine code for a long-running `model`, by Cranelift. Bytecode is slower, and gives the same answers |
 //! | `png` | nonograms from PNG files |
-//! | `terminal` | colour, progress, and the source line of an error on the command line |
+//! | `terminal` | `cli`, with colour, progress, and the source line of an error |
+
+// Some of what the session can do is there only for the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // The built-in plugins name this crate as an outside one would.
 extern crate self as engine;
 
 // In the order of their imports: each uses only those above it.
-pub mod base;
+mod base;
 
-pub mod answer;
+mod answer;
 pub mod lang;
 
-pub mod sweep;
+mod sweep;
 
 mod hmm;
 
-pub mod chain;
+mod chain;
 pub mod network;
-pub mod space;
+mod space;
 
-pub mod special;
+mod special;
 
 pub mod input;
 
 pub mod compile;
-pub mod plugin;
+mod plugin;
 
-pub mod conformance;
+mod conformance;
 mod report;
 
 pub mod session;
 
+#[cfg(feature = "cli")]
 mod cli;
 #[path = "../problems/mod.rs"]
 mod problems;
 
 pub use answer::{Ask, Contrast, Grade, Model, Series, Strategy};
-pub use base::{Budget, Error, Params, Random, Result, StateSet, printable};
+pub use base::{Budget, Error, Meter, Params, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
+#[cfg(feature = "cli")]
 pub use cli::main;
 pub use compile::flatten;
 pub use conformance::Conformance;
 pub use input::{Framing, Input, Mark};
 pub use network::{Automaton, Network};
 pub use plugin::{
-    Anchor, Bounds, Claim, Draft, Figure, Generator, Look, Problem, Registry, Solution, Style, Trial, Verdict,
+    Anchor, Bounds, Claim, Draft, Figure, Generator, Inspect, Library, Look, Problem, Puzzles, Registry,
+    Solution, Style, Trial, ValueGrid, Verdict,
 };
 pub use serde_json::{Value, json};
 pub use session::{Answer, Options, Spec, Status};
-pub use space::{Guides, Met, Moment, Pattern, Promise, Resource, Space, Successors, backtrack};
+pub use space::{
+    Commentary, Guides, Met, Moment, Pattern, Promise, Resource, Scoring, Shortcuts, Space, Successors,
+    backtrack,
+};
 pub use special::{Cycle, Filter, Grid, Item, Jumps, Rotation, Wording};
 pub use sweep::Gap;
 

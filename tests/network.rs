@@ -114,7 +114,9 @@ fn ask(case: &str, question: Ask) -> Value {
     let mut options = Options::default();
     options.ask = Some(question);
     let spec = format!(r#"(problem: "raw", cases: [{case}])"#);
-    let answer = Registry::builtin().with::<Raw>().unwrap().solve(&spec, &options).unwrap().remove(0);
+    let answer = crate::common::answers(&Registry::builtin().with::<Raw>().unwrap(), &spec, &options)
+        .unwrap()
+        .remove(0);
     answer.error.map_or(answer.json["answer"].clone(), |error| error.message().into())
 }
 

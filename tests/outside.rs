@@ -12,7 +12,7 @@ fn the_plugins_answer_the_same_from_outside() {
         let spec =
             std::fs::read_to_string(format!("{}/specs/{problem}.ron", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let [ours, theirs] = [&outside, &builtin].map(|registry| {
-            let answers = registry.solve(&spec, &Options::default()).unwrap();
+            let answers = crate::common::answers(registry, &spec, &Options::default()).unwrap();
             answers.into_iter().map(|answer| answer.json).collect::<Vec<_>>()
         });
         assert!(!ours.is_empty() && ours == theirs, "{problem}");

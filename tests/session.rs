@@ -71,7 +71,7 @@ fn a_cancelled_search_keeps_its_bound_and_spares_other_calls() {
         *note.lock().unwrap() = progress.bound;
         cancel.cancel();
     }));
-    let answers = Registry::builtin().solve(endless, &options).unwrap();
+    let answers = crate::common::answers(&Registry::builtin(), endless, &options).unwrap();
     assert_eq!((answers.len(), answers[0].status), (1, Status::Unknown));
     assert!((1..=answers[0].bound.unwrap()).contains(&heard.lock().unwrap().unwrap()));
     assert_eq!(open("specs/clock.ron").solve(&Options::default()).unwrap()[0].status, Status::Solved);

@@ -110,7 +110,7 @@ fn a_run_is_verified_by_its_names() {
     let registry = Registry::default().with::<Jugs>().unwrap();
     let (spec, mut options) = (Spec::parse(&registry, Jugs::EXAMPLE).unwrap(), Options::default());
     options.witness = true;
-    let line = registry.solve(Jugs::EXAMPLE, &options).unwrap()[0].json.to_string();
+    let line = crate::common::answers(&registry, Jugs::EXAMPLE, &options).unwrap()[0].json.to_string();
     let verified = |line: &str| spec.verify("answers", line.as_bytes(), &Options::default()).unwrap();
     assert_eq!((verified(&line).valid, verified(&line).broken), (1, vec![]));
     for (right, wrong, fault) in [

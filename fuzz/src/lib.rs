@@ -10,7 +10,7 @@ pub fn solve(spec: &str) {
     options.witness = true;
     options.time_limit = Some(Duration::from_millis(20));
     options.max_memory = Some(32 << 20);
-    let errors = match Registry::builtin().solve(spec, &options) {
+    let errors = match engine::Spec::parse(&Registry::builtin(), spec).and_then(|it| it.solve(&options)) {
         Ok(answers) => answers.into_iter().filter_map(|answer| answer.error).collect(),
         Err(error) => vec![error],
     };

@@ -13,7 +13,9 @@ mod words;
 
 use std::collections::BTreeMap;
 
-use engine::{Bounds, Budget, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Verdict};
+use engine::{
+    Bounds, Budget, Figure, Framing, Input, Inspect, Model, Problem, Result, Solution, Style, Verdict,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -83,15 +85,21 @@ impl Problem for Calendars {
         out.push('\n');
     }
 
-    fn question(&self, case: &Case) -> Option<String> {
-        case.question_in_words(&self.0)
-    }
-
     fn verdict_json(&self, case: &Case, verdict: Verdict) -> Value {
         verdict.solution().map_or(Value::Null, |solution| case.json(&self.0, solution.values()))
     }
 
     fn draw(&self, case: &Case, solution: Option<Solution>) -> Vec<Figure> {
         solution.and_then(|solution| case.draw(&self.0, solution.values()).ok()).unwrap_or_default()
+    }
+
+    fn inspect(&self) -> &dyn Inspect<Case> {
+        self
+    }
+}
+
+impl Inspect<Case> for Calendars {
+    fn question(&self, case: &Case) -> Option<String> {
+        case.question_in_words(&self.0)
     }
 }

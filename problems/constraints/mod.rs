@@ -12,8 +12,8 @@ mod spec;
 mod verify;
 
 use engine::{
-    Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Look, Model, Problem, Result, Solution,
-    Style, Value, Verdict,
+    Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Inspect, Look, Model, Problem, Puzzles,
+    Result, Solution, Style, Value, Verdict,
 };
 
 use checked::Checked;
@@ -45,10 +45,6 @@ impl Problem for Constraints {
         self.rules.consts.define(name, expression)
     }
 
-    fn constants<'a>(&'a self, case: &'a Case) -> Option<Vec<&'a str>> {
-        Some(self.rules.consts.names().chain(case.constants()).collect())
-    }
-
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
         Model::network(case.checked.keep(Checked::new(&self.rules, case, budget)?).network(budget)?)
     }
@@ -63,10 +59,6 @@ impl Problem for Constraints {
             .map_or_else(|| solution.to_string(), |checked| show::text(&checked, solution.values()))
     }
 
-    fn reread(&self, case: &Case, shown: &str) -> Option<Vec<String>> {
-        case.checked.get().map(|checked| show::names_in(&checked, shown))
-    }
-
     fn witness(&self, case: &Case, solution: Solution) -> Value {
         case.checked.get().map_or(Value::Null, |checked| show::json(&checked, solution.values()))
     }
@@ -79,13 +71,33 @@ impl Problem for Constraints {
         verify::witness(&Checked::new(&self.rules, case, claim.budget())?, claim)
     }
 
-    fn candidate_grid(&self, case: &Case, looks: &[Look]) -> Option<String> {
-        show::candidates(&*case.checked.get()?, looks)
-    }
-
     fn picture(&self, case: &Case, solution: Option<Solution>) -> Vec<Figure> {
         let values = solution.map(Solution::values);
         case.checked.get().map(|checked| show::figures(&checked, values)).unwrap_or_default()
+    }
+
+    fn puzzles(&self) -> &dyn Puzzles<Case> {
+        self
+    }
+
+    fn inspect(&self) -> &dyn Inspect<Case> {
+        self
+    }
+}
+
+impl Inspect<Case> for Constraints {
+    fn constants<'a>(&'a self, case: &'a Case) -> Option<Vec<&'a str>> {
+        Some(self.rules.consts.names().chain(case.constants()).collect())
+    }
+}
+
+impl Puzzles<Case> for Constraints {
+    fn reread(&self, case: &Case, shown: &str) -> Option<Vec<String>> {
+        case.checked.get().map(|checked| show::names_in(&checked, shown))
+    }
+
+    fn candidate_grid(&self, case: &Case, looks: &[Look]) -> Option<String> {
+        show::candidates(&*case.checked.get()?, looks)
     }
 
     fn derive(&self, case: Option<&Case>, generator: &mut Generator) -> Result<Draft> {

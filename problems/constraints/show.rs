@@ -1,8 +1,7 @@
 //! A solution as text, as JSON and as a drawing.
 
 use engine::lang::{Datum, Scope, Variable};
-use engine::plugin::ValueGrid;
-use engine::{Figure, Look, Value};
+use engine::{Figure, Look, Value, ValueGrid};
 
 use super::board::{Board, FOLD, Layout, MOST_CELLS, MOST_MARKS};
 use super::checked::Checked;

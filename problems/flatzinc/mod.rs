@@ -28,10 +28,12 @@ mod wording;
 
 use std::sync::Arc;
 
-use engine::{Budget, Claim, Error, Framing, Input, Model, Problem, Result, Solution, Style, Value, Verdict};
-use serde::Deserialize;
-
+use engine::{
+    Budget, Claim, Error, Framing, Input, Library, Model, Problem, Result, Solution, Style, Value, Verdict,
+};
+use include_dir::{Dir, include_dir};
 use program::Program;
+use serde::Deserialize;
 
 /// The `flatzinc` problem.
 pub struct FlatZinc;
@@ -102,6 +104,10 @@ Solutions differ in their output variables. A file that minimizes or maximizes i
     const EXAMPLE: &'static str = include_str!("../../specs/flatzinc.ron");
     const FRAMING: Framing = Framing::LINES;
     const EXTENSION: Option<&'static str> = Some("fzn");
+    const MINIZINC_LIBRARY: Option<Library> = Some(|| {
+        static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/flatzinc/library");
+        FOLDER.files().filter_map(|file| file.path().to_str().zip(file.contents_utf8())).collect()
+    });
 
     type Rules = ();
     type Case = Case;

@@ -8,7 +8,9 @@ mod verify;
 use engine::compile::{self, Case, Rules, System};
 use engine::input::Logs;
 use engine::lang::{Field, Origin};
-use engine::{Budget, Claim, Error, Figure, Framing, Input, Model, Problem, Result, Solution, Style, Value};
+use engine::{
+    Budget, Claim, Error, Figure, Framing, Input, Inspect, Model, Problem, Result, Solution, Style, Value,
+};
 
 /// The `model` problem.
 pub struct Declarative {
@@ -38,16 +40,8 @@ impl Problem for Declarative {
         self.rules.consts.define(name, expression)
     }
 
-    fn constants<'a>(&'a self, case: &'a Case) -> Option<Vec<&'a str>> {
-        Some(self.rules.consts.names().chain(case.constants()).collect())
-    }
-
     fn logs(&mut self) -> Option<&mut Logs> {
         Some(&mut self.logs)
-    }
-
-    fn log_of<'a>(&'a self, case: &'a Case) -> Option<&'a str> {
-        case.log.as_deref()
     }
 
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
@@ -85,5 +79,19 @@ impl Problem for Declarative {
 
     fn verify(&self, case: &Case, claim: &Claim) -> Result<()> {
         verify::witness(&self.rules.check(case, &self.logs, claim.budget())?, claim)
+    }
+
+    fn inspect(&self) -> &dyn Inspect<Case> {
+        self
+    }
+}
+
+impl Inspect<Case> for Declarative {
+    fn constants<'a>(&'a self, case: &'a Case) -> Option<Vec<&'a str>> {
+        Some(self.rules.consts.names().chain(case.constants()).collect())
+    }
+
+    fn log_of<'a>(&'a self, case: &'a Case) -> Option<&'a str> {
+        case.log.as_deref()
     }
 }

@@ -2,8 +2,7 @@
 
 use engine::compile::Checked;
 use engine::lang::Datum;
-use engine::plugin::ValueGrid;
-use engine::{Figure, Solution, Value};
+use engine::{Figure, Solution, Value, ValueGrid};
 
 /// A witness with more scalars than this has no `values`, which would take many times the room of its `states`.
 const MOST_VALUES: usize = 1 << 20;

@@ -11,8 +11,8 @@ mod puzzle;
 mod reveal;
 
 use engine::{
-    Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Look, Model, Problem, Result, Solution,
-    Style, Verdict,
+    Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Inspect, Look, Model, Problem, Puzzles,
+    Result, Solution, Style, Verdict,
 };
 use serde_json::{Value, json};
 
@@ -62,10 +62,6 @@ makes one with only that solution.";
         formats::read(input)
     }
 
-    fn case_warnings(&self, puzzle: &Puzzle) -> Vec<Error> {
-        puzzle.warnings.clone()
-    }
-
     fn show(&self, puzzle: &Puzzle, solution: Solution, _: Style) -> String {
         grid(puzzle, solution).join("\n")
     }
@@ -99,15 +95,6 @@ makes one with only that solution.";
         answer
     }
 
-    fn candidate_grid(&self, puzzle: &Puzzle, looks: &[Look]) -> Option<String> {
-        let marks = puzzle.marks();
-        let mark = |look: &Look| match Vec::from_iter(look.states().iter())[..] {
-            [only] => marks[only],
-            _ => OPEN,
-        };
-        Some(puzzle.grid(&Vec::from_iter(looks.iter().map(mark))).join("\n"))
-    }
-
     fn picture(&self, puzzle: &Puzzle, _: Option<Solution>) -> Vec<Figure> {
         draw::printed(puzzle)
     }
@@ -118,6 +105,31 @@ makes one with only that solution.";
 
     fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {
         Ok(vec![draft(&generate::puzzle(generator)?)])
+    }
+
+    fn puzzles(&self) -> &dyn Puzzles<Puzzle> {
+        self
+    }
+
+    fn inspect(&self) -> &dyn Inspect<Puzzle> {
+        self
+    }
+}
+
+impl Inspect<Puzzle> for Nonogram {
+    fn case_warnings(&self, puzzle: &Puzzle) -> Vec<Error> {
+        puzzle.warnings.clone()
+    }
+}
+
+impl Puzzles<Puzzle> for Nonogram {
+    fn candidate_grid(&self, puzzle: &Puzzle, looks: &[Look]) -> Option<String> {
+        let marks = puzzle.marks();
+        let mark = |look: &Look| match Vec::from_iter(look.states().iter())[..] {
+            [only] => marks[only],
+            _ => OPEN,
+        };
+        Some(puzzle.grid(&Vec::from_iter(looks.iter().map(mark))).join("\n"))
     }
 
     fn derive(&self, puzzle: Option<&Puzzle>, generator: &mut Generator) -> Result<Draft> {

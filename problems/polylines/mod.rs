@@ -9,8 +9,8 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use engine::{
-    Bounds, Budget, Claim, Draft, Error, Figure, Framing, Generator, Grid, Input, Model, Problem, Result,
-    Solution, Style, Verdict,
+    Bounds, Budget, Claim, Draft, Error, Figure, Framing, Generator, Grid, Input, Inspect, Model, Problem,
+    Result, Solution, Style, Verdict,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -167,13 +167,6 @@ impl Problem for Polylines {
         out.push_str(if verdict.is_possible() { yes } else { no });
     }
 
-    fn question(&self, case: &Case) -> Option<String> {
-        let Case { left, down, right, up, .. } = case;
-        Some(format!(
-            "can two lines cut the board into the sums {left} (left), {down} (down), {right} (right) and {up} (up)?"
-        ))
-    }
-
     fn verdict_json(&self, _: &Case, verdict: Verdict) -> Value {
         json!({ "possible": verdict.is_possible() })
     }
@@ -184,6 +177,19 @@ impl Problem for Polylines {
 
     fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>> {
         generate::edge_pair(self, generator)
+    }
+
+    fn inspect(&self) -> &dyn Inspect<Case> {
+        self
+    }
+}
+
+impl Inspect<Case> for Polylines {
+    fn question(&self, case: &Case) -> Option<String> {
+        let Case { left, down, right, up, .. } = case;
+        Some(format!(
+            "can two lines cut the board into the sums {left} (left), {down} (down), {right} (right) and {up} (up)?"
+        ))
     }
 }
 

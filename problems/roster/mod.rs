@@ -6,7 +6,8 @@ mod verify;
 mod whole;
 
 use engine::{
-    Budget, Claim, Figure, Framing, Input, Model, Problem, Result, Rotation, Solution, Style, Verdict,
+    Budget, Claim, Figure, Framing, Input, Inspect, Model, Problem, Puzzles, Result, Rotation, Solution,
+    Style, Verdict,
 };
 use serde_json::{Value, json};
 
@@ -74,10 +75,6 @@ There are no `rules`. A case, in RON or as a JSON object in native input, has:
         draw::table(case, solution.values())
     }
 
-    fn reread(&self, case: &Case, shown: &str) -> Option<Vec<String>> {
-        Some(draw::days_of(case, shown))
-    }
-
     fn witness(&self, _: &Case, solution: Solution) -> Value {
         json!({ "rows": solution.names().chunks(WEEKDAYS.len()).collect::<Vec<_>>() })
     }
@@ -93,10 +90,6 @@ There are no `rules`. A case, in RON or as a JSON object in native input, has:
         out.push('\n');
     }
 
-    fn question(&self, _: &Case) -> Option<String> {
-        Some("is there a roster that keeps all the rules?".into())
-    }
-
     fn verdict_json(&self, case: &Case, verdict: Verdict) -> Value {
         match verdict.solution() {
             Some(solution) => self.witness(case, solution),
@@ -106,5 +99,25 @@ There are no `rules`. A case, in RON or as a JSON object in native input, has:
 
     fn draw(&self, case: &Case, solution: Option<Solution>) -> Vec<Figure> {
         solution.map_or_else(Vec::new, |solution| draw::figures(case, solution.values()))
+    }
+
+    fn puzzles(&self) -> &dyn Puzzles<Case> {
+        self
+    }
+
+    fn inspect(&self) -> &dyn Inspect<Case> {
+        self
+    }
+}
+
+impl Inspect<Case> for Roster {
+    fn question(&self, _: &Case) -> Option<String> {
+        Some("is there a roster that keeps all the rules?".into())
+    }
+}
+
+impl Puzzles<Case> for Roster {
+    fn reread(&self, case: &Case, shown: &str) -> Option<Vec<String>> {
+        Some(draw::days_of(case, shown))
     }
 }

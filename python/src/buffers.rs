@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use engine::input::{Chunk, FrameColumn};
 use engine::lang::{PackedArray, Type};
-use engine::session::binding::Buffer;
+use engine::session::Buffer;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 

@@ -12,10 +12,14 @@ use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 use pyo3_log::{Caching, Logger};
 
+/// Lets a memory limit see every allocation of this module.
+#[global_allocator]
+static METER: engine::Meter = engine::Meter;
+
 /// A file's text, as the command line decodes it.
 #[pyfunction]
 fn text_of(name: &str, content: &[u8]) -> PyResult<String> {
-    engine::session::binding::text(name, content).map_err(faults::exception)
+    engine::session::decode(name, content).map_err(faults::exception)
 }
 
 #[pymodule]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine::session::binding::{self, Spent};
+use engine::session::Spent;
 use engine::{Registry, Result};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -20,7 +20,6 @@ pub struct Loaded {
     pub spec: engine::Spec,
     pub path: PathBuf,
     pub files: Files,
-    pub reads_column: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
 #[derive(FromPyObject)]
@@ -51,28 +50,22 @@ fn read_regular(path: &Path) -> io::Result<Arc<[u8]>> {
 impl Loaded {
     /// Goes to the disk for each file that is not yet among `files`.
     pub fn open(path: PathBuf, mut files: Files) -> Result<Self> {
-        let mut spec = engine::Spec::open_with(&Registry::builtin(), &path, |path| {
+        let spec = engine::Spec::open_with(&Registry::builtin(), &path, |path| {
             let read = || read_regular(path).map_err(|cause| cause.to_string());
             files.entry(path.into()).or_insert_with(read).clone().map_err(io::Error::other)
         })?;
-        Ok(Self { reads_column: Box::new(binding::read_columns(&mut spec)), spec, path, files })
+        Ok(Self { spec, path, files })
     }
 
     pub fn with(&self, Changes { data, log, consts, spent }: Changes) -> Result<engine::Spec> {
-        let mut copy = binding::copy(&self.spec);
+        let mut copy = self.spec.try_clone()?;
         if let Some((name, content, arrays)) = data {
             copy.replace_cases_with(&name, &*content)?;
-            if !arrays.is_empty() {
-                binding::attach(
-                    &mut copy,
-                    arrays.into_iter().map(|(line, key, array)| ((line, key), array.into())),
-                );
-            }
+            copy.lend_arrays(arrays.into_iter().map(|(line, key, array)| ((line, key), array.into())));
         }
         match log {
-            Some(Log::File(name, content)) => binding::lend_log(&mut copy, &name, lent(content))?,
-            Some(Log::Frame(columns, index)) => binding::lend_frame(
-                &mut copy,
+            Some(Log::File(name, content)) => copy.lend_log(&name, lent(content))?,
+            Some(Log::Frame(columns, index)) => copy.lend_frame(
                 columns.into_iter().map(Into::into).collect(),
                 index.map(Into::into),
             )?,
@@ -84,7 +77,7 @@ impl Loaded {
             bytes,
             is_cut,
         });
-        binding::charge(&mut copy, spent.collect());
+        copy.charge(spent.collect());
         Ok(copy)
     }
 }

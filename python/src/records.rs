@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use engine::session::{Event, Posterior, binding};
+use engine::session::{Answer, Event, Posterior, Reply};
 use pyo3::prelude::*;
 
 use crate::faults::{exception, warnings};
@@ -21,12 +21,15 @@ pub struct AnswerRecord {
 }
 
 impl AnswerRecord {
-    pub fn new(parcel: binding::Parcel) -> Self {
-        let binding::Parcel { case, name, status, text, line, solution, .. } = parcel;
-        let (error, warnings) = (parcel.error.map(exception), warnings(parcel.warnings));
-        let posterior = parcel.posterior.as_deref().map(PosteriorRecord::new);
-        Self { case, name, status, text, line, solution, error, warnings, posterior }
-    }
+pub fn new(answer: Answer) -> Self {
+let Answer { case, name, text, line, handle: solution, .. } = answer;
+let (status, error, warnings) = (answer.status.name(), answer.error.map(exception), warnings(answer.warnings));
+let posterior = match &answer.reply {
+Some(Reply::Probabilities(posterior)) => Some(PosteriorRecord::new(posterior)),
+_ => None,
+};
+Self { case, name, status, text, line, solution, error, warnings, posterior }
+}
 }
 
 /// Spares a long log the parsing of its JSON.
@@ -41,7 +44,7 @@ struct PosteriorRecord {
 
 impl PosteriorRecord {
     fn new(posterior: &Posterior) -> Self {
-        let (looks, states, mut cells) = (posterior.looks(), binding::states(posterior), Vec::new());
+        let (looks, states, mut cells) = (posterior.looks(), posterior.states(), Vec::new());
         let numbers: HashMap<&str, u32> = states.iter().map(String::as_str).zip(0..).collect();
         for look in 0..looks {
             for (state, probability) in posterior.at(look) {

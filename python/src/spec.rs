@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use engine::session::{Event, Pin, binding};
+use engine::session::{Event, Form, Pin};
 use engine::{Error, Options, Result};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -54,6 +54,12 @@ impl Spec {
         work: impl FnOnce(&engine::Spec, &Options) -> Result<T> + Send,
     ) -> PyResult<T> {
         wait_for(py, settings, |options| work(self.spec()?, options))
+    }
+
+/// Its text, and a warning for a limit and for anything else.
+fn document(&self, py: Python, settings: &Settings, form: Form) -> PyResult<(String, Vec<PyErr>)> {
+let made = self.call(py, settings, |spec, options| spec.document(form, options))?;
+Ok((made.text, warnings(made.limit.into_iter().chain(made.warnings).collect())))
     }
 }
 
@@ -105,19 +111,19 @@ impl Spec {
     }
 
     fn reads_column(&self, heading: &str) -> bool {
-        (self.loaded.reads_column)(heading)
+        self.loaded.spec.reads_column(heading)
     }
 
     fn idle_constants(&self) -> Vec<&str> {
-        self.spec().map(binding::idle_constants).unwrap_or_default()
+        self.spec().map(|spec| spec.idle_constants().collect()).unwrap_or_default()
     }
 
     fn solve(&self, py: Python, settings: Settings, is_traced: bool) -> Solved {
         let (mut answers, mut events) = (Vec::new(), Vec::new());
         let ended = self.call(py, &settings, |spec, options| {
             let mut hear = |case, event: &Event| events.push(EventRecord::new(case, event));
-            let take = |parcel| answers.push(AnswerRecord::new(parcel));
-            binding::solve(spec, options, is_traced.then_some(&mut hear), take)
+            let take = &mut |answer| answers.push(AnswerRecord::new(answer));
+            spec.solve_each(options, is_traced.then_some(&mut hear), take)
         });
         match ended {
             Ok(idle) => Solved { answers, events, idle: warnings(idle), failure: None },
@@ -153,21 +159,17 @@ impl Spec {
 
     fn picture(&self, py: Python, settings: Settings, solution: Option<&str>) -> PyResult<String> {
         self.call(py, &settings, |spec, options| match solution {
-            Some(solution) => binding::draw(spec, solution, options),
+            Some(solution) => spec.draw(solution, options),
             None => spec.picture(options),
         })
     }
 
     fn generate(&self, py: Python, settings: Settings) -> PyResult<(String, Vec<PyErr>)> {
-        let (text, idle) =
-            self.call(py, &settings, |spec, options| binding::generate(spec, settings.grade()?, options))?;
-        Ok((text, warnings(idle)))
+self.document(py, &settings, Form::Puzzle(settings.grade().map_err(exception)?))
     }
 
     fn report(&self, py: Python, settings: Settings, is_svg: bool) -> PyResult<(String, Vec<PyErr>)> {
-        let (text, doubts) =
-            self.call(py, &settings, |spec, options| binding::report(spec, is_svg, options))?;
-        Ok((text, warnings(doubts)))
+self.document(py, &settings, if is_svg { Form::Picture } else { Form::Page })
     }
 
     /// The number of cases, the warnings and the errors.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{mem, thread};
 
-use engine::session::{Cancel, Progress, Watcher, binding};
+use engine::session::{Cancel, Progress, Watcher, spawn_deep};
 use engine::{Options, Result};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -68,7 +68,7 @@ pub fn wait_for<T: Send>(
     attend(py, settings, &news, &cancel)?;
     let joined = thread::scope(|scope| {
         let (alive, mut ended) = mpsc::channel::<()>();
-        let worker = binding::spawn(scope, move || {
+        let worker = spawn_deep(scope, move || {
             let _until_return_or_panic = alive;
             work(&options)
         })?;

@@ -39,6 +39,11 @@ impl Posterior {
         self.rows.len()
     }
 
+    /// The states that some look lists, in the order of their values.
+    pub fn states(&self) -> &[String] {
+        &self.names.0
+    }
+
     /// The possible states at a look, with their probabilities. A large answer leaves out those below 10⁻¹⁰.
     pub fn at(&self, look: usize) -> impl Iterator<Item = (&str, f64)> {
         self.listed_at(look).iter().map(|&(state, probability)| (self.names.get(state), probability))

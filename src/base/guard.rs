@@ -30,19 +30,17 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// Leaves it to the error to tell of a guarded panic, unless a backtrace was asked for.
-pub(crate) fn silence_guarded_panics() {
-    let usual = panic::take_hook();
-    panic::set_hook(Box::new(move |info| {
-        PANIC_PLACE.set(info.location().map(|place| format!(" at {place}")).unwrap_or_default());
-        if !GUARDED.get() || std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
-            usual(info);
-        }
-    }));
+/// Records the place of a panic for its error. Tells whether [`guarded`] will catch it.
+pub(crate) fn note_panic(info: &panic::PanicHookInfo) -> bool {
+    PANIC_PLACE.set(info.location().map(|place| format!(" at {place}")).unwrap_or_default());
+    GUARDED.get()
 }
 
-/// Starts a thread with a deep stack.
-pub(crate) fn spawn_deep<'s, T: Send + 's>(
+/// Starts a thread whose stack is deep enough for any call of the engine. On other threads, each call starts one.
+///
+/// # Errors
+/// If the system refuses a thread.
+pub fn spawn_deep<'s, T: Send + 's>(
     scope: &'s Scope<'s, '_>,
     work: impl FnOnce() -> T + Send + 's,
 ) -> std::io::Result<ScopedJoinHandle<'s, T>> {

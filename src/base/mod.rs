@@ -18,11 +18,11 @@ pub(crate) mod text;
 
 pub use budget::{Budget, Cancel, Progress, Watcher};
 pub use error::{Error, Result};
+pub use meter::Meter;
 pub use params::Params;
 pub use random::Random;
 pub use set::StateSet;
 pub use text::printable;
 
 /// Bytes that a caller lends, so that they need no copy.
-#[doc(hidden)]
 pub type Buffer = std::sync::Arc<dyn AsRef<[u8]> + Send + Sync + std::panic::RefUnwindSafe>;

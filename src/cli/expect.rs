@@ -2,7 +2,7 @@
 
 use crate::base::error::Error;
 use crate::base::text::shortened;
-use crate::session::Printout;
+use crate::session::Collector;
 
 /// The plain text answers so far.
 #[derive(Default)]
@@ -13,11 +13,11 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn add(&mut self, printout: &Printout) {
-        for at in printout.failures.iter().map(|(_, length)| self.text.len() + length) {
+    pub fn add(&mut self, collected: &Collector) {
+        for at in collected.failures.iter().map(|(_, length)| self.text.len() + length) {
             self.holes = Some((self.holes.map_or(at, |(first, _)| first), at));
         }
-        self.text.push_str(&printout.plain);
+        self.text.push_str(&collected.plain);
     }
 
     /// The first difference. A missing answer is not a wrong one and has no known length, so only

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::args::Flatzinc;
 use super::console::{Console, Exit};
-use super::interrupt::{self, CANCEL};
+use super::interrupt::CANCEL;
 use crate::Registry;
 use crate::base::Result;
 use crate::session::{Follower, Options, Spec, Statistics, Tactics};
@@ -23,7 +23,6 @@ struct Printer<'a> {
 }
 
 pub fn solve(args: &Flatzinc, registry: &Registry, console: &mut Console) -> Result<()> {
-    interrupt::also_on_termination();
     let options = Options {
         time_limit: args.time_limit.filter(|&limit| limit > 0).map(Duration::from_millis),
         max_memory: args.max_memory,
@@ -40,7 +39,8 @@ pub fn solve(args: &Flatzinc, registry: &Registry, console: &mut Console) -> Res
     let (started, (ready_after, optimises, solutions, held, statistics)) =
         (Instant::now(), Default::default());
     let mut printer = Printer { args, console, started, ready_after, optimises, solutions, held, statistics };
-    let result = Spec::native(registry, "flatzinc", &args.file).and_then(|mut spec| {
+    let result = registry.minizinc_solver().and_then(|(problem, _)| {
+        let mut spec = Spec::native(registry, problem, &args.file)?;
         // MiniZinc reads the output by the names in this file.
         spec.is_alone = true;
         spec.stream(&options, tactics, &mut printer)

@@ -4,7 +4,7 @@ use super::args::{Generate, GradeName};
 use super::console::Console;
 use super::{files, setup};
 use crate::base::Result;
-use crate::session::{Commission, Generated, Options, Spec};
+use crate::session::{Commission, Document, Options, Spec};
 use crate::{Grade, Registry};
 
 pub fn generate(args: &Generate, registry: &Registry, console: &mut Console) -> Result<()> {
@@ -17,7 +17,7 @@ pub fn generate(args: &Generate, registry: &Registry, console: &mut Console) -> 
     let wanted = &Commission { seed, size, grade, cases: args.cases.map(Into::into), native };
     let options =
         &Options { case: args.case.map(Into::into), keep: args.keep.clone(), ..args.limits.options() };
-    let Generated { text, warnings, limit } = match &args.from {
+    let Document { text, warnings, limit } = match &args.from {
         None => registry.generate(args.problem.as_deref().unwrap_or_default(), wanted, options)?,
         Some(path) => {
             let mut spec = Spec::open(registry, path)?;

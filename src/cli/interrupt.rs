@@ -1,8 +1,10 @@
 //! Ctrl-C: the cases under way stop, every finished answer is printed, and the process dies by the signal.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::console;
 use crate::base::budget::Cancel;
@@ -12,35 +14,60 @@ const GRACE: Duration = Duration::from_millis(700);
 
 pub static CANCEL: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 
-/// The signal that came was a request to terminate.
-static IS_TERMINATED: AtomicBool = AtomicBool::new(false);
+/// The first signal that came.
+static SIGNAL: AtomicI32 = AtomicI32::new(SIGINT);
 
-/// Handles Ctrl-C, unless it is ignored, as in a background job, or the program has its own handler.
-pub fn listen() {
-    let mut first = None::<Instant>;
-    let _ = ctrlc::try_set_handler(move || match first {
+/// Handles Ctrl-C and, if `also_termination`, SIGTERM. MiniZinc and competition scripts end a solver with either.
+pub fn listen(also_termination: bool) {
+    let wanted = [is_unclaimed().then_some(SIGINT), also_termination.then_some(SIGTERM)];
+    let Ok(mut signals) = arrivals(Vec::from_iter(wanted.into_iter().flatten())) else { return };
+    let _ = std::thread::Builder::new().spawn(move || {
+        let (Some(first), since) = (signals.next(), Instant::now()) else { return };
+        SIGNAL.store(first, SeqCst);
+        CANCEL.cancel();
+        let _ = std::thread::Builder::new().spawn(die_once_silent);
         // `timeout` sends each signal twice, to the process and to its group.
-        Some(first) if first.elapsed() < GRACE => {}
-        Some(_) => die(),
-        None => {
-            first = Some(Instant::now());
-            CANCEL.cancel();
-            let _ = std::thread::Builder::new().spawn(die_once_silent);
+        if signals.any(|signal| signal == SIGINT && since.elapsed() >= GRACE) {
+            die();
         }
     });
 }
 
-/// Treats SIGTERM like Ctrl-C. MiniZinc and competition scripts end a solver with either.
-pub fn also_on_termination() {
-    #[cfg(unix)]
-    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
-        let _ = std::thread::Builder::new().spawn(move || {
-            signals.forever().next();
-            IS_TERMINATED.store(true, SeqCst);
-            CANCEL.cancel();
-            die_once_silent();
-        });
+/// False if Ctrl-C is ignored, as in a background job, or the program has a handler of its own.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_unclaimed() -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only writes the current one there.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGINT, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_DFL
     }
+}
+
+#[cfg(not(unix))]
+fn is_unclaimed() -> bool {
+    true
+}
+
+/// The signals as they come.
+#[cfg(unix)]
+fn arrivals(wanted: Vec<i32>) -> std::io::Result<impl Iterator<Item = i32>> {
+    let mut signals = signal_hook::iterator::Signals::new(wanted)?;
+    Ok(std::iter::from_fn(move || signals.forever().next()))
+}
+
+/// Other systems have no pipe for signals, so a flag is polled.
+#[cfg(not(unix))]
+fn arrivals(wanted: Vec<i32>) -> std::io::Result<impl Iterator<Item = i32>> {
+    let flag = std::sync::Arc::<std::sync::atomic::AtomicUsize>::default();
+    for signal in wanted {
+        signal_hook::flag::register_usize(signal, flag.clone(), signal as usize)?;
+    }
+    let poll = move || {
+        std::thread::sleep(GRACE / 20);
+        flag.swap(0, SeqCst) as i32
+    };
+    Ok(std::iter::repeat_with(poll).filter(|&signal| signal != 0))
 }
 
 /// A write holds the lock on standard output, so this waits for a slow reader and never cuts a line.
@@ -58,14 +85,6 @@ fn die_once_silent() {
 /// A shell ends its loop or script only if the command died by the signal. It shows that as 130.
 pub fn die() -> ! {
     console::clear_progress();
-    #[cfg(unix)]
-    {
-        use signal_hook::consts::{SIGINT, SIGTERM};
-        let _ = signal_hook::low_level::emulate_default_handler(if IS_TERMINATED.load(SeqCst) {
-            SIGTERM
-        } else {
-            SIGINT
-        });
-    }
+    let _ = cfg!(unix).then(|| signal_hook::low_level::emulate_default_handler(SIGNAL.load(SeqCst)));
     std::process::exit(130)
 }

@@ -2,21 +2,20 @@
 
 use std::path::Path;
 
-use include_dir::{Dir, include_dir};
 use serde_json::json;
 
 use super::console::Console;
 use super::files;
+use crate::Registry;
 use crate::base::text::printable;
 use crate::base::{Error, Result};
 
-static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems/flatzinc/library");
-
-pub fn install(folder: &Path, console: &mut Console) -> Result<()> {
+pub fn install(folder: &Path, registry: &Registry, console: &mut Console) -> Result<()> {
+    let (_, contents) = registry.minizinc_solver()?;
     let library = folder.join("engine");
     std::fs::create_dir_all(&library).map_err(|cause| Error::io("write", library.display(), &cause))?;
-    for file in LIBRARY.files() {
-        files::replace(&library.join(file.path()), file.contents_utf8().unwrap_or_default())?;
+    for (name, text) in contents() {
+        files::replace(&library.join(name), text)?;
     }
     let program = std::env::current_exe().map_err(|cause| Error::io("find", "this program", &cause))?;
     let configuration = json!({

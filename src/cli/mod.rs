@@ -27,9 +27,13 @@ use log::LevelFilter;
 
 use crate::Registry;
 use crate::base::error::Result;
-use crate::base::guard::{on_deep_stack, silence_guarded_panics};
+use crate::base::guard::{note_panic, on_deep_stack};
 use args::{Cli, Command};
 use console::Console;
+
+#[cfg(feature = "meter")]
+#[global_allocator]
+static METER: crate::Meter = crate::Meter;
 
 /// Runs the whole command line with these problems, and gives the process's exit code.
 ///
@@ -46,7 +50,7 @@ pub fn main(registry: Result<Registry>) -> ExitCode {
     let cli = Cli::parse();
     start_logging(cli.verbose);
     silence_guarded_panics();
-    interrupt::listen();
+    interrupt::listen(matches!(cli.command, Command::Flatzinc(_)));
     let exit = on_deep_stack(|| {
         let mut console = Console::default();
         if cli.verbose > 0 && !matches!(cli.command, Command::Solve(_) | Command::Flatzinc(_)) {
@@ -76,13 +80,23 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
         Command::Generate(args) => generate::generate(args, registry, console),
         Command::New(args) => new::new(args, console),
         Command::Flatzinc(args) => flatzinc::solve(args, registry, console),
-        Command::Minizinc { dir } => minizinc::install(dir, console),
+        Command::Minizinc { dir } => minizinc::install(dir, registry, console),
         Command::List => console.print(&registry.list()),
         Command::Describe { problem } => console.print(&registry.describe(problem)?),
         Command::Examples { dir } => catalog::examples(dir.as_deref(), console),
         Command::Params => console.print(&catalog::params()),
         Command::Completions { shell } => console.print(&catalog::completions(*shell)),
     }
+}
+
+/// Leaves it to the error to tell of a panic that the engine catches, unless a backtrace was asked for.
+fn silence_guarded_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
+        if !note_panic(info) || std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
+            usual(info);
+        }
+    }));
 }
 
 fn start_logging(verbose: u8) {

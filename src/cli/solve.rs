@@ -10,7 +10,7 @@ use super::trace::Tracer;
 use super::{files, setup};
 use crate::base::text::printable;
 use crate::base::{Error, Result};
-use crate::session::{Format, Forms, Options, Printout, Spec, Usage};
+use crate::session::{Collector, Format, Forms, Options, Spec, Usage};
 use crate::{Registry, Strategy, Style};
 
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
@@ -54,18 +54,18 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         let (expected, mut transcript) =
             (spec.expected().filter(|_| asks_as_written(options)), Transcript::default());
         let forms = Forms { format, plain: expected.is_some() };
-        spec.print(
+        spec.collect(
             (options, forms),
             usage,
             tracer.as_mut().map(|it| it as _),
-            &mut |mut printout: Printout| {
+            &mut |mut collected: Collector| {
                 if format == Format::Csv {
-                    printout.join_tables(&mut header);
+                    collected.join_tables(&mut header);
                 }
-                console.print(&printout.text)?;
-                printout.warnings.iter().for_each(|warning| console.warn_of_case(warning));
-                printout.failures.iter().for_each(|(error, _)| console.report_case(error));
-                transcript.add(&printout);
+                console.print(&collected.text)?;
+                collected.warnings.iter().for_each(|warning| console.warn_of_case(warning));
+                collected.failures.iter().for_each(|(error, _)| console.report_case(error));
+                transcript.add(&collected);
                 Ok(())
             },
         )?;

@@ -19,14 +19,12 @@ mod tape;
 mod tidy;
 mod whole;
 
-pub(crate) use crate::lang::PackedArray;
 pub use clock::LogClock;
 pub(crate) use data::Attached;
 pub use data::Data;
 pub(crate) use decode::Decoder;
 pub(crate) use file::{open, open_regular};
 pub(crate) use log::LogFiles;
-#[doc(hidden)]
 pub use log::{Chunk, FrameColumn};
 pub use log::{Column, Log, Logs, Quantity};
 pub(crate) use position::Position;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::checks::{Bounds, Claim};
 use super::figure::Figure;
 use super::generator::{Draft, Generator};
-use super::problem::Problem;
+use super::problem::{Library, Problem};
 use super::views::{Look, Solution, Style, Verdict};
 use crate::answer::ask::Ask;
 use crate::answer::solver::Model;
@@ -26,6 +26,7 @@ pub(crate) trait Plugin: Send + Sync {
     fn framing(&self) -> Framing;
     fn extensions(&self) -> Vec<&'static str>;
     fn is_spaced(&self) -> bool;
+    fn minizinc_library(&self) -> Option<Library>;
     fn load(&self, source: &SpecText) -> Result<(Header, Box<dyn Loaded>)>;
     fn generate(&self, generator: &mut Generator) -> Result<Vec<Draft>>;
 }
@@ -136,6 +137,10 @@ impl<P: Problem> Plugin for Typed<P> {
         P::SPACED
     }
 
+    fn minizinc_library(&self) -> Option<Library> {
+        P::MINIZINC_LIBRARY
+    }
+
     fn load(&self, source: &SpecText) -> Result<(Header, Box<dyn Loaded>)> {
         let Document { rules, cases, input, ask, expect, .. } = source.parse()?;
         let header = Header { listed: cases.as_ref().map(Vec::len), input, ask, expect };
@@ -159,7 +164,7 @@ impl<P: Problem> Loaded for Instance<P> {
         self.problem.define(name, expression)?;
         let mut known = BTreeSet::new();
         for entry in &self.listed {
-            let Some(constants) = self.problem.constants(&entry.case) else { return Ok(()) };
+            let Some(constants) = self.problem.inspect().constants(&entry.case) else { return Ok(()) };
             known.extend(constants);
         }
         if !has_listed_cases || self.listed.is_empty() || known.contains(name) {
@@ -177,7 +182,7 @@ impl<P: Problem> Loaded for Instance<P> {
     }
 
     fn named_logs(&self) -> Vec<&str> {
-        self.listed.iter().filter_map(|entry| self.problem.log_of(&entry.case)).collect()
+        self.listed.iter().filter_map(|entry| self.problem.inspect().log_of(&entry.case)).collect()
     }
 
     fn list_blank_case(&mut self) -> bool {
@@ -185,7 +190,7 @@ impl<P: Problem> Loaded for Instance<P> {
     }
 
     fn derive(&self, generator: &mut Generator) -> Result<Draft> {
-        self.problem.derive(None, generator)
+        self.problem.puzzles().derive(None, generator)
     }
 
     fn batch(&self) -> Box<dyn Batch + '_> {
@@ -272,19 +277,19 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
     }
 
     fn log(&self) -> Option<&str> {
-        self.problem.log_of(self.case())
+        self.problem.inspect().log_of(self.case())
     }
 
     fn has_constants(&self) -> bool {
-        self.problem.constants(self.case()).is_some()
+        self.problem.inspect().constants(self.case()).is_some()
     }
 
     fn lacks_constant(&self, name: &str) -> bool {
-        self.problem.constants(self.case()).is_some_and(|known| !known.contains(&name))
+        self.problem.inspect().constants(self.case()).is_some_and(|known| !known.contains(&name))
     }
 
     fn warnings(&self) -> Vec<Error> {
-        self.problem.case_warnings(self.case())
+        self.problem.inspect().case_warnings(self.case())
     }
 
     fn show(&self, solution: Solution, style: Style) -> String {
@@ -292,7 +297,7 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
     }
 
     fn reread(&self, shown: &str) -> Option<Vec<String>> {
-        self.problem.reread(self.case(), shown)
+        self.problem.puzzles().reread(self.case(), shown)
     }
 
     fn witness(&self, solution: Solution) -> Value {
@@ -304,7 +309,7 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
     }
 
     fn question(&self) -> Option<String> {
-        self.problem.question(self.case())
+        self.problem.inspect().question(self.case())
     }
 
     fn write_verdict(&self, verdict: Verdict, out: &mut String) {
@@ -320,7 +325,7 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
     }
 
     fn candidate_grid(&self, looks: &[Look]) -> Option<String> {
-        self.problem.candidate_grid(self.case(), looks)
+        self.problem.puzzles().candidate_grid(self.case(), looks)
     }
 
     fn picture(&self, solution: Option<Solution>) -> Vec<Figure> {
@@ -328,7 +333,7 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
     }
 
     fn derive(&self, generator: &mut Generator) -> Result<Draft> {
-        self.problem.derive(Some(self.case()), generator)
+        self.problem.puzzles().derive(Some(self.case()), generator)
     }
 
     fn draw(&self, solution: Option<Solution>) -> Vec<Figure> {

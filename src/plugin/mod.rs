@@ -16,7 +16,7 @@ pub use checks::{Bounds, Claim};
 pub(crate) use erased::{AnyCase, Batch, Label, Loaded, NativePlace, Plugin};
 pub use figure::{Anchor, Figure};
 pub use generator::{Draft, Generator};
-pub use problem::Problem;
+pub use problem::{Inspect, Library, Problem, Puzzles};
 pub use registry::Registry;
 pub use trial::Trial;
 pub use value_grid::ValueGrid;

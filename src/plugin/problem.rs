@@ -12,10 +12,13 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::input::{Framing, Input, Logs};
 
+/// Lists some files by their names and their texts.
+pub type Library = fn() -> Vec<(&'static str, &'static str)>;
+
 /// A kind of problem. It parses, models, names and draws; the engine does the solving.
 ///
 /// Only [`new`](Self::new) and [`model`](Self::model) are required. With them alone a plugin has
-/// the questions of its [`Model`], traces, `why` and reports.
+/// the questions of its [`Model`], traces, `why` and reports. The rarer hooks are in [`Inspect`] and [`Puzzles`].
 pub trait Problem: Sized + Send + Sync + 'static {
     /// What a spec's `problem` field says, in lower case.
     const NAME: &'static str;
@@ -35,6 +38,10 @@ pub trait Problem: Sized + Send + Sync + 'static {
 
     /// Further endings that mean the same.
     const OTHER_EXTENSIONS: &'static [&'static str] = &[];
+
+    /// Makes it the problem that `engine flatzinc` solves, and lists the name and the text of each file that
+    /// `engine minizinc` installs as its library.
+    const MINIZINC_LIBRARY: Option<Library> = None;
 
     /// Whether a blank line separates two text answers.
     const SPACED: bool = false;
@@ -77,19 +84,8 @@ pub trait Problem: Sized + Send + Sync + 'static {
         Err(Error::new(format_args!("`{}` has no constants", Self::NAME)))
     }
 
-    /// The constants that [`define`](Self::define) overrides in this case, if the problem knows. With
-    /// them, the engine refuses a `--const` that no case has.
-    fn constants<'a>(&'a self, _case: &'a Self::Case) -> Option<Vec<&'a str>> {
-        None
-    }
-
     /// If its cases read logs, where from. The engine tells that of the spec's folder, and of `--log`.
     fn logs(&mut self) -> Option<&mut Logs> {
-        None
-    }
-
-    /// The log that a case names, which the engine then takes care not to write over.
-    fn log_of<'a>(&'a self, _case: &'a Self::Case) -> Option<&'a str> {
         None
     }
 
@@ -110,22 +106,9 @@ pub trait Problem: Sized + Send + Sync + 'static {
         Ok(Vec::new())
     }
 
-    /// What is legal in one case but probably a mistake, for `engine check`. Unlike
-    /// [`warnings`](Self::warnings), this also sees native cases. [`Error::within`] starts at the case.
-    fn case_warnings(&self, _case: &Self::Case) -> Vec<Error> {
-        Vec::new()
-    }
-
     /// One solution as text, without a final newline. Pass users' text through [`printable`](crate::printable).
     fn show(&self, _case: &Self::Case, solution: Solution, _style: Style) -> String {
         solution.to_string()
-    }
-
-    /// The name of each step's value in a text that [`show`](Self::show) made. With them, an `expect` may
-    /// show another valid solution than the one found. By default they are looked for in the text, in
-    /// order, which works unless it holds something else that looks like them.
-    fn reread(&self, _case: &Self::Case, _shown: &str) -> Option<Vec<String>> {
-        None
     }
 
     /// One solution as a JSON object.
@@ -140,11 +123,6 @@ pub trait Problem: Sized + Send + Sync + 'static {
     /// With the rule that the witness breaks.
     fn verify(&self, case: &Self::Case, claim: &Claim) -> Result<()> {
         claim.check(|| self.model(case, claim.budget()))
-    }
-
-    /// The problem's own question in words, such as `is there a roster?`, for `--format pretty`.
-    fn question(&self, _case: &Self::Case) -> Option<String> {
-        None
     }
 
     /// Appends the text answer to the problem's own question, with a final newline.
@@ -176,11 +154,6 @@ pub trait Problem: Sized + Send + Sync + 'static {
         out.push('\n');
     }
 
-    /// The candidates of all steps as a grid, without a final newline, for `engine solve --grid`.
-    fn candidate_grid(&self, _case: &Self::Case, _looks: &[Look]) -> Option<String> {
-        None
-    }
-
     /// The puzzle as it is printed, for `engine report -o FILE.svg` and for the page that steps through its
     /// explanation. What only a solver sees goes under [`Figure::when`] or [`Figure::replay`], or else, if there
     /// is a `solution`, under [`Figure::when_solved`].
@@ -203,14 +176,68 @@ pub trait Problem: Sized + Send + Sync + 'static {
         ))
     }
 
+    /// `self`, if it implements [`Inspect`].
+    fn inspect(&self) -> &dyn Inspect<Self::Case> {
+        &()
+    }
+
+    /// `self`, if it implements [`Puzzles`].
+    fn puzzles(&self) -> &dyn Puzzles<Self::Case> {
+        &()
+    }
+}
+
+/// What a [`Problem`] can tell of a case without solving it.
+pub trait Inspect<Case> {
+    /// The problem's own question in words, such as `is there a roster?`, for `--format pretty`.
+    fn question(&self, _case: &Case) -> Option<String> {
+        None
+    }
+
+    /// The constants that [`Problem::define`] overrides in this case, if the problem knows. With
+    /// them, the engine refuses a `--const` that no case has.
+    fn constants<'a>(&'a self, _case: &'a Case) -> Option<Vec<&'a str>> {
+        None
+    }
+
+    /// The log that a case names, which the engine then takes care not to write over.
+    fn log_of<'a>(&'a self, _case: &'a Case) -> Option<&'a str> {
+        None
+    }
+
+    /// What is legal in one case but probably a mistake, for `engine check`. Unlike
+    /// [`Problem::warnings`], this also sees native cases. [`Error::within`] starts at the case.
+    fn case_warnings(&self, _case: &Case) -> Vec<Error> {
+        Vec::new()
+    }
+}
+
+impl<Case> Inspect<Case> for () {}
+
+/// What a [`Problem`] adds if its cases are puzzles: grids to read back, to mark with candidates, and to make anew.
+pub trait Puzzles<Case> {
+    /// The name of each step's value in a text that [`Problem::show`] made. With them, an `expect` may
+    /// show another valid solution than the one found. By default they are looked for in the text, in
+    /// order, which works unless it holds something else that looks like them.
+    fn reread(&self, _case: &Case, _shown: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The candidates of all steps as a grid, without a final newline, for `engine solve --grid`.
+    fn candidate_grid(&self, _case: &Case, _looks: &[Look]) -> Option<String> {
+        None
+    }
+
     /// Makes a new puzzle under a spec's own rules, for `engine generate --from`. `case` is one to start from:
     /// the one that the user has chosen or, in a spec without rules, the first. See [`Generator::puzzle`].
     ///
     /// # Errors
     /// If there is nothing to make a puzzle of, or a limit is reached.
-    fn derive(&self, _case: Option<&Self::Case>, _generator: &mut Generator) -> Result<Draft> {
-        Err(Error::new(format_args!("`{}` makes no puzzles from a spec", Self::NAME)).help(
+    fn derive(&self, _case: Option<&Case>, _generator: &mut Generator) -> Result<Draft> {
+        Err(Error::new("this problem makes no puzzles from a spec").help(
             "--from takes a `constraints` spec with `clues`, a nonogram, or a plugin that has `derive`",
         ))
     }
 }
+
+impl<Case> Puzzles<Case> for () {}

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::erased::{Plugin, Typed};
-use super::problem::Problem;
+use super::problem::{Library, Problem};
 use crate::base::error::{Error, Result};
 use crate::base::text::shortened;
 
@@ -41,6 +41,12 @@ impl Registry {
     pub(crate) fn problem_of(&self, path: &Path) -> Option<&'static str> {
         let is_its = |own: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(own));
         self.plugins().find(|plugin| plugin.extensions().into_iter().any(is_its)).map(|plugin| plugin.name())
+    }
+
+    /// The problem that answers to MiniZinc, and its library.
+    pub(crate) fn minizinc_solver(&self) -> Result<(&'static str, Library)> {
+        let found = self.plugins().find_map(|plugin| Some((plugin.name(), plugin.minizinc_library()?)));
+        found.ok_or_else(|| Error::new("none of this program's problems reads FlatZinc"))
     }
 
     fn named(&self, name: &str) -> Option<&Arc<dyn Plugin>> {

@@ -18,21 +18,36 @@
 //! assert_eq!((ranked[0].cost, ranked[1].cost), (28, 30));
 //! # Ok::<(), engine::Error>(())
 //! ```
+//!
+//! # Bindings
+//!
+//! The Python package is a thin layer over this module, and a binding for another language needs no more.
+//!
+//! | to | use |
+//! |---|---|
+//! | do without a disk | [`Spec::open_with`], [`Spec::replace_cases_with`], [`decode`] |
+//! | load once, and vary each call | [`Spec::try_clone`], and then [`Spec::define`] or new data |
+//! | pass large data without a copy | [`Spec::lend_log`], [`Spec::lend_frame`], [`Spec::lend_arrays`], [`Spec::charge`] |
+//! | get answers as they come, with their JSON as text | [`Spec::solve_each`], [`Options::lean`] |
+//! | draw | [`Spec::document`], [`Spec::draw`] |
+//! | stay responsive | [`spawn_deep`], [`Cancel`], [`Watcher`] |
 
-#[doc(hidden)]
-pub mod binding;
 mod load;
 mod render;
 mod run;
 mod verify;
 
 pub use crate::answer::{Event, Grade, History, Pin, Posterior, Request, Run, Suspect};
-pub use crate::base::{Cancel, Progress, Watcher};
-pub use load::spec::Spec;
-pub use render::reply::{Answer, Candidates, Costed, Reply, Status, Witness};
+pub use crate::base::guard::spawn_deep;
+pub use crate::base::{Buffer, Cancel, Progress, Watcher};
+pub use load::filled::decode;
+pub use load::spec::{Spec, Spent};
+pub use render::reply::{Answer, Candidates, Costed, Document, Reply, Status, Witness};
 pub use run::check::Review;
+pub use run::document::Form;
 pub use run::explain::{Deduction, Removal, Walkthrough};
 pub use run::options::Options;
+pub use run::solve::Hearer;
 pub use run::why::{Cause, Reason};
 pub use verify::stored::Verification;
 
@@ -43,8 +58,8 @@ pub(crate) use crate::input::open;
 pub(crate) use crate::input::reread;
 pub(crate) use crate::plugin::Label;
 pub(crate) use load::filled::read as read_entries;
-pub(crate) use render::printout::{Format, Forms, Printout};
+pub(crate) use render::collector::{Collector, Format, Forms};
 pub(crate) use run::batch::Audience;
-pub(crate) use run::generate::{Commission, Generated};
+pub(crate) use run::generate::Commission;
 pub(crate) use run::job::{MOST_RANKS, Usage};
 pub(crate) use run::stream::Follower;

@@ -67,7 +67,7 @@ impl Hmm for RunGraph<'_> {
     }
 
     fn contrast(&mut self, look: usize, node: u32, budget: &Budget) -> Result<Contrast> {
-        self.explorer.space.contrast(look, self.explorer.states.get(node), budget)
+        self.explorer.space.commentary().contrast(look, self.explorer.states.get(node), budget)
     }
 
     fn solution(&mut self, _: &[u32], path: Trajectory, budget: &Budget) -> Result<Assignment> {

@@ -1,13 +1,9 @@
 //! The trait by which a plugin states a space.
 
-use std::ops::RangeInclusive;
-
-use super::guides::{Guides, Promise};
-use super::pattern::Pattern;
+use super::commentary::Commentary;
+use super::guides::Guides;
+use super::scoring::Scoring;
 use super::states::{Met, States, append};
-use crate::answer::ask::Ask;
-use crate::answer::chances::Contrast;
-use crate::answer::logbook::Series;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::growth::make_room;
@@ -19,6 +15,9 @@ use crate::sweep::semiring::Tropical;
 /// A state is a fixed number of words. Two states are the same if their words are, and answers list
 /// states in the order of their words. A *run* is a start state, a sequence of moves and the length
 /// of each gap; it ends in a goal.
+///
+/// Four methods are required. Costs and goals, a timeline, chances and promises each add a few, and the rest is
+/// in [`Scoring`], [`Shortcuts`] and [`Commentary`].
 ///
 /// Each method must give the same answer whenever it is asked. Its errors end the case.
 ///
@@ -60,23 +59,6 @@ pub trait Space {
     /// If the problem is at fault, or a limit is reached.
     fn starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()>;
 
-    /// Lists the start states, but may leave out any that do not fit the first look. Solving uses this
-    /// if the timeline opens with that look; `engine why` does not.
-    ///
-    /// # Errors
-    /// If the problem is at fault, or a limit is reached.
-    fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.starts(found, budget)
-    }
-
-    /// Lists the start states, but may leave out any that have another name. `engine verify` uses this.
-    ///
-    /// # Errors
-    /// If the problem is at fault, or a limit is reached.
-    fn starts_named(&mut self, _name: &str, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.starts(found, budget)
-    }
-
     /// Lists where each available move leads. Two moves to one state make two runs.
     ///
     /// # Errors
@@ -103,14 +85,6 @@ pub trait Space {
             .help("its plugin needs `Space::parse`"))
     }
 
-    /// Reads the name of a state, or of part of one. By default it must be a whole state.
-    ///
-    /// # Errors
-    /// If it names neither.
-    fn parse_part(&self, name: &str) -> Result<Pattern> {
-        Ok(Pattern::new(self.parse(name)?, vec![u64::MAX; self.words()]))
-    }
-
     /// Whether a run may end in this state.
     ///
     /// # Errors
@@ -119,23 +93,12 @@ pub trait Space {
         Ok(true)
     }
 
-    /// Bounds on the cost of any move. Without a timeline, a search stops at the first goal only if
-    /// no cost can be negative, and is fastest if all are equal.
-    fn costs(&self) -> RangeInclusive<i64> {
-        i64::MIN..=i64::MAX
-    }
-
-    /// What it costs to end a run in this goal. It must lie within [`end_costs`](Self::end_costs).
+    /// What it costs to end a run in this goal. It must lie within [`Scoring::end_costs`].
     ///
     /// # Errors
     /// If the problem is at fault, or a limit is reached.
     fn end_cost(&mut self, _state: &[u64], _budget: &Budget) -> Result<i64> {
         Ok(0)
-    }
-
-    /// Bounds on any [`end_cost`](Self::end_cost).
-    fn end_costs(&self) -> RangeInclusive<i64> {
-        0..=0
     }
 
     /// What a search for the best run may rely on.
@@ -150,20 +113,6 @@ pub trait Space {
     /// If the problem is at fault, or a limit is reached. A fault in a goal only means that there is no bound.
     fn bound(&mut self, _index: usize, _state: &[u64], _budget: &Budget) -> Result<i64> {
         Err(Error::new("this problem promises a bound, but has none"))
-    }
-
-    /// Lists some of the [`moves`](Self::moves), with one of which a best run from this state begins.
-    /// It is used if [`Guides::has_forced_moves`].
-    ///
-    /// # Errors
-    /// If the problem is at fault, or a limit is reached.
-    fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.moves(state, found, budget)
-    }
-
-    /// Points a warning of `engine check` at the place where a promise is made.
-    fn blame(&self, _promise: Promise, warning: Error) -> Error {
-        warning
     }
 
     /// The same space for another thread. With it, a search for the best run can use the spare cores.
@@ -182,16 +131,6 @@ pub trait Space {
     /// If the problem is at fault, or a limit is reached.
     fn fits(&mut self, _look: usize, _state: &[u64], _budget: &Budget) -> Result<bool> {
         Ok(true)
-    }
-
-    /// What a look saw, for a trace, such as `the lamp is lit`.
-    fn sight(&self, _look: usize) -> Option<String> {
-        None
-    }
-
-    /// What the look has against a state that does not fit it, such as `the lamp is dark`.
-    fn objection(&self, _look: usize, _state: &[u64]) -> Option<String> {
-        None
     }
 
     /// Whether it [weighs](Successors::weigh) its starts or moves, or [its looks](Self::weigh). Then `Sample`
@@ -214,73 +153,68 @@ pub trait Space {
         Ok(())
     }
 
-    /// For a suspect look: what it saw, beside what this state would have shown.
+    /// What costs there can be, and how runs are counted.
+    fn scoring(&self) -> Scoring {
+        Scoring::default()
+    }
+
+    /// `Some(self)`, if it implements [`Shortcuts`].
+    fn shortcuts(&mut self) -> Option<&mut dyn Shortcuts> {
+        None
+    }
+
+    /// `self`, if it implements [`Commentary`].
+    fn commentary(&self) -> &dyn Commentary {
+        &()
+    }
+}
+
+/// Ways in which a [`Space`] can list fewer states, where the engine needs only some.
+pub trait Shortcuts: Space {
+    /// Lists the start states, but may leave out any that do not fit the first look. Solving uses this
+    /// if the timeline opens with that look; `engine why` does not.
     ///
     /// # Errors
-    /// If a limit is reached.
-    fn contrast(&mut self, _look: usize, _state: &[u64], _budget: &Budget) -> Result<Contrast> {
-        Ok(Contrast::default())
+    /// If the problem is at fault, or a limit is reached.
+    fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.starts(found, budget)
     }
 
-    /// What is doubtful about the case as it was read. `engine solve` and `engine check` warn of it.
-    fn doubts(&self) -> Vec<Error> {
-        Vec::new()
-    }
-
-    /// When a look was taken, as users wrote it.
-    fn time(&self, _look: usize) -> Option<&str> {
-        None
-    }
-
-    /// How many seconds a move takes, if the looks have times. A report tells the length of a gap by it.
-    fn move_seconds(&self) -> Option<f64> {
-        None
-    }
-
-    /// What the looks read, for the chart of a report.
-    fn readings(&self) -> Vec<Series> {
-        Vec::new()
-    }
-
-    /// If there is no start state: the names of some conditions that no state meets together, none of
-    /// which can be dropped. `engine why` cites them.
+    /// Lists the start states, but may leave out any that have another name. `engine verify` uses this.
     ///
     /// # Errors
-    /// If a limit is reached.
-    fn clashing_conditions(&mut self, _budget: &Budget) -> Result<Option<Vec<String>>> {
-        Ok(None)
+    /// If the problem is at fault, or a limit is reached.
+    fn starts_named(&mut self, _name: &str, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.starts(found, budget)
     }
 
-    /// The number modulo which runs are counted.
-    fn modulo(&self) -> Option<u64> {
-        None
-    }
-
-    /// `Minimize` or `Maximize`, if `Count` is to count only the runs that are best for that question.
-    fn counts_best(&self) -> Option<Ask> {
-        None
-    }
-
-    /// Makes the moves of each reachable state once, nearest first, until the space has seen `enough`.
-    /// Tells whether that was all of them. A plugin can use this to find moves that are never made.
+    /// Lists some of the [`moves`](Space::moves), with one of which a best run from this state begins.
+    /// It is used if [`Guides::has_forced_moves`].
     ///
     /// # Errors
-    /// Those of [`starts`](Self::starts) and [`moves`](Self::moves).
-    fn explore(&mut self, mut enough: impl FnMut(&Self) -> bool, budget: &Budget) -> Result<bool>
-    where
-        Self: Sized,
-    {
-        let (mut states, mut found) = (States::new(self.words()), Successors::new(self.words()));
-        self.starts(&mut found, budget)?;
-        for node in 0.. {
-            found.iter().try_for_each(|(state, _)| states.intern(state, budget).map(drop))?;
-            if node == states.len() || enough(self) {
-                return Ok(node == states.len());
-            }
-            self.moves(states.get(node as u32), found.cleared(), budget)?;
+    /// If the problem is at fault, or a limit is reached.
+    fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.moves(state, found, budget)
+    }
+}
+
+/// Makes the moves of each reachable state once, breadth first, until the space has seen `enough`. Tells whether that
+/// was all of them.
+pub(crate) fn explore<S: Space>(
+    space: &mut S,
+    mut enough: impl FnMut(&S) -> bool,
+    budget: &Budget,
+) -> Result<bool> {
+    let (mut states, mut found) = (States::new(space.words()), Successors::new(space.words()));
+    space.starts(&mut found, budget)?;
+    for node in 0.. {
+        found.iter().try_for_each(|(state, _)| states.intern(state, budget).map(drop))?;
+        if node == states.len() || enough(space) {
+            return Ok(node == states.len());
         }
-        Ok(false)
+        space.moves(states.get(node as u32), found.cleared(), budget)?;
     }
+    Ok(false)
 }
 
 /// The value of ending a run in this goal.
@@ -292,7 +226,7 @@ pub(super) fn end_value(
     budget: &Budget,
 ) -> Result<i128> {
     match space.end_cost(state, budget)? {
-        cost if space.end_costs().contains(&cost) => Ok(order.value(cost)),
+        cost if space.scoring().end_costs.contains(&cost) => Ok(order.value(cost)),
         cost => Err(Error::new(format_args!("the end cost {cost} is outside the problem's `end_costs`"))),
     }
 }
@@ -362,7 +296,10 @@ impl Successors {
         budget: &Budget,
     ) -> Result<()> {
         match space.timeline() {
-            Some([Moment::Look, ..]) => space.observed_starts(self, budget),
+            Some([Moment::Look, ..]) => match space.shortcuts() {
+                Some(shortcuts) => shortcuts.observed_starts(self, budget),
+                None => space.starts(self, budget),
+            },
             _ => space.starts(self, budget),
         }
     }
@@ -375,7 +312,10 @@ impl Successors {
         is_guided: bool,
         budget: &Budget,
     ) -> Result<()> {
-        if is_guided { space.worthwhile_moves(state, self, budget) } else { space.moves(state, self, budget) }
+        match is_guided.then(|| space.shortcuts()).flatten() {
+            Some(shortcuts) => shortcuts.worthwhile_moves(state, self, budget),
+            None => space.moves(state, self, budget),
+        }
     }
 
     /// How many have been added.

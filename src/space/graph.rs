@@ -209,7 +209,7 @@ impl Looks for RunGraph<'_> {
     }
 
     fn objection(&self, look: usize, state: usize) -> Option<String> {
-        self.explorer.space.objection(look, self.explorer.states.get(state as u32))
+        self.explorer.space.commentary().objection(look, self.explorer.states.get(state as u32))
     }
 
     fn marked_name(&self) -> String {
@@ -235,11 +235,11 @@ impl Names for RunGraph<'_> {
     }
 
     fn time(&self, step: usize) -> Option<&str> {
-        self.explorer.space.time(step)
+        self.explorer.space.commentary().time(step)
     }
 
     fn sight(&self, step: usize) -> Option<String> {
-        self.explorer.space.sight(step).filter(|_| self.schedule.has_looks)
+        self.explorer.space.commentary().sight(step).filter(|_| self.schedule.has_looks)
     }
 
     fn order(&self) -> Order {

@@ -11,7 +11,7 @@ pub struct Guides {
     /// Of two states that differ only in these, one that is no worse in each, and in its cost so far,
     /// replaces the other.
     pub resources: Vec<Resource>,
-    /// Whether [`worthwhile_moves`](super::Space::worthwhile_moves) leaves any move out.
+    /// Whether [`worthwhile_moves`](super::Shortcuts::worthwhile_moves) leaves any move out.
     pub has_forced_moves: bool,
 }
 

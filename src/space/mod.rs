@@ -5,6 +5,7 @@
 
 mod backtrack;
 mod chances;
+mod commentary;
 mod definition;
 mod explorer;
 mod graph;
@@ -16,6 +17,7 @@ mod promises;
 mod ranked;
 mod replay;
 mod schedule;
+mod scoring;
 mod search;
 mod sketch;
 mod solver;
@@ -24,8 +26,11 @@ mod tally;
 mod timed;
 
 pub use backtrack::backtrack;
-pub use definition::{Moment, Space, Successors};
+pub use commentary::Commentary;
+pub(crate) use definition::explore;
+pub use definition::{Moment, Shortcuts, Space, Successors};
 pub use guides::{Guides, Promise, Resource};
 pub use pattern::Pattern;
 pub(crate) use replay::replay;
+pub use scoring::Scoring;
 pub use states::Met;

@@ -38,7 +38,7 @@ pub(super) struct Optimiser<'s, 'a> {
 impl<'s, 'a> Optimiser<'s, 'a> {
     pub fn new(graph: &'s mut RunGraph<'a>, order: Tropical) -> Self {
         let space = &graph.explorer.space;
-        let bound = least_value([space.costs(), space.end_costs()], order, graph.schedule.length());
+        let bound = least_value(space.scoring(), order, graph.schedule.length());
         Self { graph, order, incumbent: None, bound, potentials: Vec::new() }
     }
 
@@ -111,7 +111,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         }
         let (order, length, known_cost) = (self.order, self.graph.schedule.length(), self.known_cost());
         let (space, bound) = (&self.graph.explorer.space, &mut self.bound);
-        let costs = [space.costs(), space.end_costs()];
+        let costs = space.scoring();
         let on_cut = &mut |cut: &Layer<i128>, passed: (u128, u128)| {
             let Some(best) = cut.iter().map(|entry| entry.1).min() else { return };
             let rest = least_value(costs.clone(), order, (length.0 - passed.0, length.1 - passed.1));

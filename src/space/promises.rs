@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use petgraph::Direction::Incoming;
 
-use super::definition::{Space, Successors};
+use super::definition::Successors;
 use super::explorer::Explorer;
 use super::guides::{Guides, Promise};
 use super::search::{Aim, NO_RUN, Planner};
@@ -72,7 +72,7 @@ pub(super) fn broken_promises(
         };
         let error =
             Error::new(message).help("a false promise can hide the best run; correct it, or leave it out");
-        Some(Breach { error: survey.explorer.space.blame(promise, error), is_false })
+        Some(Breach { error: survey.explorer.space.commentary().blame(promise, error), is_false })
     };
     bounds.chain([Promise::Dominance, Promise::Forced]).filter_map(&mut try_out).collect()
 }
@@ -153,7 +153,7 @@ impl Survey<'_, '_> {
         let beyond = if self.aim.may_improve() {
             UNKNOWN
         } else {
-            self.aim.order.least(self.explorer.space.end_costs())
+            self.aim.order.least(self.explorer.space.scoring().end_costs)
         };
         let values =
             (0..).zip(&self.endings).map(|(node, &end)| self.explorer.edges(node).map_or(beyond, |_| end));
@@ -247,7 +247,7 @@ impl Survey<'_, '_> {
         let (mut forced, mut found) = (HashMap::new(), Successors::new(self.aim.words));
         for node in 0..self.found.len() as u32 {
             let Explorer { space, states, .. } = &mut *self.explorer;
-            if Space::worthwhile_moves(&mut **space, states.get(node), found.cleared(), budget).is_err() {
+            if found.cleared().add_moves(&mut **space, states.get(node), true, budget).is_err() {
                 continue;
             }
             let targets =

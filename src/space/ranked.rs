@@ -35,7 +35,8 @@ pub(super) fn best_runs(
     budget: &Budget,
 ) -> Result<()> {
     let potential = |node: u32| potentials.get(node as usize).copied().unwrap_or(0);
-    let optimum = if potentials.is_empty() { order.least(explorer.space.end_costs()) } else { optimum };
+    let optimum =
+        if potentials.is_empty() { order.least(explorer.space.scoring().end_costs) } else { optimum };
     let starts = explorer.starts(budget)?.into_iter();
     let starts = starts.map(|node| Reverse((-potential(node), Turn::Extend, RunEnd { came_by: None, node })));
     let mut queue: BinaryHeap<_> = starts.collect();

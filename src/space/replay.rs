@@ -117,8 +117,8 @@ impl RunChecker<'_> {
 
     /// The start states, or at least those of a name, with the logarithms of their chances.
     fn starts(&mut self, name: Option<&str>) -> Result<BTreeMap<State, f64>> {
-        match name {
-            Some(name) => self.space.starts_named(name, self.found.cleared(), self.budget)?,
+        match name.zip(self.space.shortcuts()) {
+            Some((name, shortcuts)) => shortcuts.starts_named(name, self.found.cleared(), self.budget)?,
             None => self.space.starts(self.found.cleared(), self.budget)?,
         }
         let start = |at| (self.found.state(at).to_vec(), self.found.ln_chance(at));

@@ -49,7 +49,7 @@ impl<'a> Model<'a> {
         if space.words() == 0 {
             return Err(Error::new("a state must have at least one word"));
         }
-        if let Some(modulo) = space.modulo().filter(|modulo| !(1..1 << 62).contains(modulo)) {
+        if let Some(modulo) = space.scoring().modulo.filter(|modulo| !(1..1 << 62).contains(modulo)) {
             return Err(Error::new(format_args!(
                 "the modulus {modulo} is outside the limit of 1 to 2^62 - 1"
             )));
@@ -67,7 +67,7 @@ impl RunGraph<'_> {
 
     fn count(&mut self, cx: &Context) -> Result<Outcome> {
         let space = &self.explorer.space;
-        let count = match (space.counts_best().and_then(objective), space.modulo()) {
+        let count = match (space.scoring().counts_best.and_then(objective), space.scoring().modulo) {
             (None, Some(modulo)) => self.total(Modular(modulo), cx.budget)?.map(BigUint::from),
             (None, None) => self.total(Counting, cx.budget)?,
             (Some(order), Some(modulo)) => {
@@ -129,6 +129,13 @@ impl RunGraph<'_> {
         breaches.into_iter().find(|it| it.is_false).map_or(Ok(outcome), |it| Err(it.error))
     }
 
+    /// Reads the name of a state, or of a part of one.
+    fn parse_part(&self, name: &str) -> Result<Pattern> {
+        let space = &self.explorer.space;
+        let whole = || Ok(Pattern::new(space.parse(name)?, vec![u64::MAX; space.words()]));
+        space.commentary().parse_part(name).unwrap_or_else(whole)
+    }
+
     /// Plainer words than the looks' for a case that fails whatever its looks say.
     fn blame_the_rules(&mut self, pinned: bool, budget: &Budget) -> Result<Option<String>> {
         if self.explorer.starts(budget)?.is_empty() {
@@ -167,15 +174,15 @@ impl Solver for RunGraph<'_> {
 
     fn count_in_words(&self, count: &str) -> String {
         let space = &self.explorer.space;
-        let best = space.counts_best().map_or("", |ask| {
+        let best = space.scoring().counts_best.map_or("", |ask| {
             if ask == Ask::Maximize { " of the greatest cost" } else { " of the least cost" }
         });
-        let modulo = space.modulo().map(|modulo| format!(", modulo {modulo}")).unwrap_or_default();
+        let modulo = space.scoring().modulo.map(|modulo| format!(", modulo {modulo}")).unwrap_or_default();
         format!("{}{best}{modulo}", counted(count, "run"))
     }
 
     fn check(&self, ask: Ask) -> Result<()> {
-        let counts_all = ask == Ask::Count && self.explorer.space.counts_best().is_none();
+        let counts_all = ask == Ask::Count && self.explorer.space.scoring().counts_best.is_none();
         if self.schedule.has_timeline || !(counts_all || hmm::is_asked(ask, true)) {
             return Ok(());
         }
@@ -184,7 +191,7 @@ impl Solver for RunGraph<'_> {
     }
 
     fn warnings(&mut self, ask: Ask, work: u64, budget: &Budget) -> Vec<Error> {
-        if ask != Ask::Count && self.explorer.space.counts_best().is_some() {
+        if ask != Ask::Count && self.explorer.space.scoring().counts_best.is_some() {
             return vec![Error::new(
                 "only `Count` can be held to the best runs, so `optimal` does nothing here",
             )];
@@ -205,10 +212,6 @@ impl Solver for RunGraph<'_> {
         // Promises that were made for the opposite question say nothing about this one.
         self.is_promised = objective(written).is_none() || asked == written;
         Ok(())
-    }
-
-    fn doubts(&self) -> Vec<Error> {
-        self.explorer.space.doubts()
     }
 
     fn has_chances(&self) -> bool {
@@ -271,9 +274,8 @@ impl Solver for RunGraph<'_> {
     fn explain(&mut self, ask: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
         self.explorer.lists_all_starts = true;
         let name = pin.map_or("", |pin| pin.state.trim());
-        let parse = |pin: Pin| {
-            pin.check_step(self).and_then(|()| Ok((pin.step, self.explorer.space.parse_part(pin.state)?)))
-        };
+        let parse =
+            |pin: Pin| pin.check_step(self).and_then(|()| Ok((pin.step, self.parse_part(pin.state)?)));
         let pin = pin.map(parse).transpose()?;
         if pin.as_ref().is_some_and(|(_, part)| part.words.len() != self.explorer.space.words()) {
             return Err(Error::new(format_args!("`{}` is no state: its length is wrong", shortened(name))));
@@ -310,7 +312,8 @@ impl Solver for RunGraph<'_> {
         {
             explanation.story = vec![Fact::Remark { text }];
             if self.explorer.starts(budget)?.is_empty() {
-                let names = unless_limited(self.explorer.space.clashing_conditions(budget))?.flatten();
+                let names =
+                    unless_limited(self.explorer.space.commentary().clashing_conditions(budget))?.flatten();
                 explanation.conditions = names.unwrap_or_default();
             }
         }
@@ -327,7 +330,7 @@ impl Solver for RunGraph<'_> {
 
     /// A whole run if one can be listed, and otherwise a state for each look.
     fn example(&mut self, budget: &Budget) -> Result<Option<Assignment>> {
-        if let Some(best) = self.explorer.space.counts_best() {
+        if let Some(best) = self.explorer.space.scoring().counts_best {
             return self.any_solution(best, budget);
         }
         // Promises hold only for the question that they were made for.
@@ -346,7 +349,11 @@ impl Solver for RunGraph<'_> {
             Some(*moves)
         });
         let space = &self.explorer.space;
-        Logbook { moves: moves.collect(), move_seconds: space.move_seconds(), series: space.readings() }
+        Logbook {
+            moves: moves.collect(),
+            move_seconds: space.commentary().move_seconds(),
+            series: space.commentary().readings(),
+        }
     }
 
     fn state_graph(&mut self, budget: &Budget) -> Result<Option<StateGraph>> {

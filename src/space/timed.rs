@@ -1,13 +1,15 @@
 //! A space with its timeline folded into its states, so that a search can find its best run.
 
-use std::ops::{DerefMut, RangeInclusive};
+use std::ops::DerefMut;
 use std::sync::Arc;
 
-use super::definition::{Space, Successors};
-use super::guides::{Guides, Promise, Resource};
+use super::commentary::Commentary;
+use super::definition::{Shortcuts, Space, Successors};
+use super::guides::{Guides, Resource};
 use super::schedule::Schedule;
+use super::scoring::Scoring;
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::sweep::gap::Gap;
 use crate::sweep::semiring::Tropical;
 
@@ -129,10 +131,6 @@ impl<P: DerefMut<Target: Space>> Space for Timed<P> {
         self.follow(timed, false, found, budget)
     }
 
-    fn worthwhile_moves(&mut self, timed: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.follow(timed, true, found, budget)
-    }
-
     fn name(&self, timed: &[u64]) -> String {
         self.space.name(split(timed).0)
     }
@@ -141,16 +139,8 @@ impl<P: DerefMut<Target: Space>> Space for Timed<P> {
         self.proceed(timed, budget)
     }
 
-    fn costs(&self) -> RangeInclusive<i64> {
-        self.space.costs()
-    }
-
     fn end_cost(&mut self, timed: &[u64], budget: &Budget) -> Result<i64> {
         self.space.end_cost(split(timed).0, budget)
-    }
-
-    fn end_costs(&self) -> RangeInclusive<i64> {
-        self.space.end_costs()
     }
 
     /// The timeline adds a bound, from the moves that are left, and a resource: to have moves to spare.
@@ -170,25 +160,39 @@ impl<P: DerefMut<Target: Space>> Space for Timed<P> {
         let (leg, (fewest, most)) = self.stations[station as usize];
         let left = leg.map_or((0, 0), |gap| (gap.min - required, gap.max - required - beyond));
         let moves = (fewest + u128::from(left.0), most + u128::from(left.1));
-        Ok(self.order.bound(least_value([self.costs(), self.end_costs()], self.order, moves)))
-    }
-
-    fn blame(&self, promise: Promise, warning: Error) -> Error {
-        self.space.blame(promise, warning)
+        Ok(self.order.bound(least_value(self.scoring(), self.order, moves)))
     }
 
     fn fork(&self) -> Option<Box<dyn Space + Send>> {
         Some(Box::new(Timed::new(self.space.fork()?, self.order, self.guides.clone())))
     }
+
+    fn scoring(&self) -> Scoring {
+        self.space.scoring()
+    }
+
+    fn shortcuts(&mut self) -> Option<&mut dyn Shortcuts> {
+        Some(self)
+    }
+
+    fn commentary(&self) -> &dyn Commentary {
+        self.space.commentary()
+    }
+}
+
+impl<P: DerefMut<Target: Space>> Shortcuts for Timed<P> {
+    fn worthwhile_moves(&mut self, timed: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.follow(timed, true, found, budget)
+    }
 }
 
 /// The least value that from `fewest` to `most` moves and the end of a run can have, given their costs.
 pub(super) fn least_value(
-    [moves, ends]: [RangeInclusive<i64>; 2],
+    Scoring { costs, end_costs, .. }: Scoring,
     order: Tropical,
     (fewest, most): (u128, u128),
 ) -> i128 {
-    let best_move = order.least(moves);
+    let best_move = order.least(costs);
     let moves = (if best_move >= 0 { fewest } else { most }).try_into().unwrap_or(i128::MAX);
-    best_move.saturating_mul(moves).saturating_add(order.least(ends))
+    best_move.saturating_mul(moves).saturating_add(order.least(end_costs))
 }

@@ -56,9 +56,11 @@ fn a_file_cut_anywhere_is_answered_or_refused() {
             (read(&format!("tests/cli/samples/{problem}.in")), crate::common::scratch("cut.txt", ""));
         for end in 0..text.len().min(400) {
             std::fs::write(&path, &text[..end]).unwrap();
-            if let Err(error) =
-                registry.solve(&format!("(problem: {problem:?}, input: {path:?})"), &Default::default())
-            {
+            if let Err(error) = crate::common::answers(
+                &registry,
+                &format!("(problem: {problem:?}, input: {path:?})"),
+                &Default::default(),
+            ) {
                 assert!(
                     error.to_string().starts_with(&path) && !error.message().contains("panic"),
                     "{error}"

@@ -4,15 +4,20 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use engine::{Options, Registry};
+use engine::{Answer, Options, Registry, Spec};
 use serde_json::Value;
+
+/// Parses a spec and solves it, in this process.
+pub fn answers(registry: &Registry, spec: &str, options: &Options) -> engine::Result<Vec<Answer>> {
+    Spec::parse(registry, spec)?.solve(options)
+}
 
 /// The JSON answers to a spec, with witnesses, solved in this process.
 pub fn solve(spec: &str) -> Vec<Value> {
     let mut options = Options::default();
     options.witness = true;
     let answers =
-        Registry::builtin().solve(spec, &options).unwrap_or_else(|error| panic!("{error}\nin {spec}"));
+        answers(&Registry::builtin(), spec, &options).unwrap_or_else(|error| panic!("{error}\nin {spec}"));
     answers.into_iter().map(|answer| answer.json).collect()
 }
 

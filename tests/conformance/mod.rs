@@ -104,8 +104,12 @@ fn wrong_plugins_fail_with_a_seed_and_the_smallest_case() {
 #[test]
 fn a_panic_fails_only_its_own_case() {
     let spec = r#"(problem: "dial", rules: Panics, cases: [[1], [1, 2, 3], [4]])"#;
-    let answers =
-        engine::Registry::default().with::<Dial>().unwrap().solve(spec, &Default::default()).unwrap();
+    let answers = crate::common::answers(
+        &engine::Registry::default().with::<Dial>().unwrap(),
+        spec,
+        &Default::default(),
+    )
+    .unwrap();
     let statuses: Vec<_> = answers.iter().map(|answer| answer.json["status"].as_str().unwrap()).collect();
     assert_eq!(statuses, ["solved", "error", "solved"]);
     assert_eq!(answers[1].json["message"], "<spec>:1:47: case 2: the plugin panicked: no third look");

@@ -111,7 +111,7 @@ fn constraints_agree_with_enumeration() {
         // A spec that asks for it may have no positive price, but any spec may be asked for its worst solution.
         let mut options = engine::Options::default();
         (options.ask, options.case) = (Some(engine::Ask::Maximize), Some(5));
-        let line = &engine::Registry::builtin().solve(&spec, &options).unwrap()[0].json;
+        let line = &crate::common::answers(&engine::Registry::builtin(), &spec, &options).unwrap()[0].json;
         let worst = &line["answer"];
         assert_eq!(worst["cost"].as_i64(), solutions.iter().map(|it| it.1).max(), "{spec}");
         assert!(

@@ -13,8 +13,7 @@ fn answer(model: &str, ask: Ask, portfolio: usize) -> Value {
     let mut options = Options::default();
     (options.ask, options.witness, options.portfolio) = (Some(ask), true, Some(portfolio));
     let spec = format!(r#"(problem: "flatzinc", cases: [(model: {model:?})])"#);
-    Registry::builtin()
-        .solve(&spec, &options)
+    crate::common::answers(&Registry::builtin(), &spec, &options)
         .unwrap_or_else(|error| panic!("{error}\n{model}"))
         .remove(0)
         .json

@@ -82,7 +82,7 @@ fn shares_agree_with_the_list_of_runs() {
         let Some(runs) = model.runs(|_| true) else { continue };
         let text = cases(&model, &["Candidates"]);
         let Some(Reply::Candidates(looks)) =
-            Registry::builtin().solve(&text, &options).unwrap().remove(0).reply
+            crate::common::answers(&Registry::builtin(), &text, &options).unwrap().remove(0).reply
         else {
             panic!("{text}")
         };

@@ -397,7 +397,7 @@ fn a_huge_gap_forgets_the_past_and_loses_no_probability() {
     {
         let seen = format!(r#"seen: [Look("on"), Gap({gap}), Look("!on")]"#);
         let text = spec(SWITCH, &format!("(ask: Probabilities, {seen}), (ask: Likeliest, {seen})"));
-        let answers = Registry::builtin().solve(&text, &Options::default()).unwrap();
+        let answers = crate::common::answers(&Registry::builtin(), &text, &Options::default()).unwrap();
         assert_near(&answers[0].json["answer"]["log_likelihood"], 0.25f64.ln(), gap);
         let expected =
             (0.125 / lengths).ln() + if lengths == 1.0 { (1e15 - 1.0) * 0.75f64.ln() } else { 0.0 };

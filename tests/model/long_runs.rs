@@ -8,8 +8,7 @@ use crate::common::{engine_on, solve};
 
 /// A witness would keep the engine from skipping anything.
 fn solve_bare(spec: &str) -> Vec<Value> {
-    Registry::builtin()
-        .solve(spec, &Options::default())
+    crate::common::answers(&Registry::builtin(), spec, &Options::default())
         .unwrap()
         .into_iter()
         .map(|answer| answer.json)

@@ -197,7 +197,7 @@ fn no_damage_to_a_file_causes_a_panic() {
             }
             std::fs::write(&path, &bytes).unwrap();
             let spec = format!("(problem: \"nonogram\", input: {path:?})");
-            let error = match registry.solve(&spec, &engine::Options::default()) {
+            let error = match crate::common::answers(&registry, &spec, &engine::Options::default()) {
                 Ok(answers) => answers.into_iter().find_map(|answer| answer.error),
                 Err(error) => Some(error),
             };

@@ -10,7 +10,7 @@ fn a_new_puzzle_has_one_solution_and_a_wrong_grid_is_refused() {
     let made = Command::new(env!("CARGO_BIN_EXE_sudoku")).args(arguments).output().unwrap();
     let (text, options) = (String::from_utf8(made.stdout).unwrap(), &Options::default());
     let registry = Registry::default().with::<sudoku::Sudoku>().unwrap();
-    let mut line = registry.solve(&text, options).unwrap().remove(0).json;
+    let mut line = Spec::parse(&registry, &text).unwrap().solve(options).unwrap().remove(0).json;
     assert_eq!(line["answer"]["solutions"], "one");
     assert!(text.matches('.').count() > 30, "{text}");
 

@@ -1,18 +1,19 @@
 //! A compiled model, as a space for the engine to explore.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::emission::{self, Emissions};
 use super::program::{HOLDS, Program};
-use crate::answer::{Ask, Contrast, Series};
+use crate::answer::{Contrast, Series};
 use crate::base::{Budget, Error, Result};
 use crate::compile::codegen::compile;
 use crate::compile::system::checked::Checked;
 use crate::compile::system::interpreter::{Interpreter, NEVER};
 use crate::compile::vm::{Emitted, Vm};
 use crate::lang::excerpt;
-use crate::space::{Guides, Met, Moment, Pattern, Promise, Space, Successors};
+use crate::space::{
+    Commentary, Guides, Met, Moment, Pattern, Promise, Scoring, Shortcuts, Space, Successors,
+};
 
 /// Compiles a transition system into a space for [`Model::space`](crate::Model::space).
 ///
@@ -132,29 +133,11 @@ impl Space for CompiledSpace {
         self.list_starts(false, found, budget)
     }
 
-    fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.list_starts(self.is_worth_observing(), found, budget)
-    }
-
     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
         let before = found.len();
         (0..self.program.groups.len())
             .try_for_each(|group| self.list(group, false, state, found, budget).map(drop))?;
         if found.len() == before { self.check_dead_end(state) } else { Ok(()) }
-    }
-
-    fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
-        for is_forced in [true, false] {
-            for group in 0..self.program.groups.len() {
-                if self.program.groups[group].is_forced == is_forced
-                    && self.list(group, is_forced, state, found, budget)?
-                    && is_forced
-                {
-                    return Ok(());
-                }
-            }
-        }
-        Ok(())
     }
 
     fn name(&self, state: &[u64]) -> String {
@@ -177,27 +160,15 @@ impl Space for CompiledSpace {
         Ok(self.program.layout.pack(&self.model().scope.parse_state(name)?))
     }
 
-    fn parse_part(&self, name: &str) -> Result<Pattern> {
-        Ok(self.program.layout.pattern(&self.model().scope.parse_part_of_state(name)?))
-    }
-
     fn is_goal(&mut self, state: &[u64], budget: &Budget) -> Result<bool> {
         let Self { program, vm, .. } = self;
         Ok(program.test(&program.goal, program.layout.model.goal.as_slice(), (vm, state), budget)? == HOLDS)
-    }
-
-    fn costs(&self) -> RangeInclusive<i64> {
-        self.program.costs.low..=self.program.costs.high
     }
 
     fn end_cost(&mut self, state: &[u64], budget: &Budget) -> Result<i64> {
         let Self { program, vm, .. } = self;
         let cost = program.end_cost.as_ref().zip(program.layout.model.end_cost.as_ref());
         cost.map_or(Ok(0), |(routine, written)| program.number(routine, written, (vm, state), budget))
-    }
-
-    fn end_costs(&self) -> RangeInclusive<i64> {
-        self.program.end_costs.low..=self.program.end_costs.high
     }
 
     fn guides(&self) -> Guides {
@@ -210,16 +181,6 @@ impl Space for CompiledSpace {
     fn bound(&mut self, index: usize, state: &[u64], budget: &Budget) -> Result<i64> {
         let Self { program, vm, .. } = self;
         program.number(&program.bounds[index], &program.layout.model.bounds[index], (vm, state), budget)
-    }
-
-    fn blame(&self, promise: Promise, warning: Error) -> Error {
-        let forced = self.model().moves.iter().position(|it| it.is_forced).unwrap_or(0);
-        match promise {
-            Promise::Bound(index) => warning.within(index).within("bounds"),
-            Promise::Dominance => warning.within("prefer"),
-            _ => warning.within("forced").within(forced).within("moves"),
-        }
-        .in_rules()
     }
 
     fn fork(&self) -> Option<Box<dyn Space + Send>> {
@@ -237,6 +198,69 @@ impl Space for CompiledSpace {
         let (layout, interpreter) = (&self.program.layout, Interpreter { checked: self.model(), budget });
         Ok(self.model().read_at(look).all(|it| it.0.is_never_zero)
             || interpreter.misreading(look, &layout.state(state))?.is_none())
+    }
+
+    fn has_chances(&self) -> bool {
+        self.model().has_chances()
+    }
+
+    fn weigh(&mut self, look: usize, states: Met, out: &mut [f64], budget: &Budget) -> Result<()> {
+        if let Some(Some(_)) = self.program.looks.get(look) {
+            for (&number, ln) in states.numbers().iter().zip(&mut *out) {
+                *ln = if self.meets_condition(look, states.state(number), budget)? { *ln } else { NEVER };
+            }
+        }
+        let layout = &self.program.layout;
+        for (index, (reading, known)) in layout.model.readings.iter().zip(&mut self.emissions).enumerate() {
+            if let Some(value) = layout.model.evidence.value(look, index) {
+                known.weigh((layout, reading, value), states, out, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn scoring(&self) -> Scoring {
+        let Program { costs, end_costs, layout, .. } = &*self.program;
+        Scoring {
+            costs: costs.low..=costs.high,
+            end_costs: end_costs.low..=end_costs.high,
+            modulo: layout.model.modulo,
+            counts_best: layout.model.optimal,
+        }
+    }
+
+    fn shortcuts(&mut self) -> Option<&mut dyn Shortcuts> {
+        Some(self)
+    }
+
+    fn commentary(&self) -> &dyn Commentary {
+        self
+    }
+}
+
+impl Shortcuts for CompiledSpace {
+    fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
+        self.list_starts(self.is_worth_observing(), found, budget)
+    }
+
+    fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
+        for is_forced in [true, false] {
+            for group in 0..self.program.groups.len() {
+                if self.program.groups[group].is_forced == is_forced
+                    && self.list(group, is_forced, state, found, budget)?
+                    && is_forced
+                {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Commentary for CompiledSpace {
+    fn parse_part(&self, name: &str) -> Option<Result<Pattern>> {
+        Some(self.model().scope.parse_part_of_state(name).map(|part| self.program.layout.pattern(&part)))
     }
 
     fn sight(&self, look: usize) -> Option<String> {
@@ -260,31 +284,12 @@ impl Space for CompiledSpace {
         }
     }
 
-    fn has_chances(&self) -> bool {
-        self.model().has_chances()
-    }
-
-    fn weigh(&mut self, look: usize, states: Met, out: &mut [f64], budget: &Budget) -> Result<()> {
-        if let Some(Some(_)) = self.program.looks.get(look) {
-            for (&number, ln) in states.numbers().iter().zip(&mut *out) {
-                *ln = if self.meets_condition(look, states.state(number), budget)? { *ln } else { NEVER };
-            }
-        }
-        let layout = &self.program.layout;
-        for (index, (reading, known)) in layout.model.readings.iter().zip(&mut self.emissions).enumerate() {
-            if let Some(value) = layout.model.evidence.value(look, index) {
-                known.weigh((layout, reading, value), states, out, budget)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn contrast(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
-        emission::contrast(&self.program.layout, look, state, budget)
-    }
-
     fn time(&self, look: usize) -> Option<&str> {
         self.model().evidence.log()?.time(look)
+    }
+
+    fn contrast(&self, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
+        emission::contrast(&self.program.layout, look, state, budget)
     }
 
     fn move_seconds(&self) -> Option<f64> {
@@ -295,15 +300,17 @@ impl Space for CompiledSpace {
         emission::series(self.model())
     }
 
-    fn modulo(&self) -> Option<u64> {
-        self.model().modulo
-    }
-
-    fn counts_best(&self) -> Option<Ask> {
-        self.model().optimal
-    }
-
-    fn clashing_conditions(&mut self, budget: &Budget) -> Result<Option<Vec<String>>> {
+    fn clashing_conditions(&self, budget: &Budget) -> Result<Option<Vec<String>>> {
         self.clash(budget)
+    }
+
+    fn blame(&self, promise: Promise, warning: Error) -> Error {
+        let forced = self.model().moves.iter().position(|it| it.is_forced).unwrap_or(0);
+        match promise {
+            Promise::Bound(index) => warning.within(index).within("bounds"),
+            Promise::Dominance => warning.within("prefer"),
+            _ => warning.within("forced").within(forced).within("moves"),
+        }
+        .in_rules()
     }
 }

@@ -8,7 +8,7 @@ use crate::compile::system::checked::Checked;
 use crate::compile::system::rules::{Case, System};
 use crate::compile::vm::Fuel;
 use crate::lang::excerpt;
-use crate::space::Space;
+use crate::space::explore;
 
 /// The work for exploring all cases together, which takes a fraction of a second.
 const FUEL: u64 = 20_000_000;
@@ -88,6 +88,6 @@ fn find_moves(space: &mut CompiledSpace, may_be_made: &mut [bool], budget: &Budg
         while in_doubt.pop_if(|index| space.was_made[*index]).is_some() {}
         in_doubt.is_empty()
     };
-    let is_complete = compiled.is_empty() || space.explore(enough, budget) == Ok(true);
+    let is_complete = compiled.is_empty() || explore(space, enough, budget) == Ok(true);
     compiled.into_iter().for_each(|index| may_be_made[index] = space.was_made[index] || !is_complete);
 }

@@ -11,7 +11,7 @@ use super::checked::Checked;
 use super::interpreter::{Interpreter, NEVER, State};
 use crate::base::{Budget, Result};
 use crate::lang::{Datum, Scalar, Variable};
-use crate::space::{Met, Moment, Space, Successors};
+use crate::space::{Met, Moment, Shortcuts, Space, Successors};
 
 impl Checked {
     /// The system as a space that evaluates its expressions directly. It is slow, and is for
@@ -81,11 +81,6 @@ impl Space for Interpreted<'_> {
         Ok(())
     }
 
-    fn starts_named(&mut self, name: &str, found: &mut Successors, budget: &Budget) -> Result<()> {
-        let state = self.model.checked.scope.parse_state(name)?;
-        if self.model.is_start(&state)? { found.push(&self.pack(&state), 0, budget) } else { Ok(()) }
-    }
-
     fn moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {
         let mut names = Vec::new();
         for made in self.model.successors(&self.unpack(state), None)? {
@@ -141,5 +136,16 @@ impl Space for Interpreted<'_> {
             }
         }
         Ok(())
+    }
+
+    fn shortcuts(&mut self) -> Option<&mut dyn Shortcuts> {
+        Some(self)
+    }
+}
+
+impl Shortcuts for Interpreted<'_> {
+    fn starts_named(&mut self, name: &str, found: &mut Successors, budget: &Budget) -> Result<()> {
+        let state = self.model.checked.scope.parse_state(name)?;
+        if self.model.is_start(&state)? { found.push(&self.pack(&state), 0, budget) } else { Ok(()) }
     }
 }

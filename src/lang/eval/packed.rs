@@ -8,7 +8,6 @@ use crate::lang::types::expr::{MOST_ELEMENTS, Scalar, Type};
 
 /// A rectangular array of numbers or bools, as a caller holds it in memory.
 #[derive(Clone)]
-#[doc(hidden)]
 pub struct PackedArray {
     /// The outermost first.
     pub lengths: Vec<usize>,

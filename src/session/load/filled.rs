@@ -21,6 +21,14 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     Ok(input.rest()?.into())
 }
 
+/// A file's bytes as the text that the engine reads in them, whatever their encoding.
+///
+/// # Errors
+/// If they are no text. The error is placed in `name`.
+pub fn decode(name: &str, content: &[u8]) -> Result<String> {
+    Ok(Input::new(content, name.into(), Limits::default()).rest()?.into())
+}
+
 /// Each entry is a variable's number and a value.
 pub(crate) fn parse(text: &str, names: &dyn Names) -> Result<Vec<(usize, i64)>> {
     let entries = if text.trim_start().starts_with('{') { object(text, names) } else { grid(text, names) };

@@ -8,11 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crate::answer::ask::Ask;
-use crate::base::Budget;
 use crate::base::error::{Error, Kind, Place, Result};
 use crate::base::guard::{guarded, on_deep_stack};
+use crate::base::{Budget, Buffer};
 use crate::input::ron::{Header, SpecText};
-use crate::input::{Attached, Framing, LogFiles, Logs, open};
+use crate::input::{Attached, FrameColumn, Framing, LogFiles, Logs, folded, open};
+use crate::lang::PackedArray;
 use crate::plugin::{AnyCase, Label, Loaded, Plugin, Registry};
 
 /// A problem with its rules and its cases. Cases in a native file are read afresh by each call.
@@ -27,6 +28,8 @@ pub struct Spec {
     /// The files that its cases may read as logs.
     logs: Vec<PathBuf>,
     log_files: LogFiles,
+    /// The folded headings of the columns that its rules read in a log, if they are known.
+    columns: Option<Vec<String>>,
     /// The name of the log that stands in for each case's own.
     pub(super) given_log: Option<String>,
     /// Each overridden constant, as `name = expression`.
@@ -43,9 +46,10 @@ pub struct Spec {
 
 /// Time and memory that went into a case before the engine had it.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
 pub struct Spent {
+    /// The time.
     pub time: Duration,
+    /// The memory that is still held.
     pub bytes: u64,
     /// A limit stopped the conversion, so the case does not have its data.
     pub is_cut: bool,
@@ -167,6 +171,7 @@ impl Spec {
             own_input,
             logs,
             log_files,
+            columns: None,
             given_log,
             overrides,
             defined,
@@ -187,12 +192,19 @@ impl Spec {
     fn lend_log_files(&mut self) {
         if let Some(logs) = Arc::get_mut(&mut self.loaded).and_then(Loaded::logs) {
             logs.files = self.log_files.clone();
+            self.columns.clone_from(&logs.columns);
         }
     }
 
-    /// A copy of an unchanged spec. The two share what was parsed, until one gets a log or a constant.
-    pub(crate) fn copy(&self) -> Self {
-        Self {
+    /// A copy to change for one call. The two share what was parsed, until one gets a log or a constant.
+    ///
+    /// # Errors
+    /// If this one has been given a log or a constant already.
+    pub fn try_clone(&self) -> Result<Self> {
+        if self.given_log.is_some() || !self.overrides.is_empty() {
+            return Err(Error::new("a spec cannot be cloned once it has been given a log or a constant"));
+        }
+        Ok(Self {
             source: self.source.clone(),
             plugin: self.plugin.clone(),
             header: self.header.clone(),
@@ -201,13 +213,14 @@ impl Spec {
             own_input: self.own_input.clone(),
             logs: self.logs.clone(),
             log_files: self.log_files.clone(),
+            columns: self.columns.clone(),
             given_log: None,
             overrides: Vec::new(),
             defined: Vec::new(),
-            attached: None,
-            spent: Vec::new(),
+            attached: self.attached.clone(),
+            spent: self.spent.clone(),
             is_alone: false,
-        }
+        })
     }
 
     /// A problem cannot be cloned, so one that a copy shares is parsed again.
@@ -269,15 +282,47 @@ impl Spec {
     /// # Errors
     /// If the problem has no logs.
     pub fn replace_log_with(&mut self, name: &str, content: &[u8]) -> Result<()> {
+        self.lend_log(name, Arc::new(content.to_vec()))
+    }
+
+    /// As [`replace_log_with`](Self::replace_log_with), without a copy.
+    ///
+    /// # Errors
+    /// If the problem has no logs.
+    pub fn lend_log(&mut self, name: &str, content: Buffer) -> Result<()> {
         self.change_logs(|logs| {
-            logs.replace_with(name, Arc::new(content.to_vec()));
+            logs.replace_with(name, content);
             Ok(())
         })?;
         self.given_log = Some(name.into());
         Ok(())
     }
 
-    pub(crate) fn change_logs(&mut self, change: impl FnOnce(&mut Logs) -> Result<()>) -> Result<()> {
+    /// As [`replace_log`](Self::replace_log), with columns in memory. `index` serves the clock where no column does.
+    /// A later error is placed at its cell's row and column.
+    ///
+    /// # Errors
+    /// If the problem has no logs, or the columns differ in length.
+    pub fn lend_frame(&mut self, columns: Vec<FrameColumn>, index: Option<FrameColumn>) -> Result<()> {
+        self.change_logs(|logs| logs.replace_with_frame("<log>", columns, index))
+    }
+
+    /// Whether its rules may read the column with this heading in a log. A frame needs no cells for the others.
+    pub fn reads_column(&self, heading: &str) -> bool {
+        self.columns.as_ref().is_none_or(|names| names.contains(&folded(heading)))
+    }
+
+    /// Has arrays stand in for values of its JSON data, each by the line of its case and its key.
+    pub fn lend_arrays(&mut self, arrays: impl IntoIterator<Item = ((u64, String), PackedArray)>) {
+        self.attached = Some(Arc::new(arrays.into_iter().collect())).filter(|it: &Attached| !it.is_empty());
+    }
+
+    /// Counts against each case's limits what the caller spent on its data. The last entry holds for all later cases.
+    pub fn charge(&mut self, spent: Vec<Spent>) {
+        self.spent = spent;
+    }
+
+    fn change_logs(&mut self, change: impl FnOnce(&mut Logs) -> Result<()>) -> Result<()> {
         let Some(logs) = self.own_loaded()?.logs() else {
             let error = Error::new(format_args!("`{}` reads no logs", self.plugin.name()));
             return Err(self.source.in_field("problem", error.help("a `model` does")));
@@ -316,7 +361,7 @@ impl Spec {
 
     /// Counts against a case's limits what the caller, or the reading of its file, spent on it.
     #[inline]
-    pub(crate) fn charge(&self, case: &dyn AnyCase, budget: &Budget) -> Result<()> {
+    pub(crate) fn charge_case(&self, case: &dyn AnyCase, budget: &Budget) -> Result<()> {
         let Some(last) = self.spent.last() else {
             return case.label().spent.as_deref().map_or(Ok(()), |&(time, bytes)| budget.charge(time, bytes));
         };
@@ -329,8 +374,8 @@ impl Spec {
         }
     }
 
-    /// The overridden constants that none of the cases taken so far has.
-    pub(crate) fn idle_constants(&self) -> impl Iterator<Item = &str> {
+    /// The constants that [`define`](Self::define) has overridden, and that none of the cases taken so far has.
+    pub fn idle_constants(&self) -> impl Iterator<Item = &str> {
         self.defined.iter().filter(|(_, is_used)| !is_used.load(Relaxed)).map(|(name, _)| &**name)
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::reply::Witness;
+use super::reply::{Document, Witness};
 use crate::answer::ask::Ask;
 use crate::answer::names::{Names, Order};
 use crate::answer::outcome::{Assignment, Run};
@@ -13,7 +13,7 @@ use crate::base::{Budget, Error, Result};
 use crate::plugin::{AnyCase, Figure, Solution, Style};
 use crate::report::{graph, svg, table};
 use crate::session::load::spec::Spec;
-use crate::session::run::exhibit::{Exhibit, Report};
+use crate::session::run::exhibit::Exhibit;
 use crate::session::run::job::{Job, Usage};
 use crate::session::run::options::Options;
 
@@ -46,14 +46,24 @@ impl Spec {
         })
     }
 
-    pub(crate) fn print_picture(&self, options: &Options, usage: &Usage) -> Result<Report> {
+    /// The picture of the solution that an [`Answer::handle`](crate::Answer::handle) stands for.
+    ///
+    /// # Errors
+    /// As for [`picture_of`](Self::picture_of).
+    pub fn draw(&self, handle: &str, options: &Options) -> Result<String> {
+        let (values, run, json): (_, Option<_>, _) = serde_json::from_str(handle).map_err(Error::new)?;
+        let run = run.map(|(moves, states, gaps, looks)| Run { moves, states, gaps, looks });
+        self.picture_of(&Witness { values, run, text: String::new(), json }, options)
+    }
+
+    pub(crate) fn print_picture(&self, options: &Options, usage: &Usage) -> Result<Document> {
         self.about_one_case(options, |case| {
             let (job, budget) = (&Job { spec: self, options, usage }, &options.budget());
             let (mut solver, ask) = job.model(case, budget)?;
             if !options.witness {
                 let figures = figures(case, &mut *solver, None, budget)?;
                 check_drawn(&figures, "add --witness to draw a solution")?;
-                return Ok(Report {
+                return Ok(Document {
                     text: self.svg(case, &figures, None, &*solver),
                     limit: None,
                     warnings: Vec::new(),

@@ -21,7 +21,8 @@ pub enum Status {
 }
 
 impl Status {
-    pub(crate) fn name(self) -> &'static str {
+    /// As JSON has it, such as `solved`.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Solved => "solved",
             Self::Impossible => "impossible",
@@ -56,6 +57,10 @@ pub struct Answer {
     pub text: String,
     /// What `engine solve --format json` prints for it.
     pub json: Value,
+    /// The same as text, which is far smaller, under [`Options::lean`](crate::Options::lean).
+    pub line: String,
+    /// Under that option too: any solution that was at hand, in the form that [`Spec::draw`](crate::Spec::draw) takes.
+    pub handle: Option<String>,
     /// Why the status is `Unknown` or `Error`.
     pub error: Option<Error>,
     /// What `engine solve` would remark on standard error.
@@ -132,4 +137,16 @@ pub struct Costed {
     pub cost: i64,
     /// The solution, if it was asked for.
     pub witness: Option<Witness>,
+}
+
+/// A page, a picture or a new spec.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Document {
+    /// The content of its file.
+    pub text: String,
+    /// The limit that left its solution unproved, or its cases fewer than were asked for.
+    pub limit: Option<Error>,
+    /// What the command line would remark on standard error.
+    pub warnings: Vec<Error>,
 }

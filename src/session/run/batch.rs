@@ -9,13 +9,14 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use super::job::{Collector, Job};
+use super::job::Job;
 use crate::answer::event::{Listener, Verbosity};
 use crate::base::crew::SpareThreads;
 use crate::base::guard::{on_deep_stack, spawn_deep};
 use crate::base::{Budget, Result, machine};
 use crate::plugin::{Batch, Label};
 use crate::session::load::cases::Cases;
+use crate::session::render::collector::{Collector, Forms};
 
 /// Batches grow until they take this long: enough to hide the locks, little enough to share out evenly.
 const BATCH_TIME: Duration = Duration::from_micros(500);
@@ -34,16 +35,16 @@ pub(crate) trait Audience: Listener + Send {
 }
 
 /// Takes the next answers. An error ends the run.
-pub(crate) type Sink<'a, C> = &'a mut (dyn FnMut(C) -> Result<()> + Send);
+pub(crate) type Sink<'a> = &'a mut (dyn FnMut(Collector) -> Result<()> + Send);
 
-struct Shared<'a, C> {
-    fresh: &'a (dyn Fn() -> C + Sync),
+struct Shared<'a> {
+    forms: Forms,
     job: &'a Job<'a>,
     /// How many other workers each one shares the memory with.
     rivals: usize,
     /// The cases, and the next ticket.
     source: Mutex<(Cases<'a>, u64)>,
-    outbox: Mutex<Outbox<'a, C>>,
+    outbox: Mutex<Outbox<'a>>,
     drained: Condvar,
     /// Held for writing by a case that needs all of the memory.
     memory: RwLock<()>,
@@ -52,27 +53,27 @@ struct Shared<'a, C> {
     spare: SpareThreads,
 }
 
-struct Outbox<'a, C> {
-    sink: Sink<'a, C>,
+struct Outbox<'a> {
+    sink: Sink<'a>,
     due: u64,
     /// Answers, and the error that came after them.
-    waiting: BTreeMap<u64, (C, Result<()>)>,
+    waiting: BTreeMap<u64, (Collector, Result<()>)>,
     waiting_bytes: usize,
     result: Result<()>,
 }
 
-/// Answers all the cases, each batch into a `fresh` collector. An audience hears events as they happen,
+/// Answers all the cases, each batch into a collector of its own. An audience hears events as they happen,
 /// so it gets one thread.
-pub(crate) fn run<C: Collector>(
+pub(crate) fn run(
     job: &Job,
     mut audience: Option<&mut (dyn Audience + '_)>,
-    fresh: &(dyn Fn() -> C + Sync),
-    sink: Sink<C>,
+    forms: Forms,
+    sink: Sink,
 ) -> Result<()> {
     let threads = job.options.threads.filter(|_| audience.is_none()).unwrap_or(1);
     let helpers = threads.clamp(1, machine::most_threads()) - 1;
     let shared = Shared {
-        fresh,
+        forms,
         job,
         rivals: helpers,
         source: Mutex::new((job.spec.cases(job.options)?, 0)),
@@ -96,7 +97,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl<C: Collector> Shared<'_, C> {
+impl Shared<'_> {
     fn work<'s>(
         &'s self,
         scope: &'s Scope<'s, '_>,
@@ -127,7 +128,7 @@ impl<C: Collector> Shared<'_, C> {
             }
             drop(source);
 
-            let (started, mut answers) = (Instant::now(), (self.fresh)());
+            let (started, mut answers) = (Instant::now(), Collector::new(self.forms, self.job.options.style));
             let answered = self.answer(&*batch, budget, audience.as_deref_mut(), &mut answers);
             most =
                 if started.elapsed() < BATCH_TIME { most_in_batch.min(most * 2) } else { most.div_ceil(2) };
@@ -140,7 +141,7 @@ impl<C: Collector> Shared<'_, C> {
         batch: &dyn Batch,
         budget: &mut Budget,
         mut audience: Option<&mut (dyn Audience + '_)>,
-        out: &mut C,
+        out: &mut Collector,
     ) -> Result<()> {
         let mut share = Some(self.memory.read());
         for case in (0..batch.len()).map(|index| batch.get(index)) {
@@ -168,7 +169,7 @@ impl<C: Collector> Shared<'_, C> {
         audience.map_or(Ok(()), Audience::flush)
     }
 
-    fn file(&self, ticket: u64, answers: C, end: Result<()>) {
+    fn file(&self, ticket: u64, answers: Collector, end: Result<()>) {
         let mut outbox = lock(&self.outbox);
         outbox.waiting_bytes += answers.size();
         outbox.waiting.insert(ticket, (answers, end));

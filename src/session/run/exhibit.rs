@@ -11,6 +11,7 @@ use crate::base::error::Kind;
 use crate::base::{Budget, Error, Result};
 use crate::plugin::AnyCase;
 use crate::session::load::spec::Spec;
+use crate::session::render::reply::Document;
 
 /// The work that an extra may take: about a second, or a few.
 pub(crate) const BRIEF: u64 = 300_000_000;
@@ -19,14 +20,6 @@ pub(crate) const LONGER: u64 = 1_000_000_000;
 const WORK_FOR_EXAMPLE: u64 = 4_000_000_000;
 /// With more looks, only the chart shows the likeliest run, and its moves are not spelt out.
 const MOST_LOOKS_SPELT: usize = 200;
-
-/// A page or a picture.
-pub(crate) struct Report {
-    pub text: String,
-    /// The limit before which its solution was found, if that is not proved.
-    pub limit: Option<Error>,
-    pub warnings: Vec<Error>,
-}
 
 /// A case with its answer.
 pub(crate) struct Exhibit<'c> {
@@ -142,10 +135,10 @@ impl<'c> Exhibit<'c> {
         }
     }
 
-    pub fn report(&self, spec: &Spec, text: String) -> Report {
+    pub fn report(&self, spec: &Spec, text: String) -> Document {
         let place = |error: &Error| spec.place(self.case.label(), error.clone());
         let limit = self.stop.as_ref().map(|stop| place(&stop.error));
-        Report { text, limit, warnings: self.warnings.iter().map(place).collect() }
+        Document { text, limit, warnings: self.warnings.iter().map(place).collect() }
     }
 }
 

@@ -65,7 +65,7 @@ impl Spec {
         self.about_one_case(options, |case| {
             let budget = &options.budget();
             self.note_constants(case);
-            let solver = match self.charge(case, budget).and_then(|()| case.model(budget)) {
+            let solver = match self.charge_case(case, budget).and_then(|()| case.model(budget)) {
                 Ok(model) => model.0,
                 Err(limit) if limit.is_limit() => {
                     return Ok(Ok(self.walkthrough(

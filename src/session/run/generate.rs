@@ -11,6 +11,7 @@ use crate::base::{Error, Random, Result};
 use crate::input::Framing;
 use crate::plugin::{Draft, Generator, Plugin, Registry};
 use crate::session::load::spec::{NativeFile, Spec};
+use crate::session::render::reply::Document;
 
 /// What to generate.
 #[derive(Default)]
@@ -22,21 +23,8 @@ pub(crate) struct Commission {
     pub native: bool,
 }
 
-pub(crate) struct Generated {
-    pub text: String,
-    /// One for each option that made no difference.
-    pub warnings: Vec<Error>,
-    /// Why there are fewer cases than were asked for.
-    pub limit: Option<Error>,
-}
-
 impl Registry {
-    pub(crate) fn generate(
-        &self,
-        problem: &str,
-        wanted: &Commission,
-        options: &Options,
-    ) -> Result<Generated> {
+    pub(crate) fn generate(&self, problem: &str, wanted: &Commission, options: &Options) -> Result<Document> {
         let plugin = &**self.find(problem)?;
         let head = format!("(\n    problem: {:?},\n", plugin.name());
         wanted.fulfil(plugin, &head, self, options, |generator| plugin.generate(generator))
@@ -44,17 +32,7 @@ impl Registry {
 }
 
 impl Spec {
-    /// A spec with the same rules and one new puzzle, as `engine generate --from` writes it. [`Options::seed`]
-    /// chooses the puzzle, and [`Options::case`] a case to start from.
-    ///
-    /// # Errors
-    /// If the problem makes no puzzles from a spec, or none of this grade is found within the limits.
-    pub fn generate(&self, grade: Option<Grade>, options: &Options) -> Result<String> {
-        let wanted = Commission { seed: options.seed.unwrap_or(1), grade, ..Commission::default() };
-        self.derive(&wanted, options).map(|generated| generated.text)
-    }
-
-    pub(crate) fn derive(&self, wanted: &Commission, options: &Options) -> Result<Generated> {
+    pub(crate) fn derive(&self, wanted: &Commission, options: &Options) -> Result<Document> {
         let (rules, registry) = (self.source.written("rules"), &Registry::of(self.plugin.clone()));
         let head = format!(
             "{}(\n    problem: {:?},\n{}",
@@ -100,7 +78,7 @@ impl Commission {
         registry: &Registry,
         options: &Options,
         make: impl Fn(&mut Generator) -> Result<Vec<Draft>>,
-    ) -> Result<Generated> {
+    ) -> Result<Document> {
         let &Self { seed, size, grade, cases, native: is_native } = self;
         let (has_read_size, has_read_grade, has_read_keep, budget) = Default::default();
         // A book often takes one seed for all its grades, which must not then share their solutions.
@@ -138,7 +116,7 @@ impl Commission {
         let text = match is_native {
             true => native(plugin, drafts)?,
             false => {
-                spec(plugin, &format!("// Generated from seed {seed}.\n{head}"), &drafts, registry, options)?
+                spec(plugin, &format!("// Document from seed {seed}.\n{head}"), &drafts, registry, options)?
             }
         };
         let unread = [
@@ -149,7 +127,7 @@ impl Commission {
         let idle = unread.into_iter().filter(|(_, is_given, was_read)| *is_given && !was_read.get());
         let warnings =
             idle.map(|it| Error::new(format_args!("{} has no effect on `{}` here", it.0, plugin.name())));
-        Ok(Generated { text, warnings: warnings.collect(), limit })
+        Ok(Document { text, warnings: warnings.collect(), limit })
     }
 }
 
@@ -181,8 +159,10 @@ fn spec(
     let Options { time_limit, work_limit, max_memory, cancel, watcher, .. } = options.clone();
     let cancel = cancel.filter(|it| !it.is_cancelled());
     let limits = &Options { time_limit, work_limit, max_memory, cancel, watcher, ..Options::default() };
-    let texts =
-        registry.solve(&format!("{spec})"), limits)?.into_iter().map(|it| it.error.map_or(Ok(it.text), Err));
+    let texts = Spec::parse(registry, &format!("{spec})"))?
+        .solve(limits)?
+        .into_iter()
+        .map(|it| it.error.map_or(Ok(it.text), Err));
     let expect = texts.collect::<Result<Vec<_>>>()?.join(if plugin.is_spaced() { "\n" } else { "" });
     Ok(format!("{spec}    expect: \"\n{}\",\n)\n", expect.replace('\\', "\\\\").replace('"', "\\\"")))
 }

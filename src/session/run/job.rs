@@ -15,6 +15,7 @@ use crate::base::guard::guarded;
 use crate::base::{Budget, Error, Result};
 use crate::plugin::{AnyCase, Label};
 use crate::session::load::spec::Spec;
+use crate::session::render::collector::Collector;
 use crate::session::render::rendering::{Rendering, witness_of};
 
 pub(crate) const MOST_RANKS: u64 = 10_000;
@@ -74,20 +75,6 @@ impl Usage {
     }
 }
 
-/// Keeps the answers to some cases, in whatever form its caller wants.
-pub(crate) trait Collector: Send {
-    /// Takes an answer or, if the rendering has a [`stop`](Rendering::stop), what was found before it.
-    fn answered(&mut self, spec: &Spec, rendering: Rendering, warnings: Vec<Error>) -> Result<()>;
-
-    /// Drops what an answer that failed halfway has left.
-    fn discard(&mut self) {}
-
-    fn failed(&mut self, spec: &Spec, label: &Label, failure: Failure);
-
-    /// About how many bytes wait in it.
-    fn size(&self) -> usize;
-}
-
 /// A spec, with what is asked of it.
 pub(crate) struct Job<'a> {
     pub spec: &'a Spec,
@@ -116,7 +103,7 @@ impl Job<'_> {
         budget: &'c Budget,
     ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
         self.spec.note_constants(case);
-        self.spec.charge(case, budget)?;
+        self.spec.charge_case(case, budget)?;
         let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
         let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
         ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
@@ -172,7 +159,7 @@ impl Job<'_> {
         case: &dyn AnyCase,
         (budget, spare): (&Budget, &SpareThreads),
         listener: Option<&mut dyn Listener>,
-        out: &mut impl Collector,
+        out: &mut Collector,
     ) -> Result<(), Box<Failure>> {
         let mut bound = None;
         let answered = guarded(|| {
@@ -254,7 +241,7 @@ impl Job<'_> {
         (solver, ask, witness): (&dyn Solver, Ask, bool),
         Unfinished { limit, found, bound }: Unfinished,
         budget: &Budget,
-        out: &mut impl Collector,
+        out: &mut Collector,
     ) -> Result<()> {
         let will_try_alone = limit.kind() == Kind::Memory && budget.has_rivals();
         let Some(mut found) = found.filter(|_| !will_try_alone) else { return Err(limit) };

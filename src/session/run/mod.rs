@@ -2,6 +2,7 @@
 
 pub(super) mod batch;
 pub(super) mod check;
+pub(super) mod document;
 pub(super) mod exhibit;
 pub(super) mod explain;
 pub(super) mod failure;

@@ -52,6 +52,10 @@ pub struct Options {
     pub keep: Vec<String>,
     /// Also holds the cases to a contest's bounds, when they are checked.
     pub strict: bool,
+    /// For a caller in another language, which parses JSON itself: an answer has its [`line`](crate::Answer::line)
+    /// and its [`handle`](crate::Answer::handle) in place of `json` and the typed values. A posterior is still
+    /// a `reply`, as a long log's JSON is slow to parse.
+    pub lean: bool,
     /// Tuning numbers in place of the defaults.
     pub params: Option<Arc<Params>>,
     /// Where the text of solutions is going.

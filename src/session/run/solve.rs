@@ -1,18 +1,17 @@
-//! Solving and tracing, for typed answers.
+//! Solving and tracing.
 
-use serde_json::Value;
-
-use super::batch::{self, Audience};
-use super::failure::Failure;
-use super::job::{Collector, Job, Usage};
+use super::batch::{self, Audience, Sink};
+use super::job::{Job, Usage};
 use super::options::Options;
 use crate::answer::event::{Event, Listener};
 use crate::base::{Error, Result};
-use crate::plugin::{Label, Registry, Style};
+use crate::plugin::Label;
 use crate::session::load::spec::Spec;
-use crate::session::render::json::JsonLine;
-use crate::session::render::rendering::{Rendering, witness_of};
-use crate::session::render::reply::{Answer, Costed, Reply, Status};
+use crate::session::render::collector::{Format, Forms};
+use crate::session::render::reply::Answer;
+
+/// Hears a case's number, and what a pass removes there.
+pub type Hearer<'a> = &'a mut (dyn FnMut(u64, &Event) + Send);
 
 impl Spec {
     /// Answers the cases, in order. It does not compare them with `expect`.
@@ -20,97 +19,71 @@ impl Spec {
     /// # Errors
     /// If the cases cannot be read. A case that fails has its own [`Answer::error`].
     pub fn solve(&self, options: &Options) -> Result<Vec<Answer>> {
-        self.collect(options, None)
+        let mut all = Vec::new();
+        self.solve_each(options, None, &mut |answer| all.push(answer)).map(|_| all)
     }
 
     /// Answers the cases, and shows `hear` each case's number and what each pass removes there.
     ///
     /// # Errors
     /// As for [`solve`](Self::solve).
-    pub fn trace(&self, options: &Options, hear: impl FnMut(u64, &Event) + Send) -> Result<Vec<Answer>> {
-        self.collect(options, Some(&mut Relay { case: 0, hear }))
+    pub fn trace(&self, options: &Options, mut hear: impl FnMut(u64, &Event) + Send) -> Result<Vec<Answer>> {
+        let mut all = Vec::new();
+        self.solve_each(options, Some(&mut hear), &mut |answer| all.push(answer)).map(|_| all)
     }
 
-    fn collect(&self, options: &Options, audience: Option<&mut dyn Audience>) -> Result<Vec<Answer>> {
-        let (job, mut all) = (&Job { spec: self, options, usage: &Usage::default() }, Vec::new());
-        let fresh = || Answers { style: options.style, answers: Vec::new() };
-        batch::run(job, audience, &fresh, &mut |batch| {
-            all.extend(batch.answers);
-            Ok(())
-        })?;
-        Ok(all)
-    }
-}
-
-impl Registry {
-    /// [`Spec::parse`] and [`Spec::solve`] in one.
+    /// Hands `take` each answer in its turn, so that an error loses none before it. Gives a warning for each option
+    /// that had no effect.
     ///
     /// # Errors
-    /// If the spec or its native input cannot be read. A case that fails has its own [`Answer::error`].
-    pub fn solve(&self, spec: &str, options: &Options) -> Result<Vec<Answer>> {
-        Spec::parse(self, spec)?.solve(options)
+    /// As for [`solve`](Self::solve).
+    pub fn solve_each(
+        &self,
+        options: &Options,
+        hear: Option<Hearer>,
+        take: &mut (dyn FnMut(Answer) + Send),
+    ) -> Result<Vec<Error>> {
+        let (usage, mut relay) = (&Usage::default(), hear.map(|hear| Relay { case: 0, hear }));
+        let forms =
+            Forms { format: if options.lean { Format::LeanValues } else { Format::Values }, plain: false };
+        self.collect((options, forms), usage, relay.as_mut().map(|it| it as _), &mut |batch| {
+            batch.answers.into_iter().for_each(&mut *take);
+            Ok(())
+        })?;
+        // After a cancel, an option may only not have had its turn.
+        let idle = usage.idle(options).filter(|_| !options.is_cancelled());
+        let warning = |(option, purpose)| {
+            Error::new(format_args!("{option} has no effect")).help(format_args!("it is for {purpose}"))
+        };
+        Ok(idle.map(warning).collect())
     }
-}
 
-struct Answers {
-    style: Style,
-    answers: Vec<Answer>,
-}
-
-fn bare(label: &Label, status: Status, text: String, json: Value) -> Answer {
-    let (reply, so_far, witness, best, bound, error, warnings) = Default::default();
-    let (case, name) = (label.number, label.name().map(String::from));
-    Answer { case, name, status, reply, so_far, witness, best, bound, text, json, error, warnings }
-}
-
-impl Collector for Answers {
-    fn answered(&mut self, spec: &Spec, rendering: Rendering, warnings: Vec<Error>) -> Result<()> {
-        let mut text = String::new();
-        rendering.text(self.style, &mut text)?;
-        let json = JsonLine::answered(spec, rendering)?.write(|line| serde_json::to_value(line))?;
-        let witness =
-            rendering.shown_witness().map(|it| witness_of(rendering.case, rendering.solver, it, self.style));
-        let (reply, bare) =
-            (rendering.reply(self.style)?, bare(rendering.case.label(), rendering.status(), text, json));
-        self.answers.push(match rendering.stop {
-            None => Answer { reply, witness, warnings, ..bare },
-            Some(stop) => {
-                let best = if let Some(Reply::Best { cost, .. }) = reply {
-                    Some(Costed { cost, witness })
-                } else {
-                    None
-                };
-                Answer {
-                    so_far: reply,
-                    best,
-                    bound: stop.bound,
-                    error: Some(stop.error.clone()),
-                    warnings,
-                    ..bare
-                }
+    /// Answers the cases, and hands them over in order, batch by batch.
+    pub(crate) fn collect(
+        &self,
+        (options, forms): (&Options, Forms),
+        usage: &Usage,
+        audience: Option<&mut dyn Audience>,
+        sink: Sink,
+    ) -> Result<()> {
+        let mut skips_blank =
+            self.plugin.is_spaced() && forms.format == Format::Text || forms.format == Format::Pretty;
+        batch::run(&Job { spec: self, options, usage }, audience, forms, &mut |mut batch| {
+            if !batch.text.is_empty() && std::mem::take(&mut skips_blank) {
+                batch.text.remove(0);
             }
-        });
-        Ok(())
-    }
-
-    fn failed(&mut self, spec: &Spec, label: &Label, failure: Failure) {
-        let json = JsonLine::failed(spec, label, &failure).write(|line| serde_json::to_value(line));
-        let bare = bare(label, failure.status(), failure.text().into(), json.unwrap_or_default());
-        self.answers.push(Answer { bound: failure.bound, error: Some(failure.error), ..bare });
-    }
-
-    /// They are all kept in the end, so there is no use in pausing for them.
-    fn size(&self) -> usize {
-        0
+            sink(batch)
+        })
     }
 }
 
-pub(crate) struct Relay<F> {
-    pub case: u64,
-    pub hear: F,
+/// Passes the events of a trace on to the caller.
+struct Relay<'a> {
+    case: u64,
+    hear: Hearer<'a>,
 }
 
-impl<F: FnMut(u64, &Event)> Listener for Relay<F> {
+impl Listener for Relay<'_> {
     fn wants_names(&self) -> bool {
         true
     }
@@ -121,7 +94,7 @@ impl<F: FnMut(u64, &Event)> Listener for Relay<F> {
     }
 }
 
-impl<F: FnMut(u64, &Event) + Send> Audience for Relay<F> {
+impl Audience for Relay<'_> {
     fn start_case(&mut self, _: &str, case: &Label) {
         self.case = case.number;
     }

@@ -38,9 +38,10 @@ pub(super) struct Prospect {
 
 impl Aim {
     pub fn new(space: &dyn Space, order: Tropical, guides: Guides) -> Self {
-        let (least_move, least_end) = (order.least(space.costs()), order.least(space.end_costs()));
+        let (least_move, least_end) =
+            (order.least(space.scoring().costs), order.least(space.scoring().end_costs));
         let is_uniform = least_move >= 0
-            && space.costs().start() == space.costs().end()
+            && space.scoring().costs.start() == space.scoring().costs.end()
             && guides.bounds == 0
             && guides.resources.is_empty();
         let (words, end, keeps_paths) = (space.words(), None, true);

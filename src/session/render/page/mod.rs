@@ -6,11 +6,12 @@ mod drawings;
 mod passes;
 
 use super::pretty::question;
+use super::reply::Document;
 use crate::answer::outcome::Outcome;
 use crate::base::{Budget, Result};
 use crate::report::page::{Gist, Page, Section};
 use crate::session::load::spec::Spec;
-use crate::session::run::exhibit::{Exhibit, Report};
+use crate::session::run::exhibit::Exhibit;
 use crate::session::run::job::{Job, Usage};
 use crate::session::run::options::Options;
 
@@ -27,7 +28,7 @@ impl Spec {
         self.page(options, &Usage::default()).map(|report| report.text)
     }
 
-    pub(crate) fn page(&self, options: &Options, usage: &Usage) -> Result<Report> {
+    pub(crate) fn page(&self, options: &Options, usage: &Usage) -> Result<Document> {
         let ((mut page, sources, report), siblings) = self.among_cases(options, |case| {
             let (job, budget) = (&Job { spec: self, options, usage }, &options.budget());
             let mut exhibit = Exhibit::solve(job, case, job.model(case, budget)?, budget)?;
@@ -37,7 +38,7 @@ impl Spec {
         page.origin =
             [vec![self.name().into()], Vec::from_iter(siblings.position()), sources].concat().join(" · ");
         page.sections.extend(siblings.section());
-        Ok(Report { text: page.html(), ..report })
+        Ok(Document { text: page.html(), ..report })
     }
 }
 
