@@ -188,7 +188,7 @@ impl Test<'_> {
         format!("{} is {}{}", self.subject, if passes == self.is_denied { "not " } else { "" }, self.value)
     }
 
-    /// Those of the search's days that pass.
+    /// The set of the searched days that pass this test.
     pub fn passing(&self, days: usize, budget: &Budget) -> Result<StateSet> {
         let (calendar, any) = (self.calendar, Filter::default());
         let shifted = |low: i64, high: i64, by: i64| {

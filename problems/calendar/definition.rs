@@ -127,7 +127,7 @@ impl Definition {
         self.months_from(0, kind)
     }
 
-    /// The same without the empty ones, so that many years never hold more months than days.
+    /// The months of a kind of year without the empty ones, so that many years never hold more months than days.
     pub fn months_with_days(&self, kind: i64) -> Result<Cycle> {
         self.months_from(1, kind)
     }

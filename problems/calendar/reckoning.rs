@@ -185,7 +185,7 @@ impl Calendar {
         })
     }
 
-    /// Such as `8 November 2008`, with more words where two numbers would meet.
+    /// Writes a date such as `8 November 2008`, with more words where two numbers would meet.
     pub fn spell(&self, date: Date) -> String {
         let (Date { year, day, .. }, month) = (date, &self.month_names[date.month as usize - 1]);
         match month.ends_with(|c: char| c.is_ascii_digit()) {

@@ -40,7 +40,7 @@ impl Bus {
         Self { seen: Vec::new(), sightings, dropped: 0 }
     }
 
-    /// `None` at the `0` that ends the buses.
+    /// Reads one bus, or gives `None` at the `0` that ends the buses.
     pub fn read(input: &mut Input) -> Result<Option<Self>> {
         let looks = input.int("the number of looks", 0..=MOST_LOOKS as i64)? as usize;
         let bytes = looks * size_of::<Sighting>();
@@ -100,7 +100,7 @@ fn parse_look(marks: &str) -> Result<Face> {
     input.end_after("the look's 28 marks").map(|()| face)
 }
 
-/// The bus in both formats.
+/// Writes a bus as RON and in the native format.
 pub fn draft(sightings: &[Sighting]) -> Draft {
     let (mut ron, mut native) = (String::from("(seen: [\n"), format!("{}\n", sightings.len()));
     for (look, Sighting { after, face }) in sightings.iter().enumerate() {

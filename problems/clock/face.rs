@@ -145,7 +145,7 @@ impl Display {
     }
 }
 
-/// `9:05`.
+/// Appends a minute of the day, such as `9:05`.
 #[inline]
 pub fn write_time(time: usize, out: &mut String) {
     let digit = |value: usize| char::from(b'0' + (value % 10) as u8);

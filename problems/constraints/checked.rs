@@ -104,7 +104,7 @@ impl Checked {
         })
     }
 
-    /// Such as `row(r=2)`.
+    /// The name of one instance of a constraint, such as `row(r=2)`.
     pub fn name(&self, constraint: &Constraint, parameters: &[Datum]) -> String {
         constraint.signature.name_with(parameters, &self.scope)
     }
@@ -169,7 +169,7 @@ fn constraint(checker: &mut Checker, declaration: &ConstraintDeclaration) -> Res
     })
 }
 
-/// The variables that no case mentions.
+/// Warns of the variables that no case mentions.
 pub fn warnings(rules: &Declarations, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
     let (bare, mut unused) = ([&Case::default()], BTreeSet::from_iter(rules.vars.iter().map(|it| &it.name)));
     for case in if cases.is_empty() { &bare } else { cases } {

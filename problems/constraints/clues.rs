@@ -20,7 +20,7 @@ impl Clue {
         })
     }
 
-    /// Whether its expression is written so.
+    /// Whether the clue's expression is written as this text.
     pub fn is_of(&self, text: &str) -> bool {
         self.expr.site.text().split_whitespace().eq(text.split_whitespace())
     }

@@ -89,7 +89,7 @@ fn ron(checked: &Checked, constants: &[&Definition], case: &Case) -> String {
     )
 }
 
-/// `None` if a data file cannot hold some constant: a set, or one with the name of a case's field.
+/// The puzzle as a data file. `None` if some constant is a set, or has the name of a case's field.
 fn json(Checked { scope, clues, .. }: &Checked, constants: &[&Definition]) -> Option<Value> {
     fn partial(revealed: &Partial, scalar: &Scalar, scope: &Scope) -> Value {
         match revealed {

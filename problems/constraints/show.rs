@@ -59,7 +59,7 @@ pub fn names_in(checked: &Checked, text: &str) -> Vec<String> {
         .collect()
 }
 
-/// `None` if it is too large to draw.
+/// The board of a layout, or `None` if it is too large to draw.
 fn board<'b>(layout: &'b Layout, scope: &'b Scope, state: Option<&[Datum]>) -> Option<Board<'b>> {
     let mut board = Board::new(layout, scope, state)?;
     board.find_deciders();

@@ -147,7 +147,7 @@ impl Case {
         self.consts.iter().map(|(name, _)| name).chain(self.data.constants.iter().map(|it| &*it.name))
     }
 
-    /// Those of its data file, or else those that it has written.
+    /// The constants of the case's data file, or else those written in the case.
     pub fn own_constants<'a>(&'a self, setting: &'a Setting) -> &'a [Definition] {
         if self.data.constants.is_empty() { &setting.consts } else { &self.data.constants }
     }

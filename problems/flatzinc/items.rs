@@ -20,7 +20,7 @@ struct Declared {
     domain: Option<Slice>,
 }
 
-/// An error comes with its place in bytes.
+/// Parses a whole file. An error comes with its offset in bytes.
 pub fn parse(text: &str, line: u32, budget: &Budget) -> Result<Program, (usize, Error)> {
     if text.len() > MOST_BYTES {
         return Err((0, Error::new("the file is over the limit of 2 GiB")));

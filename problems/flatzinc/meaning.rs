@@ -25,7 +25,7 @@ pub fn holds(program: &Program, constraint: &Constraint, of: Values) -> bool {
     }
 }
 
-/// Leaves out the bool of a reified form.
+/// Whether a constraint's relation holds, whatever the bool of a reified form says.
 pub fn predicate(program: &Program, constraint: &Constraint, of: Values) -> bool {
     let (call, count) = (program.call(constraint), constraint.builtin.signature.len());
     let arrays = Vec::from_iter(

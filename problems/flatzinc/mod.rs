@@ -82,7 +82,7 @@ impl Parsed {
         Self { shown: program.shown().map(|it| it.0).collect(), program: Arc::new(program) }
     }
 
-    /// By the file's numbers for its variables.
+    /// A solution's values, indexed by the file's numbers for its variables.
     fn values(&self, solution: Solution) -> Vec<i64> {
         let mut values = vec![0; self.program.variables.len()];
         self.shown.iter().zip(solution.values()).for_each(|(&shown, &value)| values[shown] = value);

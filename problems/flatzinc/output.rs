@@ -25,7 +25,7 @@ pub fn text(program: &Program, values: &[i64]) -> String {
     text
 }
 
-/// An array of several dimensions is nested.
+/// The output variables as JSON. An array of several dimensions is nested.
 pub fn json(program: &Program, values: &[i64]) -> Value {
     let entry = |output: &Output| {
         let scalar = |value: i64| if output.is_bool { Value::from(value == 1) } else { value.into() };

@@ -12,7 +12,7 @@ pub type Interval = (i64, i64);
 /// An integer without declared bounds. They are opposites, so that it can be negated.
 pub const UNBOUNDED: Interval = (-i64::MAX, i64::MAX);
 
-/// A bool is 0 or 1.
+/// An argument's scalar: a constant or a variable. A bool is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Constant(i64),
@@ -156,7 +156,7 @@ pub fn indexed(name: &str, dimensions: &[Interval], mut place: usize) -> String 
 }
 
 impl<'a> Call<'a> {
-    /// A scalar is an array of one.
+    /// The argument at this place as an array. A scalar is an array of one.
     pub fn array(self, at: usize) -> &'a [Operand] {
         match &self.arguments[at] {
             Argument::Scalar(operand) => std::slice::from_ref(operand),
@@ -185,7 +185,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Those of the first so many arguments.
+    /// The operands of the first so many arguments.
     pub fn operands(self, count: usize) -> impl Iterator<Item = Operand> + 'a {
         (0..count).flat_map(move |at| self.array(at)).copied()
     }

@@ -3,7 +3,7 @@
 use engine::lang::excerpt;
 use engine::{Error, Result};
 
-/// After an error, `at` is its place.
+/// A cursor in a FlatZinc text. After an error, `at` is the error's place.
 pub struct Scanner<'t> {
     text: &'t str,
     pub at: usize,
@@ -120,7 +120,7 @@ impl<'t> Scanner<'t> {
         matches!(self.peek(), b'0'..=b'9' | b'-' | b'+')
     }
 
-    /// `None` for a float.
+    /// Reads a number. It gives `None` for a float.
     #[inline]
     pub fn number(&mut self) -> Result<Option<i64>> {
         let (start, is_negative) = (self.place(), self.byte(self.at) == b'-');

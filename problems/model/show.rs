@@ -13,7 +13,7 @@ fn grid_of<'c>(checked: &'c Checked, state: &str) -> Option<ValueGrid<'c>> {
     ValueGrid::of(checked.grid()?, checked.scope(), &checked.scope().parse_state(state).ok()?)
 }
 
-/// `None` if the rules have no `show`.
+/// A run with each state drawn as its grid. `None` if the rules have no `show`.
 pub fn text(checked: &Checked, solution: Solution) -> Option<String> {
     let (plain, states) = checked.grid().map(|_| (solution.to_string(), solution.names()))?;
     // A run has a line for each state, and candidates have one for all.

@@ -14,7 +14,7 @@ const SHIFT_COLORS: [u32; 8] =
 const WEEKS_IN_A_FIGURE: usize = 50;
 const MOST_FIGURES: usize = 40;
 
-/// Of the weeks' numbers, and of a day.
+/// The widths of a table's columns: that of the weeks' numbers, and that of a day.
 fn widths(case: &Case) -> (usize, usize) {
     (
         case.employees.to_string().len().max(4),

@@ -72,7 +72,7 @@ impl Ask {
         plain.into_iter().chain(numbered).find(|ask| ask.name() == name)
     }
 
-    /// The same, but for `Solve` the first of a model's questions.
+    /// Resolves `Solve` to the first of a model's questions, and leaves any other question as it is.
     pub(crate) fn among(self, questions: &[&str]) -> Self {
         questions.first().filter(|_| self == Self::Solve).and_then(|name| Self::named(name)).unwrap_or(self)
     }

@@ -64,12 +64,12 @@ impl Posterior {
         (0..self.looks()).filter(|&look| self.rows[look].surprise > least).collect()
     }
 
-    /// The suspects with such a surprise.
+    /// The suspects whose surprise is alarming.
     pub(crate) fn outstanding(&self) -> impl Iterator<Item = &Suspect> {
         self.suspects.iter().filter(|it| it.surprise > self.alarming_surprise())
     }
 
-    /// Of equals, the first.
+    /// The likeliest state at a look, and its probability. Of equals, it is the first.
     pub(crate) fn likeliest_at(&self, look: usize) -> (u32, f64) {
         self.listed_at(look).iter().fold((0, -1.0), |best, &it| if it.1 > best.1 { it } else { best })
     }

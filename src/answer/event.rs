@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::names::{Names, folded, in_words};
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
-use crate::base::crew::SpareThreads;
 use crate::base::error::{Error, Kind, Result};
+use crate::base::pool::ThreadPool;
 use crate::base::set::StateSet;
 
 /// The stretches of states that a line lists, unless all are wanted.
@@ -69,7 +69,7 @@ pub(crate) trait Listener {
     /// Takes a line for people, unless it is [`Verbosity::Silent`].
     fn read(&mut self, _line: &str) {}
 
-    /// The same for a line that says how to read the others, and so need not be repeated for each case.
+    /// Takes a line that says how to read the others, and so need not be repeated for each case.
     fn read_legend(&mut self, line: &str) {
         self.read(line);
     }
@@ -89,7 +89,7 @@ pub(crate) struct Context<'a> {
     /// So many of the best solutions are wanted, and not only one.
     pub ranks: Option<usize>,
     pub tactics: Tactics,
-    pub spare: Option<&'a SpareThreads>,
+    pub spare: Option<&'a ThreadPool>,
 }
 
 impl<'a> Context<'a> {

@@ -15,7 +15,7 @@ impl Series {
     }
 }
 
-/// By default, looks are one move apart and read nothing.
+/// When the looks were taken and what they read. By default they are one move apart and read nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Logbook {
     /// For each look, the fewest moves from the start.

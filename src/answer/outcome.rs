@@ -1,4 +1,4 @@
-//! What solving comes to.
+//! What solving a case gives: a full answer, or the incumbent and the bound at a limit.
 
 use num_bigint::BigUint;
 
@@ -129,7 +129,7 @@ impl Outcome {
         Self::Count { possible: count != BigUint::ZERO, count }
     }
 
-    /// For a caller that has no use for half an answer.
+    /// Turns a stopped outcome into its limit's error, for a caller that has no use for half an answer.
     pub fn finished(self) -> Result<Self> {
         match self {
             Self::Stopped(it) => Err(Unfinished::tell(it.limit, it.found.as_ref(), it.bound)),

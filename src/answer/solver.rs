@@ -127,7 +127,7 @@ pub(crate) trait Solver: Names {
     }
 
     /// Checks a witness of a model that has no [`predicates`](Self::predicates).
-    fn replay(&mut self, _told: &Testimony, _budget: &Budget) -> Result<()> {
+    fn replay(&mut self, _told: &ClaimedRun, _budget: &Budget) -> Result<()> {
         Err(Error::new("this problem has no checker of witnesses").help("its plugin needs `Problem::verify`"))
     }
 
@@ -185,7 +185,7 @@ pub(crate) trait Predicates {
 }
 
 /// What an answer says of one of a space's runs or, without moves, of the states at its looks.
-pub(crate) struct Testimony {
+pub(crate) struct ClaimedRun {
     pub states: Vec<String>,
     pub moves_and_gaps: Option<(Vec<String>, Vec<u64>)>,
     /// The number of moves before each look.

@@ -76,7 +76,7 @@ pub(crate) struct Course {
     pub mistakes: Vec<String>,
 }
 
-/// What the exact candidates come to.
+/// How the steps of an explanation end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
     NoSolution,
@@ -86,7 +86,7 @@ pub(crate) enum Ending {
 }
 
 impl Course {
-    /// Only a puzzle that the steps have solved has one.
+    /// The grade of the hardest step. Only a puzzle that the steps have solved has one.
     pub fn grade(&self) -> Option<Grade> {
         let hardest = self.steps.iter().map(|step| step.grade).max().unwrap_or(Grade::Easy);
         (self.ending == Some(Ending::OneSolution)).then_some(hardest)

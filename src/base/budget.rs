@@ -214,13 +214,13 @@ impl Budget {
         self.watcher.iter_mut().for_each(|watcher| watcher.case = case);
     }
 
-    /// For a second try at a case, with all of the memory and the time that the first try left.
+    /// A budget for a second try at a case, with all of the memory and the time that the first try left.
     pub(crate) fn alone(&self, time_left: Option<Duration>) -> Self {
         let deadline = time_left.and_then(|left| Instant::now().checked_add(left));
         Self { deadline, ..self.sibling(Limits { rivals: 0, ..self.limits }) }
     }
 
-    /// For work that the answer can do without: the same memory, but only half of the time and work left.
+    /// A budget for work that the answer can do without: the same memory, but half of the time and work left.
     pub(crate) fn for_extras(&self) -> Self {
         let deadline = self.time_left().map(|left| Instant::now() + left / 2);
         let work = self.limits.work.map(|most| most.saturating_sub(self.work()) / 2);
@@ -237,7 +237,7 @@ impl Budget {
         self
     }
 
-    /// For keeping what a stopped case has found: a little more work, whatever stopped it.
+    /// A budget for keeping what a stopped case has found: a little more work, whatever stopped it.
     pub(crate) fn for_salvage(&self, work: u64) -> Self {
         Self::new(Limits { time: None, work: Some(work), ..self.limits }, None, None)
             .with_params(self.params.clone())

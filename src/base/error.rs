@@ -197,7 +197,7 @@ impl Error {
     }
 }
 
-/// For work that only adds to an answer already found: a time or memory limit just leaves it out.
+/// Turns a time or memory limit into `None`, for work that only adds to an answer already found.
 pub(crate) fn unless_limited<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if matches!(error.kind(), Kind::Time | Kind::Memory) => Ok(None),
@@ -205,7 +205,7 @@ pub(crate) fn unless_limited<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// For work on a relaxed case, in which a model may fault on a state that no real run has.
+/// Turns a fault into `None`, for a relaxed case, in which a model may fault on a state that no real run has.
 pub(crate) fn unless_faulty<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if !error.is_limit() => Ok(None),

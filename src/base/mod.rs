@@ -2,7 +2,6 @@
 
 pub(crate) mod big;
 pub(crate) mod budget;
-pub(crate) mod crew;
 pub(crate) mod error;
 pub(crate) mod excerpt;
 pub(crate) mod growth;
@@ -10,6 +9,7 @@ pub(crate) mod guard;
 pub(crate) mod machine;
 pub(crate) mod meter;
 pub(crate) mod params;
+pub(crate) mod pool;
 pub(crate) mod predicates;
 pub(crate) mod random;
 pub(crate) mod set;

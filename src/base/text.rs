@@ -12,7 +12,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escape_controls(text, |c| c.escape_default().to_string())
 }
 
-/// The same guard for JSON text, whose writer escapes only the controls below U+0020.
+/// Escapes the controls in JSON text that its writer leaves, which are those from U+0020 on.
 pub(crate) fn printable_json(json: &str) -> Cow<'_, str> {
     escape_controls(json, |c| format!("\\u{:04x}", u32::from(c)))
 }
@@ -50,7 +50,7 @@ pub(crate) fn shortened(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// `a`, `a and b`, `a, b and c`.
+/// Joins items as `a`, `a and b`, or `a, b and c`.
 pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter().enumerate().peekable();
     let mut text = String::new();
@@ -65,7 +65,7 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     text
 }
 
-/// `1 state`, `2 states`.
+/// A number with its noun, such as `1 state` or `2 states`.
 pub(crate) fn counted(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })

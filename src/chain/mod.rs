@@ -1,8 +1,8 @@
 //! Numbered states seen through looks. Each look is a layer, and an arc says that the gap can lead there.
 
-mod chances;
 mod counts;
 mod graph;
+mod markov;
 mod solver;
 mod timeline;
 mod transition;

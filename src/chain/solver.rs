@@ -92,7 +92,7 @@ impl<T: Timeline> Solver for Chain<T> {
 }
 
 impl<T: Timeline> Chain<T> {
-    /// A layer numbers its nodes in 32 bits.
+    /// Whether its states fit the 32 bits in which a layer numbers its nodes.
     fn is_countable(&self) -> bool {
         u32::try_from(self.states(0).saturating_sub(1)).is_ok()
     }

@@ -44,7 +44,7 @@ pub trait Timeline {
         None
     }
 
-    /// The same as lines of text that draw it.
+    /// Lines of text that draw what a look saw, for a trace.
     fn sketch(&self, _look: usize) -> Vec<String> {
         Vec::new()
     }

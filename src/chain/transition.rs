@@ -125,7 +125,7 @@ impl Mover {
         Ok(&self.image)
     }
 
-    /// The same for one state, as disjoint runs of states.
+    /// Where a gap leads from one state, or comes from, as disjoint runs of states.
     pub fn related(
         &mut self,
         transition: &Transition,

@@ -7,7 +7,7 @@ use super::console::{Console, Exit};
 use super::interrupt::CANCEL;
 use crate::Registry;
 use crate::base::Result;
-use crate::session::{Follower, Options, Spec, Statistics, Tactics};
+use crate::session::{Options, SearchListener, Spec, Statistics, Tactics};
 
 struct Printer<'a> {
     args: &'a Flatzinc,
@@ -100,7 +100,7 @@ impl Printer<'_> {
     }
 }
 
-impl Follower for Printer<'_> {
+impl SearchListener for Printer<'_> {
     fn begin(&mut self, optimises: bool) -> bool {
         (self.optimises, self.ready_after) = (optimises, Some(self.started.elapsed()));
         log::debug!("% read in {:.3} s", self.started.elapsed().as_secs_f64());

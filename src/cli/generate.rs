@@ -4,7 +4,7 @@ use super::args::{Generate, GradeName};
 use super::console::Console;
 use super::{files, setup};
 use crate::base::Result;
-use crate::session::{Commission, Document, Options, Spec};
+use crate::session::{Document, GenerateRequest, Options, Spec};
 use crate::{Grade, Registry};
 
 pub fn generate(args: &Generate, registry: &Registry, console: &mut Console) -> Result<()> {
@@ -14,7 +14,7 @@ pub fn generate(args: &Generate, registry: &Registry, console: &mut Console) -> 
         GradeName::Medium => Grade::Medium,
         GradeName::Hard => Grade::Hard,
     });
-    let wanted = &Commission { seed, size, grade, cases: args.cases.map(Into::into), native };
+    let wanted = &GenerateRequest { seed, size, grade, cases: args.cases.map(Into::into), native };
     let options =
         &Options { case: args.case.map(Into::into), keep: args.keep.clone(), ..args.limits.options() };
     let Document { text, warnings, limit } = match &args.from {

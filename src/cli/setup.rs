@@ -51,7 +51,7 @@ impl CaseSource {
         }
     }
 
-    /// Without a spec, the name of the first input must tell the problem.
+    /// The specs to open. If none is given, the name of the first input must tell the problem.
     pub fn specs(&self, given: &[PathBuf], registry: &Registry) -> Result<Vec<PathBuf>> {
         let paths = super::files::expand(if given.is_empty() { &self.input } else { given });
         match paths.first() {
@@ -64,7 +64,7 @@ impl CaseSource {
         }
     }
 
-    /// For the commands that take one spec.
+    /// Opens the spec of a command that takes only one.
     pub fn open_one(&self, registry: &Registry, given: Option<&PathBuf>) -> Result<Spec> {
         self.open(registry, given.unwrap_or(&self.specs(given.cloned().as_slice(), registry)?[0]))
     }

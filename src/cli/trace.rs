@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::{printable, printable_json};
-use crate::session::{Audience, Event, Label, Listener, Verbosity};
+use crate::session::{CaseListener, Event, Label, Listener, Verbosity};
 
 const TARGET: &str = "engine::pass";
 
@@ -28,7 +28,7 @@ pub(crate) struct Tracer {
 }
 
 impl Tracer {
-    /// `None` if nobody would listen.
+    /// A tracer for the log and for this file, or `None` if neither wants a trace.
     pub fn new(path: Option<&Path>) -> Result<Option<Self>> {
         let Some(path) = path else {
             return Ok(log::log_enabled!(target: TARGET, Level::Debug).then(Self::default));
@@ -106,7 +106,7 @@ impl Listener for Tracer {
     }
 }
 
-impl Audience for Tracer {
+impl CaseListener for Tracer {
     fn start_case(&mut self, spec: &str, case: &Label) {
         spec.clone_into(&mut self.spec);
         let name = case.name().map_or(String::new(), |name| format!(": {name}"));

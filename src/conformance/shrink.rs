@@ -1,4 +1,4 @@
-//! Shrinks a failing case by shrinking the choices that made it.
+//! Shrinks a failing case by shrinking the random choices that made it (MacIver and Donaldson, 2020).
 
 use crate::base::random::Random;
 

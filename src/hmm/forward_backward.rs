@@ -15,7 +15,7 @@ use crate::sweep::layer::Layer;
 use crate::sweep::real::{Real, Scaled};
 use crate::sweep::step::pull;
 
-/// `None` if what was seen is impossible.
+/// The posterior, or `None` if what was seen is impossible.
 pub(super) fn probabilities(hmm: &mut impl Hmm, budget: &Budget) -> Result<Option<Posterior>> {
     let dense = Dense::of(hmm, budget)?.map_or(Ok(None), |dense| dense.smooth(hmm, budget))?;
     let posterior = match dense.map_or_else(|| smooth(hmm, Some(Scaled::ZERO), budget), |it| Ok(Some(it))) {

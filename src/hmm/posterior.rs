@@ -40,7 +40,7 @@ impl PosteriorBuilder {
         Self { posterior, least, is_possible: vec![false; states], expected: Vec::new(), bounded: 0 }
     }
 
-    /// `whole` is the sum of the weights.
+    /// Adds the look before the last one added. `whole` is the sum of the shares' `without`.
     #[inline]
     pub fn record(
         &mut self,

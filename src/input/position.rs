@@ -50,7 +50,7 @@ impl Position {
     }
 }
 
-/// This runs once for each case that is not tiny, so the ragged end of the text must be cheap too.
+/// Counts line ends. This runs once for each case that is not tiny, so the ragged end must be cheap too.
 #[inline(always)]
 fn line_ends<S: Simd>(simd: S, text: &[u8]) -> u64 {
     let Some(last) = text.last_chunk::<32>() else {

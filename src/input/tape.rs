@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 const MOST_KEPT: usize = 1 << 18;
 const SIGNATURE: usize = 16;
 
-/// Its clones share one source.
+/// A source of bytes that can be read again from an earlier place. Its clones share one source.
 #[derive(Clone)]
 pub(super) struct Replayable<'a>(Arc<Mutex<Reel<'a>>>);
 

@@ -26,7 +26,7 @@ mod types;
 pub use eval::datum::Datum;
 pub use eval::evaluator::{Evaluator, out_of_range};
 pub use eval::functions::{Function, Predicate};
-pub use eval::gaussian::Bell;
+pub use eval::gaussian::Gaussian;
 pub use eval::operators::{Arithmetic, Comparison, Interval};
 pub use eval::packed::PackedArray;
 pub use syntax::field::{Def, Definition, Field};

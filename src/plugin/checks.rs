@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::answer::solver::{Model, Predicates, Solver, Testimony};
+use crate::answer::solver::{ClaimedRun, Model, Predicates, Solver};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::space::{Space, replay};
@@ -75,7 +75,7 @@ impl<'a> Claim<'a> {
         replay(space, &self.testimony()?, self.budget)
     }
 
-    fn testimony(&self) -> Result<Testimony> {
+    fn testimony(&self) -> Result<ClaimedRun> {
         let states = self.field("states")?;
         let looks = self.has("looks").then(|| self.field("looks")).transpose()?;
         let is_run = self.has("moves") || looks.is_some() || self.cost.is_some() || self.history.is_some();
@@ -83,7 +83,7 @@ impl<'a> Claim<'a> {
         let at_looks =
             || (0..self.solver.steps()).map(|look| self.state_at(look).map(String::from)).collect();
         let likeliest = self.log_probability().map(|ln| (ln, at_looks()));
-        Ok(Testimony { states, moves_and_gaps, looks, cost: self.cost, likeliest })
+        Ok(ClaimedRun { states, moves_and_gaps, looks, cost: self.cost, likeliest })
     }
 
     /// Making moves changes a model, so a run is replayed in a `fresh` one.

@@ -48,7 +48,7 @@ pub(crate) trait Batch {
     fn len(&self) -> usize;
     fn get(&self, index: usize) -> &dyn AnyCase;
     fn truncate(&mut self, length: usize);
-    /// Both return whether there was a case to add.
+    /// Adds a listed case. This and `read` tell whether there was a case to add.
     fn push_listed(&mut self, number: u64) -> bool;
     fn read(&mut self, input: &mut Input, number: u64, place: &NativePlace) -> Result<bool>;
 }

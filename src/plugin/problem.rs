@@ -84,7 +84,7 @@ pub trait Problem: Sized + Send + Sync + 'static {
         Err(Error::new(format_args!("`{}` has no constants", Self::NAME)))
     }
 
-    /// If its cases read logs, where from. The engine tells that of the spec's folder, and of `--log`.
+    /// The reader of its cases' logs, if they have any. The engine points it at the spec's folder, or at `--log`.
     fn logs(&mut self) -> Option<&mut Logs> {
         None
     }

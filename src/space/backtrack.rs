@@ -1,4 +1,4 @@
-//! Lists tuples in order, and skips all that share a hopeless beginning.
+//! Backtracking: lists tuples in order, and skips all that share a hopeless beginning.
 
 use std::ops::RangeInclusive;
 

@@ -19,10 +19,6 @@ use crate::sweep::semiring::Semiring;
 use crate::sweep::step::{Carries, Hop, Numbering, step_by_arcs};
 use crate::sweep::trellis::Trajectory;
 
-/// Fewer states than this are not worth forgetting.
-const FEW_STATES: usize = 2048;
-/// Beyond this many kept moves, it is better to make the others again each time than to run out of memory.
-const MOST_KEPT_MOVES: usize = 1 << 24;
 /// How many states of a layer are watched for coming back.
 const SENTINELS: usize = 8;
 
@@ -170,13 +166,15 @@ impl<S: Semiring> Carries<S> for RunGraph<'_> {
         let Self { explorer, forgetting, .. } = self;
         let forgets = hop.numbering == Numbering::Passing
             && !forgetting.has_ended
-            && explorer.states.len() > FEW_STATES;
+            && explorer.states.len() > budget.params().sweep_forget_from;
         if forgets {
             forgetting.forgotten.clear();
             std::mem::swap(&mut forgetting.forgotten, &mut explorer.states);
         }
         for (node, value) in from {
-            if forgetting.has_ended && (is_retraced || explorer.all_edges().len() < MOST_KEPT_MOVES) {
+            if forgetting.has_ended
+                && (is_retraced || explorer.all_edges().len() < budget.params().sweep_kept_moves)
+            {
                 explorer.expand(*node, budget)?;
             }
             budget.reached(forgetting.moves as usize, "move of the timeline swept");

@@ -1,4 +1,5 @@
-//! What a space promises about itself, so that a search for the best run can leave states out.
+//! Dual bounds, dominance and forced moves: what a space promises, so that a search for the best run can prune.
+//! They are those of domain-independent dynamic programming (Kuroiwa and Beck, 2023).
 
 /// The promises of a [`Space`](super::Space). A false one can cost the best run; `engine check` tries them.
 ///

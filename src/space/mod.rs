@@ -4,12 +4,13 @@
 //! [`Guides`], the best run is found by a search.
 
 mod backtrack;
-mod chances;
 mod commentary;
+mod count_best;
 mod definition;
 mod explorer;
 mod graph;
 mod guides;
+mod markov;
 mod optimise;
 mod path;
 mod pattern;
@@ -19,10 +20,9 @@ mod replay;
 mod schedule;
 mod scoring;
 mod search;
-mod sketch;
 mod solver;
+mod state_graph;
 mod states;
-mod tally;
 mod timed;
 
 pub use backtrack::backtrack;

@@ -6,7 +6,7 @@ use super::graph::RunGraph;
 use super::guides::Guides;
 use super::path::{connect, describe};
 use super::ranked::best_runs;
-use super::search::{Aim, NO_RUN, Planner};
+use super::search::{NO_RUN, Objective, Planner};
 use super::timed::{Timed, least_value, untimed};
 use crate::answer::event::Context;
 use crate::answer::names::Names;
@@ -19,11 +19,6 @@ use crate::sweep::layer::Layer;
 use crate::sweep::pass::{Sweep, unvisited};
 use crate::sweep::semiring::{KBest, Tropical};
 use crate::sweep::trellis::{MOST_MOVES, Rank, Trajectory, Trellis, too_long};
-
-/// The work, some milliseconds' worth, for each part of keeping what a stopped case has found.
-const SALVAGE: u64 = 4_000_000;
-/// The work for a first solution to show in the progress.
-const GLIMPSE: u64 = 200_000;
 
 /// One optimisation, with what it has found and proved so far.
 pub(super) struct Optimiser<'s, 'a> {
@@ -107,7 +102,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
 
     fn sweep(&mut self, cx: &Context) -> Result<Option<Scored>> {
         if cx.budget.is_watched() {
-            self.glimpse(GLIMPSE, cx.budget);
+            self.first_solution(cx.budget.params().search_first_work, cx.budget);
         }
         let (order, length, known_cost) = (self.order, self.graph.schedule.length(), self.known_cost());
         let (space, bound) = (&self.graph.explorer.space, &mut self.bound);
@@ -151,9 +146,9 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         let is_guided = !guides.is_empty();
         let quiet = &Context { listener: None, tactics: Tactics { strategy, ..cx.tactics }, ..*cx };
         let mut plan = |explorer: &mut Explorer, guides| {
-            let mut aim = Aim::new(&*explorer.space, order, guides);
-            (aim.end, aim.keeps_paths) = (held.clone().map(|held| held.1), cx.witness);
-            let mut planner = Planner::new(explorer, aim, is_timed, quiet);
+            let mut objective = Objective::new(&*explorer.space, order, guides);
+            (objective.end, objective.keeps_paths) = (held.clone().map(|held| held.1), cx.witness);
+            let mut planner = Planner::new(explorer, objective, is_timed, quiet);
             let finished =
                 planner.run().and_then(|()| if is_traced { planner.tell_states(cx.budget) } else { Ok(()) });
             self.bound = self.bound.max(planner.bound());
@@ -171,7 +166,9 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             self.offer(value, None);
         }
         if let Err(error) = finished {
-            let budget = &cx.budget.for_salvage(SALVAGE + 1000 * path.len().min(1 << 16) as u64);
+            let budget = &cx
+                .budget
+                .for_salvage(cx.budget.params().search_salvage_work + 1000 * path.len().min(1 << 16) as u64);
             if error.is_limit()
                 && cx.witness
                 && value != NO_RUN
@@ -268,7 +265,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
                 path.map(|path| runs.push((total, path)))
             })
         };
-        let salvage = searched.is_err().then(|| budget.for_salvage(10 * SALVAGE));
+        let salvage = searched.is_err().then(|| budget.for_salvage(10 * budget.params().search_salvage_work));
         for (value, path) in runs {
             match self.scored(value, Some(path), salvage.as_ref().unwrap_or(budget)) {
                 Ok(scored) => ranked.push(scored),
@@ -279,7 +276,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
     }
 
     /// Looks for some run with a narrow beam. A fault ends that as its limit does, and what it has found stands.
-    fn glimpse(&mut self, work: u64, budget: &Budget) {
+    fn first_solution(&mut self, work: u64, budget: &Budget) {
         let (budget, bound) = (&budget.for_salvage(work), self.bound);
         let found = self.search(
             Guides::default(),
@@ -297,7 +294,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         let bare = self.incumbent.take_if(|incumbent| cx.witness && incumbent.witness.is_none());
         self.graph.restart();
         if self.known_cost().is_none_or(|cost| self.order.value(cost) > self.bound) {
-            self.glimpse(SALVAGE, cx.budget);
+            self.first_solution(cx.budget.params().search_salvage_work, cx.budget);
         }
         let optimum = ranked.first().cloned().or(self.incumbent).or(bare);
         Outcome::stopped(limit, Outcome::Best { optimum, ranked }, Some(self.order.bound(self.bound)))

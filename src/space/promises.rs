@@ -7,7 +7,7 @@ use petgraph::Direction::Incoming;
 use super::definition::Successors;
 use super::explorer::Explorer;
 use super::guides::{Guides, Promise};
-use super::search::{Aim, NO_RUN, Planner};
+use super::search::{NO_RUN, Objective, Planner};
 use crate::answer::event::Context;
 use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::Budget;
@@ -17,8 +17,6 @@ use crate::sweep::semiring::Tropical;
 
 /// Below the value of every run.
 const UNKNOWN: i128 = -(1 << 120);
-/// How many states with one key are compared with each other.
-const MOST_RIVALS: usize = 32;
 
 /// A promise that is false, or a bound that has no value in some state.
 pub(super) struct Breach {
@@ -27,9 +25,9 @@ pub(super) struct Breach {
 }
 
 /// The explored part of a space.
-struct Survey<'s, 'a> {
+struct Explored<'s, 'a> {
     explorer: &'s mut Explorer<'a>,
-    aim: Aim,
+    objective: Objective,
     /// For each state, the value of ending there, and the least value of a run from it that was found.
     endings: Vec<i128>,
     found: Vec<i128>,
@@ -43,26 +41,27 @@ pub(super) fn broken_promises(
     work: u64,
     budget: &Budget,
 ) -> Vec<Breach> {
-    let (aim, ration) =
-        (Aim::new(&*explorer.space, order, explorer.space.guides()), || budget.for_extras().capped(work));
+    let (objective, ration) = (Objective::new(&*explorer.space, order, explorer.space.guides()), || {
+        budget.for_extras().capped(work)
+    });
     // A false bound may hide every run, and it is the runs that show it to be false.
-    let unguided = Aim::new(&*explorer.space, order, Guides::default());
-    let path = [&aim, &unguided]
+    let unguided = Objective::new(&*explorer.space, order, Guides::default());
+    let path = [&objective, &unguided]
         .into_iter()
-        .map(|aim| some_run(explorer, aim, &ration()))
+        .map(|objective| some_run(explorer, objective, &ration()))
         .find(|path| !path.is_empty());
-    let mut survey = Survey { explorer, aim, endings: Vec::new(), found: Vec::new(), budget };
+    let mut explored = Explored { explorer, objective, endings: Vec::new(), found: Vec::new(), budget };
     // Each step ends at its limit, or at a fault that solving will report. What it has found by then stands.
-    let _ = survey.explore(&path.unwrap_or_default(), &ration());
-    if survey.appraise().is_err() {
+    let _ = explored.explore(&path.unwrap_or_default(), &ration());
+    if explored.evaluate().is_err() {
         return Vec::new();
     }
-    let bounds = (0..survey.aim.guides.bounds).map(Promise::Bound);
+    let bounds = (0..explored.objective.guides.bounds).map(Promise::Bound);
     let mut try_out = |promise| {
         let message = match promise {
-            Promise::Bound(index) => survey.false_bound(index, &ration()),
-            Promise::Dominance => survey.false_dominance(&ration()),
-            Promise::Forced => survey.false_force(&ration()),
+            Promise::Bound(index) => explored.false_bound(index, &ration()),
+            Promise::Dominance => explored.false_dominance(&ration()),
+            Promise::Forced => explored.false_force(&ration()),
         };
         let (message, is_false) = match message {
             Err(fault) if !fault.is_limit() => {
@@ -72,27 +71,27 @@ pub(super) fn broken_promises(
         };
         let error =
             Error::new(message).help("a false promise can hide the best run; correct it, or leave it out");
-        Some(Breach { error: survey.explorer.space.commentary().blame(promise, error), is_false })
+        Some(Breach { error: explored.explorer.space.commentary().blame(promise, error), is_false })
     };
     bounds.chain([Promise::Dominance, Promise::Forced]).filter_map(&mut try_out).collect()
 }
 
-fn some_run(explorer: &mut Explorer, aim: &Aim, budget: &Budget) -> Vec<u64> {
+fn some_run(explorer: &mut Explorer, objective: &Objective, budget: &Budget) -> Vec<u64> {
     let cx = &Context {
         tactics: Tactics { strategy: Strategy::Beam, ..Tactics::default() },
         ..Context::quiet(budget)
     };
-    let mut planner = Planner::new(explorer, aim.clone(), false, cx);
+    let mut planner = Planner::new(explorer, objective.clone(), false, cx);
     let _ = planner.run();
     std::mem::take(&mut planner.board().path)
 }
 
-impl Survey<'_, '_> {
+impl Explored<'_, '_> {
     /// Explores from each state of a run, the last first, since near the end all runs can be known.
     fn explore(&mut self, path: &[u64], budget: &Budget) -> Result<()> {
         let explorer = &mut *self.explorer;
         let on_path =
-            path.chunks_exact(self.aim.words).rev().map(|state| explorer.states.intern(state, budget));
+            path.chunks_exact(self.objective.words).rev().map(|state| explorer.states.intern(state, budget));
         let on_path = on_path.collect::<Result<Vec<_>>>()?;
         on_path.iter().try_for_each(|&node| explorer.expand(node, budget))?;
         let mut is_queued = Vec::new();
@@ -115,10 +114,13 @@ impl Survey<'_, '_> {
         spread(explorer, &starts, budget)
     }
 
-    fn appraise(&mut self) -> Result<()> {
+    fn evaluate(&mut self) -> Result<()> {
         for node in 0..self.explorer.states.len() as u32 {
-            let ending =
-                self.aim.ending(&mut *self.explorer.space, self.explorer.states.get(node), self.budget)?;
+            let ending = self.objective.ending(
+                &mut *self.explorer.space,
+                self.explorer.states.get(node),
+                self.budget,
+            )?;
             self.endings.push(ending.unwrap_or(NO_RUN));
         }
         self.found = self.relax(self.endings.clone(), |_, _| true)?;
@@ -137,7 +139,8 @@ impl Survey<'_, '_> {
                 self.explorer.links(to as u32, Incoming).filter(|link| is_allowed(link.node, to as u32))
             {
                 budget.tick(1)?;
-                let step = if values[to] == UNKNOWN { 0 } else { self.aim.order.value(link.weight.cost) };
+                let step =
+                    if values[to] == UNKNOWN { 0 } else { self.objective.order.value(link.weight.cost) };
                 let from = link.node as usize;
                 if values[to] + step < values[from] {
                     values[from] = values[to] + step;
@@ -150,10 +153,10 @@ impl Survey<'_, '_> {
 
     /// A value that no run from each state can beat by the allowed moves, whatever lies beyond the part.
     fn proved(&self, is_allowed: impl Fn(u32, u32) -> bool) -> Result<Vec<i128>> {
-        let beyond = if self.aim.may_improve() {
+        let beyond = if self.objective.may_improve() {
             UNKNOWN
         } else {
-            self.aim.order.least(self.explorer.space.scoring().end_costs)
+            self.objective.order.least(self.explorer.space.scoring().end_costs)
         };
         let values =
             (0..).zip(&self.endings).map(|(node, &end)| self.explorer.edges(node).map_or(beyond, |_| end));
@@ -165,12 +168,12 @@ impl Survey<'_, '_> {
     }
 
     fn cost(&self, value: i128) -> i128 {
-        self.aim.order.value(1) * value
+        self.objective.order.value(1) * value
     }
 
     /// What is proved of some runs, after `no run`.
     fn limit(&self, value: i128) -> String {
-        match self.aim.order.minimises() {
+        match self.objective.order.minimises() {
             _ if value == NO_RUN => "reaches the goal".into(),
             true => format!("costs less than {}", self.cost(value)),
             false => format!("costs more than {}", self.cost(value)),
@@ -180,7 +183,7 @@ impl Survey<'_, '_> {
     fn false_bound(&mut self, index: usize, budget: &Budget) -> Result<Option<String>> {
         for node in (0..self.found.len()).filter(|&node| self.found[node] != NO_RUN) {
             match self.explorer.space.bound(index, self.explorer.states.get(node as u32), budget) {
-                Ok(bound) if self.aim.order.value(bound) > self.found[node] => {
+                Ok(bound) if self.objective.order.value(bound) > self.found[node] => {
                     let (state, cost) = (self.name(node), self.cost(self.found[node]));
                     return Ok(Some(format!(
                         "this bound is false: in {state} it is {bound}, but a run from there costs {cost}"
@@ -194,11 +197,11 @@ impl Survey<'_, '_> {
     }
 
     fn false_dominance(&mut self, budget: &Budget) -> Result<Option<String>> {
-        let (guides, states) = (&self.aim.guides, &self.explorer.states);
+        let (guides, states) = (&self.objective.guides, &self.explorer.states);
         if guides.resources.is_empty() {
             return Ok(None);
         }
-        let (mask, proved) = (guides.key_mask(self.aim.words), self.proved(|_, _| true)?);
+        let (mask, proved) = (guides.key_mask(self.objective.words), self.proved(|_, _| true)?);
         let key = |node: usize| {
             Vec::from_iter(states.get(node as u32).iter().zip(&mask).map(|(word, mask)| word & mask))
         };
@@ -207,8 +210,11 @@ impl Survey<'_, '_> {
         let mut rivals = HashMap::<_, Vec<usize>>::new();
         for node in 0..proved.len() {
             let earlier = rivals.entry(key(node)).or_default();
-            let pairs =
-                earlier.iter().rev().take(MOST_RIVALS).flat_map(|&other| [(node, other), (other, node)]);
+            let pairs = earlier
+                .iter()
+                .rev()
+                .take(budget.params().trial_rivals)
+                .flat_map(|&other| [(node, other), (other, node)]);
             if let Some((a, b)) = pairs.into_iter().find(|&(a, b)| proved[a] > self.found[b] && prefers(a, b))
             {
                 let (cost, limit, [a, b]) =
@@ -223,7 +229,8 @@ impl Survey<'_, '_> {
         for node in (0..proved.len()).filter(|&node| self.found[node] != NO_RUN) {
             let replaced = |to: usize| prefers(node, to) && key(node) == key(to);
             let edges = self.explorer.edges(node as u32).unwrap_or_default().iter();
-            let mut steps = edges.map(|edge| (edge.target().index(), self.aim.order.value(edge.weight)));
+            let mut steps =
+                edges.map(|edge| (edge.target().index(), self.objective.order.value(edge.weight)));
             let is_needed =
                 |&(to, step): &(usize, i128)| step == 0 && self.found[to] == self.found[node] && replaced(to);
             let Some((to, _)) = steps.find(is_needed) else { continue };
@@ -241,10 +248,10 @@ impl Survey<'_, '_> {
     }
 
     fn false_force(&mut self, budget: &Budget) -> Result<Option<String>> {
-        if !self.aim.guides.has_forced_moves {
+        if !self.objective.guides.has_forced_moves {
             return Ok(None);
         }
-        let (mut forced, mut found) = (HashMap::new(), Successors::new(self.aim.words));
+        let (mut forced, mut found) = (HashMap::new(), Successors::new(self.objective.words));
         for node in 0..self.found.len() as u32 {
             let Explorer { space, states, .. } = &mut *self.explorer;
             if found.cleared().add_moves(&mut **space, states.get(node), true, budget).is_err() {
@@ -262,7 +269,7 @@ impl Survey<'_, '_> {
         let after = |values: &[i128], node: u32| {
             let through = |&(to, cost): &(u32, i64)| match values[to as usize] {
                 value @ (NO_RUN | UNKNOWN) => value,
-                value => value + self.aim.order.value(cost),
+                value => value + self.objective.order.value(cost),
             };
             forced[&node].iter().map(through).fold(self.endings[node as usize], i128::min)
         };

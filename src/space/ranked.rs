@@ -1,4 +1,5 @@
-//! The k best runs of any length: Dijkstra's method, settling each state k times.
+//! The k shortest walks: Dijkstra's algorithm, settling each state k times. Where moves can gain, potentials make the
+//! costs nonnegative (Johnson, 1977).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

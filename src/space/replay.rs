@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::definition::{Space, Successors};
 use super::schedule::Schedule;
 use super::states::{Met, States};
-use crate::answer::solver::Testimony;
+use crate::answer::solver::ClaimedRun;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty};
 use crate::base::text::shortened;
@@ -37,7 +37,7 @@ type RunEnds = BTreeMap<State, Totals>;
 struct RunChecker<'a> {
     space: &'a mut dyn Space,
     schedule: &'a Schedule,
-    told: &'a Testimony,
+    told: &'a ClaimedRun,
     found: Successors,
     /// The states that looks have weighed, which keep their numbers.
     weighed: States,
@@ -45,7 +45,7 @@ struct RunChecker<'a> {
 }
 
 /// The error is the rule that the witness breaks.
-pub(crate) fn replay(space: &mut dyn Space, told: &Testimony, budget: &Budget) -> Result<()> {
+pub(crate) fn replay(space: &mut dyn Space, told: &ClaimedRun, budget: &Budget) -> Result<()> {
     let respelt = |name: &String| {
         Ok(unless_faulty(space.parse(name))?.map_or_else(|| name.clone(), |state| space.name(&state)))
     };

@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 
+use super::count_best::count_best;
 use super::definition::Space;
 use super::explorer::Explorer;
 use super::graph::RunGraph;
@@ -9,8 +10,7 @@ use super::optimise::Optimiser;
 use super::pattern::Pattern;
 use super::promises::{Breach, broken_promises};
 use super::replay::replay;
-use super::sketch::sketch;
-use super::tally::count_best;
+use super::state_graph::state_graph;
 use super::timed::Timed;
 use crate::answer::ask::Ask;
 use crate::answer::event::Context;
@@ -18,7 +18,7 @@ use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::answer::logbook::Logbook;
 use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
-use crate::answer::solver::{Model, Pin, Solver, StateGraph, Testimony};
+use crate::answer::solver::{ClaimedRun, Model, Pin, Solver, StateGraph};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
@@ -37,8 +37,6 @@ use crate::sweep::trellis::{MOST_MOVES, Trellis, too_long};
 
 /// Over longer runs rounding errors could add up to something visible, so shares come from exact counts.
 const MOST_MOVES_IN_FLOATS: u128 = 1_000_000;
-/// The most work for each part of the trial of the promises.
-const MOST_TRIAL: u64 = 10_000_000;
 
 impl<'a> Model<'a> {
     /// The model of a [`Space`].
@@ -124,7 +122,8 @@ impl RunGraph<'_> {
         }
         self.restart();
         let params = cx.budget.params();
-        let work = (cx.budget.work() / params.trial_share).clamp(params.trial_least_work, MOST_TRIAL);
+        let work = (cx.budget.work() / params.trial_share)
+            .clamp(params.trial_least_work, cx.budget.params().trial_most_work);
         let breaches = self.broken_promises(order, work, &cx.budget.for_salvage(u64::MAX));
         breaches.into_iter().find(|it| it.is_false).map_or(Ok(outcome), |it| Err(it.error))
     }
@@ -320,7 +319,7 @@ impl Solver for RunGraph<'_> {
         Ok(explanation)
     }
 
-    fn replay(&mut self, told: &Testimony, budget: &Budget) -> Result<()> {
+    fn replay(&mut self, told: &ClaimedRun, budget: &Budget) -> Result<()> {
         replay(&mut *self.explorer.space, told, budget)
     }
 
@@ -357,7 +356,7 @@ impl Solver for RunGraph<'_> {
     }
 
     fn state_graph(&mut self, budget: &Budget) -> Result<Option<StateGraph>> {
-        // The sketch ignores the looks, so it may meet a fault that no run does.
-        Ok(unless_faulty(sketch(&mut *self.explorer.space, self.schedule.length().1, budget))?.flatten())
+        // The graph ignores the looks, so it may meet a fault that no run does.
+        Ok(unless_faulty(state_graph(&mut *self.explorer.space, self.schedule.length().1, budget))?.flatten())
     }
 }

@@ -13,7 +13,7 @@ use crate::base::growth::make_room;
 pub(super) const MOST_INDEXES: usize = u32::MAX as usize - 1;
 const SURELY_REBUILT: usize = 1 << 22;
 
-/// Each state is stored once, and the table holds only its number. States are compared word by word.
+/// An interner. Each state is stored once, and the hash table holds only its number.
 pub(super) struct States {
     width: usize,
     words: Vec<u64>,

@@ -1,4 +1,5 @@
-//! Why a state, or a whole chain of looks, is or is not possible.
+//! Why a state, or a whole chain of looks, is or is not possible: a minimal conflict among the looks, and the fewest
+//! looks to drop.
 
 use super::looks::Looks;
 use super::reach::{Passage, Pinned, Reachability, hold};
@@ -7,9 +8,6 @@ use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::base::budget::Budget;
 use crate::base::error::{Result, unless_faulty, unless_limited};
 use crate::base::set::StateSet;
-
-/// The search for looks to distrust keeps one set for each look and each number of doubts.
-const MOST_SETS_FOR_DISTRUST: usize = 4_000_000;
 
 pub(crate) fn explain<G: Looks>(
     reach: &mut Reachability<G>,
@@ -168,7 +166,7 @@ fn distrust<G: Looks>(reach: &mut Reachability<G>, budget: &Budget) -> Result<Op
     let mut arrivals: Vec<Vec<StateSet>> = Vec::new();
     let mut wanted = StateSet::default();
     while wanted.is_empty() {
-        if arrivals.len() * looks > MOST_SETS_FOR_DISTRUST {
+        if arrivals.len() * looks > budget.params().sweep_distrust_sets {
             return Ok(None);
         }
         let (mut row, mut left) = (Vec::new(), None);

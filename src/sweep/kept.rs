@@ -10,7 +10,7 @@ use super::graph::{Link, Weight};
 
 const UNEXPANDED: Range<u32> = u32::MAX..u32::MAX;
 
-/// Its owner reserves the memory and adds the edges.
+/// A graph that grows as nodes are expanded. Its owner reserves the memory and adds the edges.
 pub(crate) struct KeptMoves<W> {
     pub graph: DiGraph<(), W>,
     /// For each node, its edges, which are added together and in the order of its moves.

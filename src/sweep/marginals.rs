@@ -1,4 +1,4 @@
-//! Totals over all paths, and each node's share of them.
+//! Totals over all paths, and each node's share of them, by the forward-backward algorithm.
 
 use num_bigint::BigUint;
 
@@ -39,7 +39,7 @@ impl Swept<BigUint> {
     }
 }
 
-/// For each node that pruning has left, its past times its future, over the layer's sum of those.
+/// Each node's marginal: its forward value times its backward value, over the layer's sum of those products.
 pub(crate) fn marginals<G: Carries<S>, S: Measure>(
     graph: &mut G,
     semiring: S,

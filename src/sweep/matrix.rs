@@ -1,4 +1,4 @@
-//! Crossing a huge gap by repeated squaring.
+//! Crosses a huge gap by powers of the transfer matrix, which repeated squaring gives.
 
 use petgraph::Direction::{self, Outgoing};
 use petgraph::algo::kosaraju_scc;
@@ -109,7 +109,7 @@ pub(super) trait Squaring {
     }
 }
 
-/// For each node, the layer that it leads to.
+/// A sparse matrix over a semiring. Each node's row is the layer that the node leads to.
 struct Matrix<'b, S: Semiring> {
     semiring: S,
     rows: Vec<Layer<S::Value>>,

@@ -1,4 +1,5 @@
-//! The forward and the backward pass with values: a semiring carried through a layered graph.
+//! The forward and the backward pass with values: dynamic programming over a layered graph, in any semiring
+//! (Mohri, 2002).
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 
@@ -14,11 +15,6 @@ use super::trellis::{MOST_MOVES, Trellis};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
-
-/// From this many arcs on, it pays to look ahead for the nodes that lie on no path.
-const LONG_GAP: u64 = 1 << 12;
-/// The work between two reports of a cut.
-const CUT_EVERY: u64 = 1 << 17;
 
 /// Hears now and then of a layer that every path passes, with the fewest and the most arcs that the
 /// gaps before it can have taken.
@@ -104,7 +100,7 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         Self { on_cut: Some(on_cut), ..self }
     }
 
-    /// From the sources to the sinks. `visit` sees each layer.
+    /// The forward pass, from the sources to the sinks. `visit` sees each layer.
     pub fn forward(
         self,
         visit: impl FnMut(usize, &Layer<S::Value>) -> Result<()>,
@@ -117,7 +113,7 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
         self.run(&sources, joints, visit)
     }
 
-    /// From the sinks to the first layer, through the nodes that pruning has left.
+    /// The backward pass, from the sinks to the first layer, through the nodes that pruning has left.
     pub fn backward(
         mut self,
         pruned: &'a [StateSet],
@@ -288,7 +284,7 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
     fn report_cut(&mut self, layer: &Layer<S::Value>, taken: u64) {
         if let Some(on_cut) = self.on_cut.as_mut().filter(|_| self.budget.work() >= self.next_cut) {
             on_cut(layer, (self.passed.0 + u128::from(taken), self.passed.1 + u128::from(taken)));
-            self.next_cut = self.budget.work().saturating_add(CUT_EVERY);
+            self.next_cut = self.budget.work().saturating_add(self.budget.params().sweep_bound_every);
         }
     }
 
@@ -319,7 +315,11 @@ impl<'a, G: Carries<S>, S: Leap> Sweep<'a, G, S> {
     ) -> Result<()> {
         let is_costly = self.is_whole
             && (self.trellis.is_some() || layer.iter().any(|(_, value)| self.semiring.bits(value) > 1));
-        if self.useful.is_some() || rest.max < LONG_GAP || !is_costly || self.direction == Incoming {
+        if self.useful.is_some()
+            || rest.max < self.budget.params().sweep_long_gap
+            || !is_costly
+            || self.direction == Incoming
+        {
             return Ok(());
         }
         let lookahead = match &mut self.lookahead {

@@ -1,4 +1,4 @@
-//! The forward and the backward pass over sets, which leave exactly the nodes that lie on some path.
+//! Forward and backward reachability, which leave exactly the nodes that lie on some path (Pesant, 2004).
 //!
 //! A set is a layer in the Boolean semiring, at one bit a node.
 

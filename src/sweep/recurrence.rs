@@ -1,4 +1,4 @@
-//! Modular counts over a huge gap, by the linear recurrence that they obey.
+//! Modular counts over a huge gap, by the linear recurrence that they obey (Fiduccia, 1985).
 //!
 //! A matrix is a root of its characteristic polynomial (Cayley–Hamilton), so any power of it equals a
 //! polynomial in it of degree below its size. Squaring such a polynomial takes n² operations where

@@ -26,7 +26,7 @@ pub(crate) trait Semiring: Copy {
     /// Adds to `total` the paths of `value`, after one more arc.
     fn add(self, total: &mut Self::Value, value: &Self::Value, weight: Weight);
 
-    /// The same, leaving `total` as it is. A value with memory of its own can reuse that of `into`.
+    /// Sets `into` to `total` plus the paths of `value`. A value with memory of its own can reuse that of `into`.
     fn add_into(self, into: &mut Self::Value, total: &Self::Value, value: &Self::Value, weight: Weight) {
         into.clone_from(total);
         self.add(into, value, weight);

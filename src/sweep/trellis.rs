@@ -78,7 +78,7 @@ pub(crate) trait Picker<G: Digraph, S: Semiring> {
         self.link_to((graph, semiring), (way, node), |node| find(before, node), budget)
     }
 
-    /// The same for a layer in which the caller looks up the nodes.
+    /// Picks such an arc, where the caller looks up the nodes of the layer before.
     #[inline]
     fn link_to<'v>(
         &mut self,
@@ -149,12 +149,12 @@ impl<G: Digraph, O: MinPlus> Picker<G, KBest<O>> for Rank {
 }
 
 impl<V: Clone> Trellis<V> {
-    /// One that gives an error if the paths are too long for it.
+    /// A trellis that gives an error if the paths are too long for it.
     pub fn essential() -> Self {
         Self { essential: true, ..Self::optional() }
     }
 
-    /// One that the pass drops if the paths are too long for it.
+    /// A trellis that the pass drops if the paths are too long for it.
     pub fn optional() -> Self {
         Self { direction: Outgoing, crossed: Vec::new(), moves: 0, essential: false }
     }

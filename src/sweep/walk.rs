@@ -1,4 +1,5 @@
-//! Gaps on a graph: step by step, by the period of the sets, or by powers of the adjacency matrix.
+//! Reachability across a gap: step by step, by the period of the sets (Brent, 1980), or by powers of the adjacency
+//! matrix.
 
 use petgraph::Direction::{self, Incoming};
 
@@ -7,9 +8,6 @@ use super::graph::Digraph;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::{StateSet, ones};
-
-/// Above this many nodes, the powers of the adjacency matrix cost too much to try.
-const MOST_NODES_FOR_POWERS: usize = 4096;
 
 /// Computes images on one graph, and keeps what speeds up the next.
 #[derive(Default)]
@@ -125,7 +123,10 @@ impl Walker {
             let nodes = graph.nodes();
             // After as many steps as there are nodes, all that the layer can reach has its edges.
             let edges_known = way.1 == Incoming || graph.unexpanded() == 0 || taken >= nodes as u64;
-            if edges_known && nodes <= MOST_NODES_FOR_POWERS && left > 2 && self.stepped > nodes * nodes / 16
+            if edges_known
+                && nodes <= budget.params().sweep_power_states
+                && left > 2
+                && self.stepped > nodes * nodes / 16
             {
                 return self.leap(graph, &layer, left, way, budget);
             }

@@ -93,7 +93,7 @@ impl Machine {
         let (to, weight) =
             (json!(self.moves.map(|it| it.map(|it| it.0))), json!(self.moves.map(|it| it.map(|it| it.1))));
         let Self { start, lamp, unfinished, .. } = self;
-        // The gauge has the form of bells in two states, and no such form in the others.
+        // The gauge has the form of Gaussians in two states, and no such form in the others.
         let rules = format!(
             r#"state: {{ "x": "0..{STATES}" }}, dead_ends: true, start_chance: "{start:?}[x]", goal: "x != {unfinished}",
             moves: [(name: "go", each: {{ "k": "0..2" }}, set: {{ "x": "{to}[x][k]" }}, chance: "{weight}[x][k]")],

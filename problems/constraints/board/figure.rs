@@ -102,7 +102,7 @@ impl Painter<'_> {
         self.longest(place).map_or(0.15, |width| (width + 0.35).max(0.9))
     }
 
-    /// The lines that the blank puzzle has.
+    /// Draws the lines of the blank puzzle.
     fn rule(&self, figure: &mut Figure) {
         let (right, bottom) = self.far_corner();
         let (xs, ys) =
@@ -254,14 +254,14 @@ fn ring((row, column): Square, color: u32, figure: &mut Figure) -> &mut Figure {
     figure.disc(middle, 0.42, color).disc(middle, 0.38, PAPER)
 }
 
-/// From a cell's middle, `depth` one way and `reach` another. A way is down and to the right.
+/// The point that lies `depth` one way and `reach` another from a cell's middle. A way is down and to the right.
 fn side(cell: Square, way: (isize, isize), depth: f64, along: (isize, isize), reach: f64) -> Point {
     let coordinate =
         |line: usize, way: isize, along: isize| line as f64 + 0.5 + depth * way as f64 + reach * along as f64;
     (coordinate(cell.1, way.1, along.1), coordinate(cell.0, way.0, along.0))
 }
 
-/// So many parallel lines, up to four, or a faint cross for none.
+/// Draws so many parallel lines, up to four, or a faint cross for none.
 fn strokes<'f>(
     layer: &Layer,
     ends @ [from, to]: [Point; 2],

@@ -197,7 +197,7 @@ impl Layout {
         is_long
     }
 
-    /// Without `show`: a titled panel for each variable and further clue that is a row or a grid.
+    /// The layout of a spec without `show`: a titled panel for each variable and clue that is a row or a grid.
     pub fn panels(scope: &Scope, clues: &[Clue], site: &Site) -> Vec<(String, Self)> {
         let variables = scope.variables().iter().zip(scope.expressions(site));
         let variables = variables.map(|(it, expr)| (it.name.clone(), Self::of_grid(expr, &it.name, clues)));

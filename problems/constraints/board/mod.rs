@@ -59,7 +59,7 @@ pub struct Board<'b> {
 }
 
 impl<'b> Board<'b> {
-    /// `None` if it is empty, too large or too slow to work out.
+    /// Evaluates a layout. `None` if the board is empty, too large or too slow to work out.
     pub fn new(layout: &'b Layout, scope: &'b Scope, solution: Option<&[Datum]>) -> Option<Self> {
         let exprs = layout.layers.iter().map(|it| &it.expr).chain(&layout.regions).chain(&layout.cages);
         let cells = exprs.filter(|it| !it.ty.is_ragged()).map(|it| it.ty.cells());
@@ -183,7 +183,7 @@ fn all_at(scope: &Scope, code: u64) -> Vec<Datum> {
     variables.flat_map(|it| it.slots.clone().map(|_| it.value(code.min(it.last_code())))).collect()
 }
 
-/// Each with the indexes that lead to it.
+/// The scalars of a value, each with the indexes that lead to it.
 fn scalars(value: &Datum) -> Vec<(Vec<usize>, i64)> {
     let Datum::Array(elements) = value else { return vec![(Vec::new(), value.int())] };
     let inner =

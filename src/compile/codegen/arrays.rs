@@ -47,7 +47,7 @@ impl Lowering<'_> {
         });
     }
 
-    /// Its clauses are constant.
+    /// Builds the array of a comprehension whose clauses are constant.
     pub fn comprehension(&mut self, expr: &Expr, of: &Comprehension) -> Result<Value> {
         let mut choices = Vec::new();
         Evaluator::new(&self.layout.model.scope, &[], self.budget).each_choice(&of.clauses, &mut |it| {
@@ -131,7 +131,7 @@ impl Lowering<'_> {
         self.item(ty, [array, index])
     }
 
-    /// The same for an index that the array is known to have.
+    /// An element of an array, without the check of its index, which is known to be in range.
     pub fn item(&mut self, ty: &Type, [array, index]: [Value; 2]) -> Value {
         let element = ty.elements().map_or(Type::NEVER, |(_, element)| element);
         match (ty.is_ragged(), is_block(&element)) {

@@ -1,4 +1,4 @@
-//! Builds a vm's frame and code, and leaves out what the bounds on the values already decide.
+//! Builds the VM's frame and code, and leaves out what the bounds on the values already decide.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ impl Value {
         self.bounds.only()?.try_into().ok()
     }
 
-    /// The same, where it is known to be within these bounds too.
+    /// Narrows the bounds that are known of the value.
     pub fn within(self, Interval { low, high }: Interval) -> Self {
         let low = low.max(self.bounds.low);
         Self { bounds: Interval { low, high: high.min(self.bounds.high).max(low) }, ..self }
@@ -152,7 +152,7 @@ impl Assembler {
         }
     }
 
-    /// The same for a block of constants, whose ends need not be known.
+    /// Loads from a block of constants, whose ends need not be known.
     pub fn look_up(&mut self, table: Value, offset: Value, bounds: Interval) -> Value {
         match self.place([table, offset]) {
             Ok(cell) => self.at(cell),

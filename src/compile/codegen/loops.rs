@@ -7,9 +7,6 @@ use crate::base::Result;
 use crate::compile::vm::op::{Op, Primitive, Test};
 use crate::lang::{Arithmetic, Comparison, Comprehension, Domain, Expr, Interval, Qualifier, Type};
 
-/// How many nodes all of a model's loops may be unrolled to.
-const LARGE_MODEL: usize = 1 << 19;
-
 /// A domain whose ends have been computed.
 pub enum Span<'d> {
     Members(Value),
@@ -47,8 +44,11 @@ impl Lowering<'_> {
             #[allow(unreachable_patterns, reason = "from outside the engine, the list of domains is open")]
             _ => return Err(crate::base::Error::new("a model cannot run over this")),
         };
-        let room =
-            if self.unrolled < LARGE_MODEL { self.most_unrolled / self.copies / size.max(1) } else { 0 };
+        let room = if self.unrolled < self.budget.params().unroll_total_nodes {
+            self.most_unrolled / self.copies / size.max(1)
+        } else {
+            0
+        };
         let count = ends[0].bounds.only().zip(ends[1].bounds.only());
         let count =
             count.map(|(low, high)| (i128::from(high) - i128::from(low) + i128::from(inclusive)).max(0));

@@ -12,8 +12,6 @@ use crate::lang::{
 };
 
 const MOST_CELLS: usize = 1 << 25;
-/// Branches of so many instructions together are both computed, which costs less than a wrong guess.
-const MOST_SPECULATED: usize = 24;
 
 pub struct Lowering<'b> {
     pub assembler: Assembler,
@@ -39,7 +37,7 @@ impl Lowering<'_> {
         ty.cells().saturating_mul(if ty.scalar == Scalar::Set { self.layout.members.cells } else { 1 })
     }
 
-    /// The value of what has no instructions.
+    /// Leaves an expression that has no instructions to the interpreter.
     pub fn uncompiled(&mut self, expr: &Expr) -> Result<Value> {
         let folded = expr
             .is_constant()
@@ -246,7 +244,7 @@ impl Lowering<'_> {
             matches!(op, Op::Copy { .. } | Op::Compute { .. } | Op::Select { .. } | Op::Load { .. })
         };
         let Op::JumpIf { test, a, b, .. } = code[fork] else { return false };
-        if code.len() - fork > MOST_SPECULATED
+        if code.len() - fork > self.budget.params().codegen_speculated
             || !code[fork + 1..middle - 1].iter().chain(&code[middle..]).all(is_plain)
             || code[start..fork]
                 .iter()

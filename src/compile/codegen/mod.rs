@@ -1,4 +1,4 @@
-//! Compiles a checked model into routines for the vm.
+//! Compiles a checked model into bytecode for the VM. Interval analysis removes most run-time checks.
 
 mod arithmetic;
 mod arrays;
@@ -23,10 +23,6 @@ use crate::base::{Budget, Result};
 use crate::lang::{Expr, Interval, Scalar, Variable};
 use assembler::{Assembler, Label};
 use lower::{Lowering, is_block};
-
-/// How many nodes a nest of loops may be unrolled to. Conditions get more, which lets them blame fewer slots.
-const MOST_UNROLLED: usize = 1 << 13;
-const MOST_UNROLLED_IN_CONDITIONS: usize = 1 << 15;
 
 pub fn compile(model: Arc<Checked>, budget: &Budget) -> Result<(Program, Vm)> {
     let (tier, members) = (Tier::chosen()?, Members::of(&model.scope)?);
@@ -64,7 +60,7 @@ pub fn compile(model: Arc<Checked>, budget: &Budget) -> Result<(Program, Vm)> {
     let (end_cost, end_costs) = model.end_cost.as_ref().map(number).transpose()?.unzip();
 
     let mut first_look = None;
-    lowering.most_unrolled = MOST_UNROLLED_IN_CONDITIONS;
+    lowering.most_unrolled = budget.params().unroll_condition_nodes;
     let mut conditions = |conditions: &[Expr], is_look: bool| {
         lowering.conditions(conditions)?;
         if is_look {
@@ -108,7 +104,7 @@ impl<'b> Lowering<'b> {
             assembler.constant(first as i64).holding(Interval { low, high: high.max(low) })
         };
         let variables = layout.model.scope.variables().iter().enumerate().map(variable).collect();
-        let (tables, locals, most_unrolled) = (Default::default(), Vec::new(), MOST_UNROLLED);
+        let (tables, locals, most_unrolled) = (Default::default(), Vec::new(), budget.params().unroll_nodes);
         Self {
             assembler,
             budget,

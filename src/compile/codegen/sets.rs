@@ -8,13 +8,6 @@ use crate::base::Result;
 use crate::compile::vm::op::Primitive;
 use crate::lang::{Arithmetic, Comparison, Domain, Expr, Interval, Scalar, Site, Term, Type};
 
-/// A sum over a set with more possible members gets no tables, which would crowd the cache.
-const MOST_TABULATED: u64 = 1024;
-/// Neither does a term of more nodes, since each try at folding it lowers it once more.
-const LARGEST_TABULATED: usize = 64;
-/// The rows of a constant become sets only if they take no more words than this.
-const MOST_WORDS_OF_ROWS: usize = 1 << 18;
-
 impl Lowering<'_> {
     /// The bits that a set can have.
     fn bits_of(&self, set: Value) -> RangeInclusive<usize> {
@@ -147,7 +140,7 @@ impl Lowering<'_> {
         } else if expr.ty.scalar != Scalar::Int || expr.ty.lengths.len() != 1 {
             return Ok(None);
         }
-        let fits = |rows: usize| rows * self.layout.members.cells <= MOST_WORDS_OF_ROWS;
+        let fits = |rows: usize| rows * self.layout.members.cells <= self.budget.params().codegen_table_words;
         match &expr.term {
             Term::Constant(array) if fits(1) => self.constant_sets(array, &expr.ty, &expr.site),
             Term::Index(operands) => match &operands[0].term {
@@ -223,9 +216,9 @@ impl Lowering<'_> {
     /// depend on more, or some order of adding them might overflow.
     pub fn tabulated_sum(&mut self, set: Value, term: &Expr) -> Result<Option<Value>> {
         let (bits, first) = (self.bits_of(set), self.layout.members.first);
-        let is_small =
-            count(set.items) as u64 <= MOST_TABULATED && count(set.items) == bits.clone().count() as i64;
-        if !is_small || term.size > LARGEST_TABULATED || !self.assembler.reachable {
+        let is_small = count(set.items) as u64 <= self.budget.params().codegen_table_members
+            && count(set.items) == bits.clone().count() as i64;
+        if !is_small || term.size > self.budget.params().codegen_table_term || !self.assembler.reachable {
             return Ok(None);
         }
         let (mut terms, mut bounds) = (vec![0; bits.start() % 8], Interval::point(0));

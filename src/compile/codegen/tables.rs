@@ -6,7 +6,7 @@ use crate::base::Result;
 use crate::lang::{Datum, Interval, Scalar, Site, Type};
 
 impl Lowering<'_> {
-    /// `None` if the constant does not go into the frame.
+    /// Puts a constant into the frame. `None` if it is of a kind that does not go there.
     pub fn constant(&mut self, value: &Datum, ty: &Type, site: &Site) -> Result<Option<Value>> {
         match (value, ty.elements().filter(|_| ty.is_ragged())) {
             (&Datum::Int(number), _) => Ok(Some(self.assembler.constant(number))),

@@ -23,7 +23,7 @@ pub fn space(checked: Arc<Checked>, budget: &Budget) -> Result<impl Space + use<
     CompiledSpace::new(checked, budget)
 }
 
-/// Each thread has one, on cache lines of its own.
+/// A program with the VM that runs it. Each thread has its own, on cache lines of its own.
 #[derive(Clone)]
 #[repr(align(128))]
 pub struct CompiledSpace {
@@ -240,7 +240,7 @@ impl Space for CompiledSpace {
 
 impl Shortcuts for CompiledSpace {
     fn observed_starts(&mut self, found: &mut Successors, budget: &Budget) -> Result<()> {
-        self.list_starts(self.is_worth_observing(), found, budget)
+        self.list_starts(self.is_worth_observing(budget), found, budget)
     }
 
     fn worthwhile_moves(&mut self, state: &[u64], found: &mut Successors, budget: &Budget) -> Result<()> {

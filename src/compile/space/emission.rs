@@ -1,4 +1,5 @@
-//! How well each state fits a reading. What the evaluator has said of a state is kept for the other looks.
+//! Emission probabilities: how well each state fits a reading. What the evaluator has said of a state is kept for
+//! the other looks.
 
 use std::collections::HashMap;
 
@@ -8,13 +9,9 @@ use crate::base::{Budget, Result};
 use crate::compile::system::checked::Checked;
 use crate::compile::system::evidence::Reading;
 use crate::compile::system::interpreter::{Interpreter, NEVER};
-use crate::lang::{Bell, Datum, Evaluator, Scalar, excerpt};
+use crate::lang::{Datum, Evaluator, Gaussian, Scalar, excerpt};
 use crate::space::{Met, Moment};
 
-/// So many emissions are kept for a reading that has no bells.
-const MOST_KEPT: usize = 1 << 22;
-/// With more states than this, a table for each real value that is read would cost more than it saves.
-const FEW_STATES: usize = 1 << 12;
 /// The most values of a reading among which the likeliest is looked for.
 const MOST_TRIED: u64 = 1 << 12;
 /// By how much a reading's chances may sum to more than 1, for rounding.
@@ -27,8 +24,8 @@ const ALWAYS_SUMMED: u64 = 16;
 #[derive(Clone)]
 enum Curve {
     Unknown,
-    One(Bell),
-    Sum(Box<[Bell]>),
+    One(Gaussian),
+    Sum(Box<[Gaussian]>),
     Other,
 }
 
@@ -61,25 +58,25 @@ impl Emissions {
         for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > NEVER) {
             let curve = &mut self.curves[number as usize];
             if let Curve::Unknown = curve {
-                let bells = bells(layout, reading, states.state(number), budget)?;
+                let gaussians = gaussians(layout, reading, states.state(number), budget)?;
                 if !reading.is_real() {
                     let most = MOST_SUMMED.saturating_sub(self.summed).max(ALWAYS_SUMMED);
                     self.summed += check_total(
                         (layout, reading, value),
                         states.state(number),
-                        bells.as_deref(),
+                        gaussians.as_deref(),
                         most,
                         budget,
                     )?;
                 }
-                *curve = match bells {
-                    Some(bells) if bells.len() == 1 => Curve::One(bells[0]),
-                    bells => bells.map_or(Curve::Other, |bells| Curve::Sum(bells.into())),
+                *curve = match gaussians {
+                    Some(gaussians) if gaussians.len() == 1 => Curve::One(gaussians[0]),
+                    gaussians => gaussians.map_or(Curve::Other, |gaussians| Curve::Sum(gaussians.into())),
                 };
             }
             match curve {
-                Curve::One(bell) => *ln += bell.ln_at(x),
-                Curve::Sum(bells) => *ln += Bell::ln_of_sum(bells, x),
+                Curve::One(gaussian) => *ln += gaussian.ln_at(x),
+                Curve::Sum(gaussians) => *ln += Gaussian::ln_of_sum(gaussians, x),
                 _ => has_others = true,
             }
         }
@@ -93,11 +90,15 @@ impl Emissions {
         out: &mut [f64],
         budget: &Budget,
     ) -> Result<()> {
-        if self.kept > MOST_KEPT.max(4 * states.bound()) {
+        if self.kept > budget.params().emission_cache.max(4 * states.bound()) {
             (self.tables, self.kept) = Default::default();
         }
         let table = self.tables.entry(value).or_default();
-        let size = if reading.is_real() { states.bound().min(FEW_STATES) } else { states.bound() };
+        let size = if reading.is_real() {
+            states.bound().min(budget.params().emission_cache_states)
+        } else {
+            states.bound()
+        };
         if table.len() < size {
             budget.reserve(size * size_of::<f64>())?;
             self.kept += 8 + size - table.len();
@@ -124,13 +125,13 @@ impl Emissions {
 fn check_total(
     (layout, reading, read): (&Layout, &Reading, i64),
     state: &[u64],
-    bells: Option<&[Bell]>,
+    gaussians: Option<&[Gaussian]>,
     most: u64,
     budget: &Budget,
 ) -> Result<u64> {
     let (variable, last) = (&reading.variable, reading.variable.last_code());
-    if bells.is_some_and(|bells| {
-        bells.iter().map(|it| it.most_over(last as f64 + 1.0)).sum::<f64>() <= 1.0 + TOLERANCE
+    if gaussians.is_some_and(|gaussians| {
+        gaussians.iter().map(|it| it.most_over(last as f64 + 1.0)).sum::<f64>() <= 1.0 + TOLERANCE
     }) {
         return Ok(0);
     }
@@ -159,11 +160,16 @@ fn check_total(
     Err(reading.chance.site.beginning().fault(&cause, Some(interpreter.name(&state))).help(help))
 }
 
-fn bells(layout: &Layout, reading: &Reading, state: &[u64], budget: &Budget) -> Result<Option<Vec<Bell>>> {
+fn gaussians(
+    layout: &Layout,
+    reading: &Reading,
+    state: &[u64],
+    budget: &Budget,
+) -> Result<Option<Vec<Gaussian>>> {
     let state = layout.state(state);
     Evaluator::new(&layout.model.scope, &state, budget)
         .with_locals(vec![Datum::Int(0)])
-        .bells(&reading.chance)
+        .gaussians(&reading.chance)
 }
 
 /// What a look has read, beside the likeliest value of each of those readings in this state.
@@ -189,7 +195,7 @@ fn likeliest_value(
     state: &[u64],
     budget: &Budget,
 ) -> Result<Option<Datum>> {
-    let means = bells(layout, reading, state, budget)?.into_iter().flatten().filter_map(Bell::mean);
+    let means = gaussians(layout, reading, state, budget)?.into_iter().flatten().filter_map(Gaussian::mean);
     let mut values = Vec::from_iter(means.map(|mean| match reading.is_real() {
         // Sums of decimals leave noise in their last digits.
         true => format!("{mean:.9e}").parse().unwrap_or(mean).to_bits() as i64,

@@ -34,7 +34,7 @@ impl Slot {
         self.universe.bounds().low
     }
 
-    /// How far the greatest is above that.
+    /// The distance from the least value of its universe to the greatest.
     pub fn span(&self) -> u64 {
         self.universe.bounds().high.abs_diff(self.low())
     }
@@ -107,7 +107,7 @@ impl Layout {
         self.model.scope.variables().partition_point(|variable| self.first_slots[variable.slots.end] <= slot)
     }
 
-    /// Its scalars must be within their types.
+    /// Packs a state into words. Its scalars must be within their types.
     pub fn pack(&self, state: &[Datum]) -> Vec<u64> {
         let (mut words, mut cells) = (vec![0; self.words], Vec::new());
         state.iter().for_each(|scalar| _ = self.members.encode(scalar, &mut cells));

@@ -56,7 +56,7 @@ pub struct Available {
     pub ln_chance: f64,
 }
 
-/// A vm, and the state to run it on.
+/// A VM, and the state to run it on.
 pub type Call<'c> = (&'c mut Vm, &'c [u64]);
 
 impl Program {

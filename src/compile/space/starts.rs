@@ -10,18 +10,12 @@ use crate::lang::{Datum, Expr, Interval, excerpt};
 use crate::network::Network;
 use crate::space::backtrack;
 
-/// So few candidates for a start are all listed, which lets a trace show what the first look removes.
-const FEW_STARTS: u64 = 4096;
-/// How many candidates backtracking may reject at first, and for each start that it finds.
-const FIRST_PATIENCE: u64 = 20_000;
-const PATIENCE_PER_START: u64 = 2000;
-
 impl CompiledSpace {
     /// Whether the start states are worth judging by the first look.
-    pub fn is_worth_observing(&self) -> bool {
+    pub fn is_worth_observing(&self, budget: &Budget) -> bool {
         let sizes = self.places(false).into_iter().map(|place| place.end().saturating_add(1));
         self.program.looks.first().is_some_and(Option::is_some)
-            && sizes.fold(1, u64::saturating_mul) > FEW_STARTS
+            && sizes.fold(1, u64::saturating_mul) > budget.params().starts_listed
     }
 
     /// The codes that are worth trying in each free slot.
@@ -42,7 +36,7 @@ impl CompiledSpace {
         // The kernel burns no fuel.
         let (mut state, mut patience) = (
             self.program.first_start.clone(),
-            if self.vm.fuel.is_rationed { u64::MAX } else { FIRST_PATIENCE },
+            if self.vm.fuel.is_rationed { u64::MAX } else { budget.params().starts_rejections },
         );
         backtrack(&self.places(is_observed), budget, |codes, changed| {
             let Program { layout, free_slots, .. } = &*self.program;
@@ -62,7 +56,7 @@ impl CompiledSpace {
             }
             let outcome = self.judge(is_observed, &state, budget)?;
             if outcome == HOLDS {
-                patience = patience.saturating_add(PATIENCE_PER_START);
+                patience = patience.saturating_add(budget.params().starts_rejections_each);
                 if !each(&state)? {
                     return Ok(0);
                 }

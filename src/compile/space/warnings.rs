@@ -10,9 +10,6 @@ use crate::compile::vm::Fuel;
 use crate::lang::excerpt;
 use crate::space::explore;
 
-/// The work for exploring all cases together, which takes a fraction of a second.
-const FUEL: u64 = 20_000_000;
-
 impl System {
     /// Finds unused variables, moves that are never available and cases without a start state.
     ///
@@ -28,7 +25,7 @@ fn find(rules: &System, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> 
     let mut unused: BTreeSet<&String> = rules.state.iter().map(|variable| &variable.name).collect();
     let mut may_be_made = vec![false; rules.moves.len()];
     let (mut warnings, mut startless, mut fuel) =
-        (Vec::new(), Vec::new(), Fuel { left: FUEL, is_rationed: true });
+        (Vec::new(), Vec::new(), Fuel { left: budget.params().check_instructions, is_rationed: true });
     for (number, case) in (1..).zip(if cases.is_empty() { &bare } else { cases }) {
         let mut space = match Checked::new(rules, case, budget)
             .and_then(|model| CompiledSpace::new(model.into(), budget))

@@ -118,7 +118,7 @@ impl Checked {
         (0..).zip(&self.readings).filter_map(move |(index, it)| Some((it, self.evidence.value(look, index)?)))
     }
 
-    /// With `input`, that name is each move's first parameter.
+    /// Checks the rules with this checker. An automaton gives an `input`, which is each move's first parameter.
     pub(crate) fn within(
         mut checker: Checker,
         rules: &System,

@@ -43,7 +43,7 @@ impl Reading {
         if self.is_real() { Datum::Real(value as u64) } else { Datum::Int(value) }
     }
 
-    /// Such as `lamp=lit`.
+    /// Shows a value with the reading's name, such as `lamp=lit`.
     pub fn show(&self, value: &Datum, scope: &Scope) -> String {
         match value {
             Datum::Real(_) if (1e-6..1e15).contains(&value.real().abs()) || value.real() == 0.0 => {

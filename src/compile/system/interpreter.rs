@@ -151,7 +151,7 @@ impl Interpreter<'_> {
     }
 }
 
-/// The evaluator has the move's parameters.
+/// The logarithm of a move's chance. The evaluator holds the move's parameters.
 pub fn ln_chance(chance: &Option<Chance>, evaluator: &mut Evaluator) -> Result<f64> {
     match chance {
         None => Ok(0.0),

@@ -1,4 +1,4 @@
-//! Runs instructions one by one.
+//! The bytecode interpreter, which runs the instructions of a register machine one by one.
 
 use super::Fuel;
 use super::op::{ESCAPE, Op};

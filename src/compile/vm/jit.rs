@@ -1,4 +1,4 @@
-//! Vm code for a routine that has run for long enough to pay for it.
+//! The JIT compiler: machine code for a routine that has run as bytecode for long enough to pay for it.
 //!
 //! The code either does all that the bytecode would, or declines: on an escape, when the buffer for moves is
 //! full, and after some milliseconds, since it cannot look at the budget. Then the bytecode starts afresh.
@@ -18,11 +18,6 @@ use super::cranelift::{Exchange, Translator};
 use super::op::Op;
 use crate::base::{Budget, Error, Result};
 
-/// Compiling takes about as long as so many steps of bytecode, and so many for each instruction.
-const PRICE: u64 = 100_000;
-const PRICE_PER_OP: u64 = 2000;
-/// Compiling cannot be interrupted, and more instructions would take over a second.
-const MOST_OPS: usize = 1 << 16;
 /// The work that loops may do in one call.
 const STAMINA: i64 = 1 << 26;
 
@@ -52,7 +47,7 @@ pub struct Completion {
 }
 
 impl Promotion {
-    /// `None` if there is no vm code yet, or it declines.
+    /// Runs the machine code. `None` if there is none yet, or it declines.
     #[inline(always)]
     pub fn call(&self, frame: &mut [i64], buffer: &mut [u64]) -> Option<Completion> {
         let code = self.code.get()?.as_ref().filter(|code| code.cells == frame.len())?;
@@ -77,16 +72,22 @@ impl Promotion {
         (code, frame, words): (&[Op], &[i64], usize),
         budget: &Budget,
     ) -> Result<()> {
-        let is_due = || self.steps.fetch_add(steps + 8, Relaxed) >= PRICE + PRICE_PER_OP * code.len() as u64;
+        let is_due = || {
+            self.steps.fetch_add(steps + 8, Relaxed)
+                >= budget.params().jit_steps + budget.params().jit_steps_per_op * code.len() as u64
+        };
         if self.code.get().is_some() || !(tier == Tier::Native || tier == Tier::Adaptive && is_due()) {
             return Ok(());
         }
         let mut failure = None;
         self.code.get_or_init(|| {
-            let translator = (code.len() <= MOST_OPS).then(|| Translator::new(code, frame, words))?;
+            let translator =
+                (code.len() <= budget.params().jit_most_ops).then(|| Translator::new(code, frame, words))?;
             budget.reserve(translator.bytes_needed()).ok()?;
             let compiled = MachineCode::new(translator, frame.len());
-            compiled.map_err(|cause| failure = Some(format!("a model cannot have vm code: {cause}"))).ok()
+            compiled
+                .map_err(|cause| failure = Some(format!("a model cannot have machine code: {cause}")))
+                .ok()
         });
         failure.iter().for_each(|failure| log::debug!("{failure}"));
         failure.filter(|_| tier == Tier::Native).map_or(Ok(()), |failure| Err(Error::new(failure)))

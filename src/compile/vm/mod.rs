@@ -1,4 +1,4 @@
-//! Runs a model's routines: as bytecode at first, and as vm code once that pays.
+//! The virtual machine. It runs a model's routines as bytecode at first, and as machine code once that pays.
 //!
 //! Both give the same results and count the same work, so no answer depends on when a routine is promoted.
 
@@ -68,7 +68,7 @@ impl Fuel {
     #[inline]
     pub fn burn(&mut self, instructions: usize, budget: &Budget) -> Result<()> {
         self.left =
-            self.left.checked_sub(instructions as u64).ok_or_else(|| Error::new("the vm is out of fuel"))?;
+            self.left.checked_sub(instructions as u64).ok_or_else(|| Error::new("the VM is out of fuel"))?;
         budget.tick(instructions / Self::PER_TICK)
     }
 }

@@ -190,7 +190,7 @@ impl Op {
     }
 }
 
-/// The same cells as ranges that are in order and apart.
+/// Merges ranges of cells into ones that are in order and apart.
 pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
     let mut ranges = Vec::from_iter(ranges.filter(|range| !range.is_empty()));
     ranges.sort_unstable_by_key(|range| range.start);

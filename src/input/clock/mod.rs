@@ -190,7 +190,7 @@ impl LogClock {
         Ok(TimeReader::Numbers(notation()?, per_second))
     }
 
-    /// For a column of numbers.
+    /// Works out how a column of numbers writes its decimals and thousands.
     fn notation(&self, times: &Timestamps, habit: Habit, budget: &Budget) -> RowResult<Notation> {
         let stated = if times.kind == TimeKind::Text { self.decimal_mark } else { Some(DecimalMark::Point) };
         let mut notation = Notation::new(stated);

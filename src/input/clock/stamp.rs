@@ -70,7 +70,7 @@ pub(super) fn faulty(text: &str, cause: impl std::fmt::Display) -> Error {
     Error::new(format_args!("`{}` {cause}", shortened(text)))
 }
 
-/// A number in its plain form.
+/// Parses a number in its plain form, as a count of billionths.
 pub(super) fn billionths(text: &str) -> Option<i128> {
     if let Ok(whole) = text.parse::<i64>() {
         return Some(i128::from(whole) * BILLION);

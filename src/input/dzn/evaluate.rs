@@ -48,7 +48,7 @@ pub(super) struct DznEvaluator<'a, 't> {
 }
 
 impl<'a, 't> DznEvaluator<'a, 't> {
-    /// `length` is that of the file.
+    /// Prepares to evaluate the assignments of a file of `length` bytes.
     pub fn new(assignments: &'a [DznAssignment<'t>], length: usize, budget: &'a Budget) -> DznResult<Self> {
         let mut numbers = HashMap::default();
         for (number, &DznAssignment { at, name, .. }) in assignments.iter().enumerate() {

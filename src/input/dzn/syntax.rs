@@ -228,7 +228,7 @@ impl<'t> DznParser<'t, '_> {
         self.expect("endif").map(|()| DznForm::If(parts))
     }
 
-    /// `f(a, b)`, or `f(i in 1..n)(a)`.
+    /// Parses a call, such as `f(a, b)` or `f(i in 1..n)(a)`.
     fn call(&mut self, function: &'t str) -> DznResult<DznForm<'t>> {
         let mut ahead = self.clone();
         while ahead.name().is_ok() && ahead.eat(",")? {}
@@ -286,7 +286,7 @@ impl<'t> DznParser<'t, '_> {
         self.expect(close).map(|()| DznForm::Keyed(items))
     }
 
-    /// After `[|`. Three dimensions are written `[| |1, 2|3, 4|, |5, 6|7, 8| |]`.
+    /// Parses the rows that follow `[|`. Three dimensions are written `[| |1, 2|3, 4|, |5, 6|7, 8| |]`.
     fn rows(&mut self) -> DznResult<DznForm<'t>> {
         let (mut rows, mut ahead) = (Vec::new(), self.clone());
         if ahead.eat("|")? && ahead.eat("]")? {

@@ -152,7 +152,7 @@ impl<'f> ChunkCursor<'f> {
         self.cell = Some(Self::MISSING);
     }
 
-    /// `None` at the end of the chunk.
+    /// Reads the next cell, or gives `None` at the end of the chunk.
     fn take(&mut self, chunk: &'f Chunk) -> Option<()> {
         let int = |buffer| word(buffer, self.row).map(i64::from_ne_bytes);
         self.cell = match chunk {
@@ -185,7 +185,7 @@ impl<'f> ChunkCursor<'f> {
     }
 }
 
-/// As Python writes a `datetime`.
+/// Writes a time as Python writes a `datetime`.
 fn write_time(text: &mut String, nanoseconds: i128, offset: Option<i64>) -> Option<()> {
     let (seconds, fraction) = (nanoseconds.div_euclid(1_000_000_000), nanoseconds.rem_euclid(1_000_000_000));
     let since = SignedDuration::new(seconds.try_into().ok()?, fraction as i32);

@@ -65,7 +65,7 @@ impl Logs {
         Self { columns: Some(names.into_iter().map(folded).collect()), ..Self::default() }
     }
 
-    /// `-` is standard input.
+    /// Makes this file the log of every case. `-` is standard input.
     pub(crate) fn replace(&mut self, path: &Path) -> Result<()> {
         let (is_stdin, own) = (path == Path::new("-"), path.to_owned());
         let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };

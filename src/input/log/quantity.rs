@@ -25,7 +25,7 @@ impl Quantity {
         matches!(self, Self::Real | Self::Int(_))
     }
 
-    /// `None` if the cell holds no such value. A number has to be in its plain form.
+    /// Parses a cell, or gives `None` if it holds no such value. A number has to be in its plain form.
     #[inline]
     pub(super) fn value(&self, cell: Cell) -> Option<i64> {
         let bits = |real: f64| real.is_finite().then(|| (real + 0.0).to_bits() as i64);

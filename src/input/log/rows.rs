@@ -180,7 +180,7 @@ impl<'a> Collation<'a> {
         Ok(())
     }
 
-    /// `None` if nothing was read.
+    /// Parses a cell of one of the columns. `None` if nothing was read there.
     #[inline]
     fn value(&mut self, field: usize, cell: Cell) -> Result<Option<i64>> {
         let (quantity, (notation, has_misfit)) = (&self.columns[field].quantity, &mut self.notations[field]);

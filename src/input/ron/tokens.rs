@@ -25,7 +25,7 @@ impl<'a> RonToken<'a> {
         self.at + self.text.len()
     }
 
-    /// The same for every way to spell one value, such as `7`, `0x7` and `7u8`.
+    /// A text that is the same for every way to spell one value, such as `7`, `0x7` and `7u8`.
     pub fn meaning(self) -> Cow<'a, str> {
         let text = self.text;
         let respelt = match (self.kind, text.as_bytes()) {

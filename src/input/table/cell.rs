@@ -30,7 +30,7 @@ impl<'t> Cell<'t> {
         }
     }
 
-    /// `None` if it is neither true nor false.
+    /// The cell as a bool, or `None` if it is neither true nor false.
     pub fn truth(self) -> Option<bool> {
         let text = self.text();
         let among = |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(&text));
@@ -48,7 +48,7 @@ pub(crate) fn is_nothing(text: &str) -> bool {
     NOTHING.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// Without the spaces around it, whether or not they can be seen, or the zeros that pad it.
+/// A cell's text without the spaces around it, whether or not they can be seen, or the zeros that pad it.
 #[inline]
 pub(crate) fn trimmed(text: &str) -> &str {
     match text.as_bytes() {

@@ -65,7 +65,7 @@ impl Habit {
         Self { delimiter: Some(delimiter).filter(|&it| it != b','), has_points: false, has_commas }
     }
 
-    /// With what these columns have shown.
+    /// Adds what these other columns have shown of the file's way to write numbers.
     pub fn beside<'n>(mut self, columns: impl IntoIterator<Item = &'n Notation>) -> Self {
         for column in columns {
             self.has_points |= column.is_shown[Point as usize];

@@ -26,7 +26,7 @@ impl CsvRecord<'_> {
         self.fields.len()
     }
 
-    /// Empty beyond the last field.
+    /// The text of a field, which is empty beyond the last one.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
         let cell = trimmed(self.fields.get(column).unwrap_or_default());
@@ -80,7 +80,7 @@ impl<'t> Records<'t> {
         Self { text, start, reader }
     }
 
-    /// False at the end of the text.
+    /// Reads the next record. False at the end of the text.
     #[inline]
     pub fn read(&mut self, record: &mut CsvRecord<'t>) -> Result<bool> {
         let (from, line) =

@@ -1,6 +1,6 @@
 //! Chances, as natural logarithms, so that a density far out in its tail is small and not zero.
 
-use super::gaussian::Bell;
+use super::gaussian::Gaussian;
 
 use super::evaluator::Evaluator;
 use super::functions::Function;
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Not a number, if the value is negative.
+    /// The logarithm of an expression's value. It is NaN if the value is negative.
     fn ln(&mut self, expr: &Expr) -> Result<f64> {
         match &expr.term {
             Term::If(parts) => {
@@ -88,40 +88,42 @@ impl Evaluator<'_> {
         Ok(usize::try_from(self.value(index)?.int()).ok().and_then(|at| parts.get(at)))
     }
 
-    /// A chance as a function of the outermost parameter, if in this state that is a sum of bells.
+    /// A chance as a function of the outermost parameter, if in this state that is a sum of Gaussians.
     ///
     /// # Errors
     /// At a limit.
-    pub fn bells(&mut self, chance: &Expr) -> Result<Option<Vec<Bell>>> {
-        let mut sum = Bells { found: Vec::new(), roles: vec![Role::Read] };
+    pub fn gaussians(&mut self, chance: &Expr) -> Result<Option<Vec<Gaussian>>> {
+        let mut sum = Mixture { found: Vec::new(), roles: vec![Role::Read] };
         sum.roles.resize(self.locals.len(), Role::Fixed);
         Ok((unless_faulty(self.add_bells(chance, 0.0, &mut sum))? == Some(true)).then_some(sum.found))
     }
 
-    /// Appends the bells of the expression times a factor, and tells whether it has that form.
-    fn add_bells(&mut self, expr: &Expr, ln_factor: f64, bells: &mut Bells) -> Result<bool> {
-        let (is_fixed, is_read) =
-            (|it: &Expr| bells.is_fixed(it, 0), |it: &Expr| matches!(bells.role(it), Some(Role::Read)));
-        let bell = match &expr.term {
-            _ if is_fixed(expr) => Some(Bell::constant(self.ln(expr)?)),
+    /// Appends the Gaussians of the expression times a factor, and tells whether it has that form.
+    fn add_bells(&mut self, expr: &Expr, ln_factor: f64, gaussians: &mut Mixture) -> Result<bool> {
+        let (is_fixed, is_read) = (
+            |it: &Expr| gaussians.is_fixed(it, 0),
+            |it: &Expr| matches!(gaussians.role(it), Some(Role::Read)),
+        );
+        let gaussian = match &expr.term {
+            _ if is_fixed(expr) => Some(Gaussian::constant(self.ln(expr)?)),
             Term::Apply(Function::Normal, arguments) => match &arguments[..] {
                 [read, mean, deviation] if is_read(read) && is_fixed(mean) && is_fixed(deviation) => {
-                    Bell::normal(self.value(mean)?.real(), self.value(deviation)?.real())
+                    Gaussian::normal(self.value(mean)?.real(), self.value(deviation)?.real())
                 }
                 _ => None,
             },
             Term::If(parts) if is_fixed(&parts[0]) => {
                 let branch = if self.holds(&parts[0])? { 1 } else { 2 };
-                return self.add_bells(&parts[branch], ln_factor, bells);
+                return self.add_bells(&parts[branch], ln_factor, gaussians);
             }
             Term::Index(operands) if is_fixed(&operands[1]) => {
                 return self
                     .chosen(operands)?
-                    .map_or(Ok(false), |part| self.add_bells(part, ln_factor, bells));
+                    .map_or(Ok(false), |part| self.add_bells(part, ln_factor, gaussians));
             }
             Term::Arithmetic(Arithmetic::Add, operands) if expr.ty.scalar == Scalar::Real => {
-                return Ok(self.add_bells(&operands[0], ln_factor, bells)?
-                    && self.add_bells(&operands[1], ln_factor, bells)?);
+                return Ok(self.add_bells(&operands[0], ln_factor, gaussians)?
+                    && self.add_bells(&operands[1], ln_factor, gaussians)?);
             }
             Term::Arithmetic(operator, operands) if expr.ty.scalar == Scalar::Real => {
                 let (rest, ln) = match (operator, &**operands) {
@@ -129,48 +131,50 @@ impl Evaluator<'_> {
                     (Arithmetic::Divide, [a, b]) if is_fixed(b) => (a, -self.ln(b)?),
                     _ => return Ok(false),
                 };
-                return self.add_bells(rest, ln_factor + ln, bells);
+                return self.add_bells(rest, ln_factor + ln, gaussians);
             }
             Term::Sum { domain, body } if domain.parts().iter().all(is_fixed) => {
-                bells.roles.push(Role::Fixed);
-                let has_form = self.each(domain, &mut |it| it.add_bells(body, ln_factor, bells));
-                bells.roles.pop();
+                gaussians.roles.push(Role::Fixed);
+                let has_form = self.each(domain, &mut |it| it.add_bells(body, ln_factor, gaussians));
+                gaussians.roles.pop();
                 return has_form;
             }
-            Term::Let { arguments, body } => return self.add_call(arguments, body, ln_factor, bells),
+            Term::Let { arguments, body } => return self.add_call(arguments, body, ln_factor, gaussians),
             Term::Local(_) => {
-                let Some(Role::Curve(curve)) = bells.role(expr).cloned() else { return Ok(false) };
-                return Ok(curve.into_iter().all(|bell| bells.add(bell.times(ln_factor))));
+                let Some(Role::Curve(curve)) = gaussians.role(expr).cloned() else { return Ok(false) };
+                return Ok(curve.into_iter().all(|gaussian| gaussians.add(gaussian.times(ln_factor))));
             }
             _ => None,
         };
-        Ok(bell.is_some_and(|it| bells.add(it.times(ln_factor))))
+        Ok(gaussian.is_some_and(|it| gaussians.add(it.times(ln_factor))))
     }
 
-    /// The same for a call of a def.
+    /// Adds the terms of a call of a def.
     fn add_call(
         &mut self,
         arguments: &[Expr],
         body: &Expr,
         ln_factor: f64,
-        bells: &mut Bells,
+        gaussians: &mut Mixture,
     ) -> Result<bool> {
         let (mut values, mut roles, outer) = (Vec::new(), Vec::new(), self.locals.len());
         for argument in arguments {
-            let (is_fixed, known) = (bells.is_fixed(argument, 0), bells.found.len());
+            let (is_fixed, known) = (gaussians.is_fixed(argument, 0), gaussians.found.len());
             values.push(if is_fixed { self.value(argument)? } else { 0.into() });
-            roles.push(match bells.role(argument).cloned() {
+            roles.push(match gaussians.role(argument).cloned() {
                 _ if is_fixed => Role::Fixed,
                 Some(role) => role,
-                None if self.add_bells(argument, 0.0, bells)? => Role::Curve(bells.found.split_off(known)),
+                None if self.add_bells(argument, 0.0, gaussians)? => {
+                    Role::Curve(gaussians.found.split_off(known))
+                }
                 None => return Ok(false),
             });
         }
         self.locals.extend(values);
-        bells.roles.extend(roles);
-        let has_form = self.add_bells(body, ln_factor, bells);
+        gaussians.roles.extend(roles);
+        let has_form = self.add_bells(body, ln_factor, gaussians);
         self.locals.truncate(outer);
-        bells.roles.truncate(outer);
+        gaussians.roles.truncate(outer);
         has_form
     }
 }
@@ -180,17 +184,17 @@ impl Evaluator<'_> {
 enum Role {
     Fixed,
     Read,
-    Curve(Vec<Bell>),
+    Curve(Vec<Gaussian>),
 }
 
-/// A chance that is being taken apart into bells.
-struct Bells {
-    found: Vec<Bell>,
+/// A chance that is being taken apart into Gaussians.
+struct Mixture {
+    found: Vec<Gaussian>,
     /// For each local, outermost first.
     roles: Vec<Role>,
 }
 
-impl Bells {
+impl Mixture {
     fn role(&self, expr: &Expr) -> Option<&Role> {
         if let Term::Local(outward) = expr.term { self.roles.iter().nth_back(outward) } else { None }
     }
@@ -211,9 +215,9 @@ impl Bells {
         }
     }
 
-    /// Tells whether it is a bell at all, which one of a negative factor is not.
-    fn add(&mut self, bell: Bell) -> bool {
-        self.found.extend((bell.ln_peak > NEVER).then_some(bell));
-        bell.ln_peak <= HUGE
+    /// Tells whether it is a Gaussian at all, which one of a negative factor is not.
+    fn add(&mut self, gaussian: Gaussian) -> bool {
+        self.found.extend((gaussian.ln_peak > NEVER).then_some(gaussian));
+        gaussian.ln_peak <= HUGE
     }
 }

@@ -62,7 +62,7 @@ impl Datum {
         if let Self::Array(elements) = self { elements } else { &[] }
     }
 
-    /// All that is no array in it, in order.
+    /// Its scalars, row by row.
     pub fn scalars(&self) -> Vec<Self> {
         let mut scalars = Vec::new();
         self.append_scalars(&mut scalars);

@@ -22,7 +22,8 @@ impl Evaluator<'_> {
         Ok(Partial::Row(parts, expr.site.clone()))
     }
 
-    /// `None` if it is no array, or only its value can tell its length. No variable is read.
+    /// An expression for each entry of an array, found without reading a variable. `None` if it is no array, or
+    /// only its value can tell its length.
     pub(crate) fn entries(&mut self, array: &Expr) -> Result<Option<Vec<Expr>>> {
         let Some((length, element)) = array.ty.elements().filter(|_| array.ty.is_array()) else {
             return Ok(None);

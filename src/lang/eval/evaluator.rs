@@ -345,7 +345,7 @@ pub fn out_of_range(index: i64, length: usize) -> String {
     format!("the index {index} is out of range for an array of length {length}")
 }
 
-/// As `Ord`, but an integer and a real compare by their values.
+/// Compares two values as `Ord` does, but an integer and a real by their values.
 fn compare(a: &Datum, b: &Datum) -> Ordering {
     match (a, b) {
         (Datum::Real(_) | Datum::Far { .. }, _) | (_, Datum::Real(_) | Datum::Far { .. }) => {

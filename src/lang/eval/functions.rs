@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_integer::Integer;
 
 use super::datum::Datum;
-use super::gaussian::Bell;
+use super::gaussian::Gaussian;
 use super::operators::Arithmetic;
 use super::real::{HUGE, Logarithmic, plain};
 use crate::base::predicates;
@@ -63,9 +63,9 @@ impl Function {
             Self::Ln => plain(Some(size()?).filter(|ln| ln.is_finite()).ok_or_else(no_value)?),
             Self::Sqrt => unless_far(if real(0).is_normal() { real(0).sqrt() } else { 0.0 }, size()? / 2.0),
             Self::Normal => {
-                let bell = Bell::normal(real(1), real(2))
+                let gaussian = Gaussian::normal(real(1), real(2))
                     .ok_or_else(|| format!("the deviation {} is not positive", real(2)))?;
-                Logarithmic::positive(bell.ln_at(real(0))).datum()
+                Logarithmic::positive(gaussian.ln_at(real(0))).datum()
             }
             Self::Floor | Self::Ceil | Self::Round | Self::ExactQuotient => self.integer(arguments)?.into(),
         })

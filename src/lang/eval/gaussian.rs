@@ -8,21 +8,22 @@ const NEVER: f64 = f64::NEG_INFINITY;
 
 /// A multiple of a normal density, or a constant.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bell {
+pub struct Gaussian {
     pub(super) ln_peak: f64,
     mean: f64,
     /// One over the deviation, or 0 for a constant.
     sharpness: f64,
 }
 
-impl Bell {
+impl Gaussian {
     pub(crate) fn constant(ln: f64) -> Self {
         Self { ln_peak: ln, mean: 0.0, sharpness: 0.0 }
     }
 
     pub(crate) fn normal(mean: f64, deviation: f64) -> Option<Self> {
-        let bell = || Self { ln_peak: -deviation.ln() - TAU.ln() / 2.0, mean, sharpness: deviation.recip() };
-        deviation.is_normal().then(bell).filter(|_| deviation > 0.0)
+        let gaussian =
+            || Self { ln_peak: -deviation.ln() - TAU.ln() / 2.0, mean, sharpness: deviation.recip() };
+        deviation.is_normal().then(gaussian).filter(|_| deviation > 0.0)
     }
 
     pub(crate) fn times(self, ln_factor: f64) -> Self {
@@ -37,11 +38,11 @@ impl Bell {
 
     /// The logarithm of the sum of their values here.
     #[inline]
-    pub fn ln_of_sum(bells: &[Self], x: f64) -> f64 {
-        bells.iter().map(|bell| bell.ln_at(x)).reduce(ln_sum).unwrap_or(NEVER)
+    pub fn ln_of_sum(gaussians: &[Self], x: f64) -> f64 {
+        gaussians.iter().map(|gaussian| gaussian.ln_at(x)).reduce(ln_sum).unwrap_or(NEVER)
     }
 
-    /// No less than the sum of its values at so many integers, and hardly more unless it is narrow or cut off.
+    /// An upper bound on the sum of its values at so many integers. It is tight unless the curve is narrow or cut off.
     pub fn most_over(self, integers: f64) -> f64 {
         let (deviation, peak) = (self.sharpness.recip(), self.ln_peak.exp());
         // By Poisson's summation formula, the sum over all integers exceeds the area by at most this share.

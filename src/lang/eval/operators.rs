@@ -83,7 +83,7 @@ impl Arithmetic {
         SIGNS.into_iter().find(|&(other, _)| other == sign).map(|(_, operator)| operator)
     }
 
-    /// `None` on overflow or division by zero.
+    /// The result, or `None` on overflow or division by zero.
     #[inline(always)]
     pub fn apply(self, a: i64, b: i64) -> Option<i64> {
         match self {
@@ -119,7 +119,7 @@ impl Arithmetic {
         format!("`{}` of nothing has no value", if self == Min { "min" } else { "max" })
     }
 
-    /// Holds every result that is not a fault.
+    /// An interval that holds every result that is not a fault.
     pub fn bounds(self, a: Interval, b: Interval) -> Interval {
         let corners = |operator: fn(i64, i64) -> i64| {
             let corner = |a, b| Interval::point(operator(a, b));

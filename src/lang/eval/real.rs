@@ -49,7 +49,7 @@ impl Logarithmic {
     }
 }
 
-/// Adding 0 makes the two zeros one.
+/// A real as a value. Adding 0 turns -0 into 0.
 pub(crate) fn plain(real: f64) -> Datum {
     Datum::Real((real + 0.0).to_bits())
 }

@@ -290,7 +290,7 @@ impl Parser {
         matches!(self.peek(), Token::Name(name) if name == "for")
     }
 
-    /// The rest of a comprehension.
+    /// Parses the clauses of a comprehension, after its element.
     fn clauses(&mut self, element: Node) -> Result<Vec<Node>> {
         let mut parts = vec![element];
         while !self.eat("]") {
@@ -329,7 +329,7 @@ impl Parser {
         Ok((Syntax::Quantified { function, variable }, vec![domain, body]))
     }
 
-    /// What follows an `if`.
+    /// Parses what follows an `if`.
     fn conditional(&mut self, mut site: Site) -> Result<Node> {
         let mut branches = Vec::new();
         loop {

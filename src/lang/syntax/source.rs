@@ -77,7 +77,7 @@ impl Site {
         self.place(Error::new(message))
     }
 
-    /// The same, with a fix.
+    /// An error that points here, and gives a fix.
     pub fn error_with(&self, message: impl Display, help: impl Display) -> Error {
         self.place(Error::new(message).help(help))
     }

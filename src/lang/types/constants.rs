@@ -17,7 +17,7 @@ pub struct Constants {
 }
 
 impl Constants {
-    /// Parses them.
+    /// Parses the constants of the rules.
     ///
     /// # Errors
     /// As for [`Field::definitions`].
@@ -87,7 +87,7 @@ impl Constants {
         check(&self.with(&of_case))
     }
 
-    /// Those of [`with`](Self::with) that are not the rules' own.
+    /// The constants that a case or the command line gives in place of the rules' own.
     pub fn changed<'a>(&'a self, of_case: &'a [Definition]) -> Vec<&'a Definition> {
         let is_own = |it: &Definition| self.declared.as_ptr_range().contains(&std::ptr::from_ref(it));
         self.with(of_case).into_iter().filter(|it| !is_own(it)).collect()

@@ -31,7 +31,7 @@ impl<'b> Checker<'b> {
         Self::with_inputs(constants, (variables, &[]), defs, budget)
     }
 
-    /// The same, and the symbols in the types of some [inputs](Self::input) are known too.
+    /// As [`new`](Self::new), but it also knows the symbols in the types of some [inputs](Self::input).
     ///
     /// # Errors
     /// As for [`new`](Self::new).

@@ -123,7 +123,7 @@ impl Type {
         self.lengths.iter().zip(&other.lengths).any(|(a, b)| a != b && *a.max(b) != Self::RAGGED)
     }
 
-    /// The same, with the lengths that this value of it has.
+    /// This type with the lengths that a value of it has.
     pub(super) fn fitted_to(mut self, value: &Datum) -> Self {
         let (mut arrays, depth) = (vec![value], self.lengths.len());
         for (level, length) in self.lengths.iter_mut().enumerate() {

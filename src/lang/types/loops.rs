@@ -60,7 +60,7 @@ impl Checker<'_> {
         Ok((ty, Term::Comprehension(Box::new(values))))
     }
 
-    /// `None` if they fault, which is left for when they run. It stops just past the limit.
+    /// Counts the turns of some loops, up to just past the limit. `None` at a fault, which is left for when they run.
     fn count_choices(&self, clauses: &[Qualifier]) -> Result<Option<usize>> {
         let mut count = 0;
         let counted = Evaluator::new(&self.scope, &[], self.budget).each_choice(clauses, &mut |_| {

@@ -12,7 +12,7 @@ use crate::lang::syntax::lexer::{Token, tokens};
 use crate::lang::syntax::source::excerpt;
 
 impl Scope {
-    /// A value whose scalars have this type.
+    /// Shows a value whose scalars have this type.
     pub fn show(&self, scalar: &Scalar, value: &Datum) -> String {
         let mut text = String::new();
         self.print(scalar, value, &mut text);

@@ -29,13 +29,13 @@ pub fn decode(name: &str, content: &[u8]) -> Result<String> {
     Ok(Input::new(content, name.into(), Limits::default()).rest()?.into())
 }
 
-/// Each entry is a variable's number and a value.
+/// Reads a filled grid, or a JSON object, as pairs of a variable's number and a value.
 pub(crate) fn parse(text: &str, names: &dyn Names) -> Result<Vec<(usize, i64)>> {
     let entries = if text.trim_start().starts_with('{') { object(text, names) } else { grid(text, names) };
     entries.map_err(|error| error.prefixed("in the filled grid"))
 }
 
-/// `None` for a mark that leaves it open. A mark that is one of the variable's values is that.
+/// The value that a word stands for, or `None` for a mark of an open cell. A variable's own value wins.
 fn value(word: &str, variable: usize, names: &dyn Names) -> Result<Option<i64>> {
     let word = word.strip_suffix(".0").filter(|it| it.parse::<i64>().is_ok()).unwrap_or(word);
     let as_bool =

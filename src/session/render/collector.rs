@@ -210,7 +210,7 @@ impl Collector {
         Ok(())
     }
 
-    /// A huge answer is not copied.
+    /// Appends to the text. A huge first answer becomes the text, and is not copied.
     fn append(&mut self, text: String) {
         if self.text.is_empty() && text.len() > self.text.capacity() {
             self.text = text

@@ -91,7 +91,7 @@ impl Siblings {
         format!("{}{}", if self.is_complete { "" } else { "at least " }, self.count)
     }
 
-    /// Such as `case 2 of 7`. `None` for the only case.
+    /// The case's place, such as `case 2 of 7`. `None` for the only case.
     pub fn position(&self) -> Option<String> {
         match self.is_complete || self.count > self.own {
             true => (self.count > 1).then(|| format!("case {} of {}", self.own, self.total())),
@@ -99,7 +99,7 @@ impl Siblings {
         }
     }
 
-    /// `None` if there is no other case.
+    /// The page's list of the other cases, if there are any.
     pub fn section(&self) -> Option<Section> {
         let part = match self.near.len() {
             listed if (listed as u64) < self.count || !self.is_complete => {

@@ -27,7 +27,7 @@ impl Spec {
         self.print_picture(options, &Usage::default()).map(|report| report.text)
     }
 
-    /// The same for a solution of the case that is already known.
+    /// The SVG picture of a solution that is already known.
     ///
     /// # Errors
     /// If the case is bad or has no picture, or the witness is of another case.

@@ -1,4 +1,4 @@
-//! Answers cases in parallel and hands them over in order.
+//! Answers cases on a pool of worker threads, and hands them over in order.
 //!
 //! Each worker reads a batch under a lock, answers it, and files the result under its ticket.
 //! Whoever files the next ticket due passes on everything that is ready.
@@ -11,21 +11,15 @@ use std::time::{Duration, Instant};
 
 use super::job::Job;
 use crate::answer::event::{Listener, Verbosity};
-use crate::base::crew::SpareThreads;
 use crate::base::guard::{on_deep_stack, spawn_deep};
-use crate::base::{Budget, Result, machine};
+use crate::base::pool::ThreadPool;
+use crate::base::{Budget, Params, Result, machine};
 use crate::plugin::{Batch, Label};
 use crate::session::load::cases::Cases;
 use crate::session::render::collector::{Collector, Forms};
 
-/// Batches grow until they take this long: enough to hide the locks, little enough to share out evenly.
-const BATCH_TIME: Duration = Duration::from_micros(500);
-const MOST_IN_BATCH: usize = 2048;
-/// Workers pause while this many bytes of answers wait for an earlier, slower case.
-const MOST_WAITING: usize = 16 << 20;
-
 /// Hears the events of one case after another.
-pub(crate) trait Audience: Listener + Send {
+pub(crate) trait CaseListener: Listener + Send {
     fn start_case(&mut self, spec: &str, case: &Label);
 
     /// Ends a batch of cases. An error ends the run.
@@ -50,7 +44,7 @@ struct Shared<'a> {
     memory: RwLock<()>,
     stopped: AtomicBool,
     /// The threads for which there are no cases left.
-    spare: SpareThreads,
+    spare: ThreadPool,
 }
 
 struct Outbox<'a> {
@@ -62,15 +56,15 @@ struct Outbox<'a> {
     result: Result<()>,
 }
 
-/// Answers all the cases, each batch into a collector of its own. An audience hears events as they happen,
+/// Answers all the cases, each batch into a collector of its own. A listener hears events as they happen,
 /// so it gets one thread.
 pub(crate) fn run(
     job: &Job,
-    mut audience: Option<&mut (dyn Audience + '_)>,
+    mut listener: Option<&mut (dyn CaseListener + '_)>,
     forms: Forms,
     sink: Sink,
 ) -> Result<()> {
-    let threads = job.options.threads.filter(|_| audience.is_none()).unwrap_or(1);
+    let threads = job.options.threads.filter(|_| listener.is_none()).unwrap_or(1);
     let helpers = threads.clamp(1, machine::most_threads()) - 1;
     let shared = Shared {
         forms,
@@ -87,9 +81,9 @@ pub(crate) fn run(
         drained: Condvar::new(),
         memory: RwLock::new(()),
         stopped: AtomicBool::new(false),
-        spare: SpareThreads::default(),
+        spare: ThreadPool::default(),
     };
-    on_deep_stack(|| thread::scope(|scope| shared.work(scope, helpers, audience.as_deref_mut())));
+    on_deep_stack(|| thread::scope(|scope| shared.work(scope, helpers, listener.as_deref_mut())));
     shared.outbox.into_inner().unwrap_or_else(PoisonError::into_inner).result
 }
 
@@ -102,13 +96,13 @@ impl Shared<'_> {
         &'s self,
         scope: &'s Scope<'s, '_>,
         mut helpers: usize,
-        mut audience: Option<&mut (dyn Audience + '_)>,
+        mut listener: Option<&mut (dyn CaseListener + '_)>,
     ) {
         let (mut batch, mut most) = (self.job.spec.loaded.batch(), 1);
         // People read each answer right after its trace.
-        let is_read = audience.as_ref().is_some_and(|audience| audience.verbosity() != Verbosity::Silent);
-        let most_in_batch = if is_read { 1 } else { MOST_IN_BATCH };
+        let is_read = listener.as_ref().is_some_and(|listener| listener.verbosity() != Verbosity::Silent);
         let budget = &mut self.job.options.shared_budget(self.rivals);
+        let most_in_batch = if is_read { 1 } else { budget.params().batch_cases };
         while !self.stopped.load(Relaxed) && !self.job.options.is_cancelled() {
             let mut source = lock(&self.source);
             if source.0.is_finished() {
@@ -129,10 +123,13 @@ impl Shared<'_> {
             drop(source);
 
             let (started, mut answers) = (Instant::now(), Collector::new(self.forms, self.job.options.style));
-            let answered = self.answer(&*batch, budget, audience.as_deref_mut(), &mut answers);
-            most =
-                if started.elapsed() < BATCH_TIME { most_in_batch.min(most * 2) } else { most.div_ceil(2) };
-            self.file(ticket, answers, answered.and(filled));
+            let answered = self.answer(&*batch, budget, listener.as_deref_mut(), &mut answers);
+            most = if started.elapsed() < Duration::from_micros(budget.params().batch_micros) {
+                most_in_batch.min(most * 2)
+            } else {
+                most.div_ceil(2)
+            };
+            self.file(ticket, answers, answered.and(filled), budget.params());
         }
     }
 
@@ -140,18 +137,18 @@ impl Shared<'_> {
         &self,
         batch: &dyn Batch,
         budget: &mut Budget,
-        mut audience: Option<&mut (dyn Audience + '_)>,
+        mut listener: Option<&mut (dyn CaseListener + '_)>,
         out: &mut Collector,
     ) -> Result<()> {
         let mut share = Some(self.memory.read());
         for case in (0..batch.len()).map(|index| batch.get(index)) {
-            if let Some(audience) = &mut audience {
-                audience.start_case(self.job.spec.name(), case.label());
+            if let Some(listener) = &mut listener {
+                listener.start_case(self.job.spec.name(), case.label());
             }
             budget.restart();
             budget.number_case(case.label().number);
             let mut result =
-                self.job.answer(case, (budget, &self.spare), audience.as_deref_mut().map(|it| it as _), out);
+                self.job.answer(case, (budget, &self.spare), listener.as_deref_mut().map(|it| it as _), out);
             // Trying again alone makes the outcome independent of the number of threads.
             if budget.has_rivals() && result.as_ref().is_err_and(|failure| failure.lacked_memory()) {
                 let time_left = budget.time_left();
@@ -166,14 +163,14 @@ impl Shared<'_> {
                 out.failed(self.job.spec, case.label(), *failure);
             }
         }
-        audience.map_or(Ok(()), Audience::flush)
+        listener.map_or(Ok(()), CaseListener::flush)
     }
 
-    fn file(&self, ticket: u64, answers: Collector, end: Result<()>) {
+    fn file(&self, ticket: u64, answers: Collector, end: Result<()>, params: &Params) {
         let mut outbox = lock(&self.outbox);
         outbox.waiting_bytes += answers.size();
         outbox.waiting.insert(ticket, (answers, end));
-        let was_full = outbox.waiting_bytes > MOST_WAITING;
+        let was_full = outbox.waiting_bytes > params.batch_waiting_bytes;
         loop {
             let due = outbox.due;
             let Some((answers, end)) = outbox.waiting.remove(&due) else { break };
@@ -186,7 +183,7 @@ impl Shared<'_> {
         }
         if was_full {
             self.drained.notify_all();
-            drop(self.drained.wait_while(outbox, |outbox| outbox.waiting_bytes > MOST_WAITING));
+            drop(self.drained.wait_while(outbox, |outbox| outbox.waiting_bytes > params.batch_waiting_bytes));
         }
     }
 }

@@ -7,9 +7,6 @@ use crate::base::{Error, Result};
 use crate::plugin::Bounds;
 use crate::session::load::spec::Spec;
 
-/// The work for trying out the first case, some hundredths of a second. The nth gets an nth of it.
-const FIRST_TRIAL: u64 = 4_000_000;
-
 /// What [`Spec::check`] finds.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -64,7 +61,7 @@ fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> R
             if options.strict {
                 case.check_strict(&mut bounds)?;
             }
-            let mut tried = solver.warnings(ask, FIRST_TRIAL / review.cases, budget);
+            let mut tried = solver.warnings(ask, budget.params().trial_check_work / review.cases, budget);
             // One case is enough to show what is wrong with a rule.
             tried.retain(|warning| !broken_rules.contains(warning.route()));
             broken_rules.extend(tried.iter().map(Error::route).filter(|route| route.from_rules).cloned());

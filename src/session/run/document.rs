@@ -1,6 +1,6 @@
 //! Pages, pictures and new puzzles, with their warnings.
 
-use super::generate::Commission;
+use super::generate::GenerateRequest;
 use super::job::Usage;
 use super::options::Options;
 use crate::answer::Grade;
@@ -30,7 +30,7 @@ impl Spec {
             Form::Page => self.page(options, &Usage::default()),
             Form::Picture => self.print_picture(options, &Usage::default()),
             Form::Puzzle(grade) => self.derive(
-                &Commission { seed: options.seed.unwrap_or(1), grade, ..Commission::default() },
+                &GenerateRequest { seed: options.seed.unwrap_or(1), grade, ..GenerateRequest::default() },
                 options,
             ),
         }

@@ -13,11 +13,6 @@ use crate::plugin::AnyCase;
 use crate::session::load::spec::Spec;
 use crate::session::render::reply::Document;
 
-/// The work that an extra may take: about a second, or a few.
-pub(crate) const BRIEF: u64 = 300_000_000;
-pub(crate) const LONGER: u64 = 1_000_000_000;
-/// A solution for a question that needs none may take about ten seconds.
-const WORK_FOR_EXAMPLE: u64 = 4_000_000_000;
 /// With more looks, only the chart shows the likeliest run, and its moves are not spelt out.
 const MOST_LOOKS_SPELT: usize = 200;
 
@@ -127,10 +122,13 @@ impl<'c> Exhibit<'c> {
             _ if self.is_about_chances() => {
                 let run =
                     |solver: &mut dyn Solver, budget: &Budget| solver.any_solution(Ask::Likeliest, budget);
-                self.extra(("the moves of the likeliest run", WORK_FOR_EXAMPLE), run).flatten()
+                self.extra(("the moves of the likeliest run", self.budget.params().page_example_work), run)
+                    .flatten()
             }
             _ => self
-                .extra(("a solution", WORK_FOR_EXAMPLE), |solver, budget| solver.example(budget))
+                .extra(("a solution", self.budget.params().page_example_work), |solver, budget| {
+                    solver.example(budget)
+                })
                 .flatten(),
         }
     }

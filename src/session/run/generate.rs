@@ -15,7 +15,7 @@ use crate::session::render::reply::Document;
 
 /// What to generate.
 #[derive(Default)]
-pub(crate) struct Commission {
+pub(crate) struct GenerateRequest {
     pub seed: u64,
     pub size: Option<(usize, usize)>,
     pub grade: Option<Grade>,
@@ -24,15 +24,20 @@ pub(crate) struct Commission {
 }
 
 impl Registry {
-    pub(crate) fn generate(&self, problem: &str, wanted: &Commission, options: &Options) -> Result<Document> {
+    pub(crate) fn generate(
+        &self,
+        problem: &str,
+        wanted: &GenerateRequest,
+        options: &Options,
+    ) -> Result<Document> {
         let plugin = &**self.find(problem)?;
         let head = format!("(\n    problem: {:?},\n", plugin.name());
-        wanted.fulfil(plugin, &head, self, options, |generator| plugin.generate(generator))
+        wanted.generate(plugin, &head, self, options, |generator| plugin.generate(generator))
     }
 }
 
 impl Spec {
-    pub(crate) fn derive(&self, wanted: &Commission, options: &Options) -> Result<Document> {
+    pub(crate) fn derive(&self, wanted: &GenerateRequest, options: &Options) -> Result<Document> {
         let (rules, registry) = (self.source.written("rules"), &Registry::of(self.plugin.clone()));
         let head = format!(
             "{}(\n    problem: {:?},\n{}",
@@ -43,7 +48,7 @@ impl Spec {
         );
         let is_given = self.inputs.iter().any(|file| !matches!(file, NativeFile::Named(_)));
         let starts_from_case = options.case.is_some() || is_given || rules.is_none() && self.has_cases();
-        wanted.fulfil(&*self.plugin, &head, registry, options, |generator| {
+        wanted.generate(&*self.plugin, &head, registry, options, |generator| {
             let generator = Mutex::new(generator);
             let derive = |make: &dyn Fn(&mut Generator) -> Result<Draft>| {
                 Ok(vec![make(&mut generator.lock().unwrap_or_else(std::sync::PoisonError::into_inner))?])
@@ -69,9 +74,9 @@ impl Spec {
     }
 }
 
-impl Commission {
-    /// `head` is a spec up to its cases.
-    fn fulfil(
+impl GenerateRequest {
+    /// Calls `make` until there are enough cases, and writes them out. `head` is a spec up to its cases.
+    fn generate(
         &self,
         plugin: &dyn Plugin,
         head: &str,

@@ -9,9 +9,9 @@ use crate::answer::ask::Ask;
 use crate::answer::event::{Context, Listener};
 use crate::answer::outcome::{Assignment, Outcome, Scored, Shares, Unfinished};
 use crate::answer::solver::Solver;
-use crate::base::crew::SpareThreads;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
+use crate::base::pool::ThreadPool;
 use crate::base::{Budget, Error, Result};
 use crate::plugin::{AnyCase, Label};
 use crate::session::load::spec::Spec;
@@ -152,12 +152,12 @@ impl Job<'_> {
         })
     }
 
-    /// Hands the answer to the collector.
+    /// Solves a case, and hands the answer to the collector.
     #[inline]
     pub fn answer(
         &self,
         case: &dyn AnyCase,
-        (budget, spare): (&Budget, &SpareThreads),
+        (budget, spare): (&Budget, &ThreadPool),
         listener: Option<&mut dyn Listener>,
         out: &mut Collector,
     ) -> Result<(), Box<Failure>> {

@@ -71,7 +71,7 @@ impl Options {
         self.shared_budget(0)
     }
 
-    /// For one of several cases that are solved at once.
+    /// The budget for a case that shares the memory with so many others.
     pub(crate) fn shared_budget(&self, rivals: usize) -> Budget {
         Budget::new(
             Limits { rivals: rivals as u64, ..self.limits() },

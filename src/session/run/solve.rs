@@ -1,6 +1,6 @@
 //! Solving and tracing.
 
-use super::batch::{self, Audience, Sink};
+use super::batch::{self, CaseListener, Sink};
 use super::job::{Job, Usage};
 use super::options::Options;
 use crate::answer::event::{Event, Listener};
@@ -63,12 +63,12 @@ impl Spec {
         &self,
         (options, forms): (&Options, Forms),
         usage: &Usage,
-        audience: Option<&mut dyn Audience>,
+        listener: Option<&mut dyn CaseListener>,
         sink: Sink,
     ) -> Result<()> {
         let mut skips_blank =
             self.plugin.is_spaced() && forms.format == Format::Text || forms.format == Format::Pretty;
-        batch::run(&Job { spec: self, options, usage }, audience, forms, &mut |mut batch| {
+        batch::run(&Job { spec: self, options, usage }, listener, forms, &mut |mut batch| {
             if !batch.text.is_empty() && std::mem::take(&mut skips_blank) {
                 batch.text.remove(0);
             }
@@ -94,7 +94,7 @@ impl Listener for Relay<'_> {
     }
 }
 
-impl Audience for Relay<'_> {
+impl CaseListener for Relay<'_> {
     fn start_case(&mut self, _: &str, case: &Label) {
         self.case = case.number;
     }

@@ -10,11 +10,11 @@ use crate::plugin::Solution;
 use crate::session::load::spec::Spec;
 
 /// Hears how the search of one case goes.
-pub(crate) trait Follower: Send {
+pub(crate) trait SearchListener: Send {
     /// The case has been read and modelled. Returns whether several solutions are wanted if it has no cost.
     fn begin(&mut self, optimises: bool) -> bool;
 
-    /// Returns whether to go on.
+    /// Takes a solution, and tells whether to go on.
     fn found(&mut self, solution: String, statistics: &Statistics) -> Result<bool>;
 
     /// The search has ended, in whatever way.
@@ -27,24 +27,24 @@ impl Spec {
         &self,
         options: &Options,
         tactics: Tactics,
-        follower: &mut dyn Follower,
+        listener: &mut dyn SearchListener,
     ) -> Result<bool> {
-        let follower = std::sync::Mutex::new(follower);
+        let listener = std::sync::Mutex::new(listener);
         self.about_one_case(options, |case| {
-            let mut follower = follower.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            let mut listener = listener.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
             let budget = &options.budget();
             let (solver, ask) = Job { spec: self, options, usage: &Usage::default() }.model(case, budget)?;
-            let wants_several = follower.begin(ask != Ask::Solve);
+            let wants_several = listener.begin(ask != Ask::Solve);
             let ask = if ask == Ask::Solve && !wants_several { Ask::Satisfy } else { ask };
             let (cx, mut statistics) =
                 (&Context { tactics, ..Context::quiet(budget) }, Statistics::default());
             let is_complete = solver.stream(ask, cx, &mut statistics, &mut |assignment, statistics| {
-                follower.found(
+                listener.found(
                     case.show(Solution { assignment: &assignment, names: &*solver }, options.style),
                     statistics,
                 )
             });
-            follower.end(&statistics);
+            listener.end(&statistics);
             is_complete
         })
     }

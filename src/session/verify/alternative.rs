@@ -13,7 +13,8 @@ use crate::session::run::job::{Job, Usage};
 use crate::session::run::options::Options;
 
 impl Spec {
-    /// It solves the cases again, so it is for after a plain comparison has failed.
+    /// Whether this text shows other solutions that are as right. It solves the cases again, so it is for after a
+    /// plain comparison has failed.
     pub(crate) fn is_also_answered_by(&self, expected: &str, options: &Options) -> bool {
         let (job, expected) = (Job { spec: self, options, usage: &Usage::default() }, lines(expected));
         let (mut rest, mut has_alternative) = (&expected[..], false);

@@ -81,7 +81,7 @@ pub(super) fn check_consistent(answer: &Value) -> Result<()> {
     Ok(())
 }
 
-/// Each look divides a whole among its states.
+/// Checks that the probabilities of each look sum to 1.
 pub(super) fn check_probabilities(answer: &Value) -> Result<()> {
     for (step, look) in (1..).zip(answer["looks"].as_array().into_iter().flatten()) {
         let parts = look["probabilities"]

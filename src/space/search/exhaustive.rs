@@ -1,11 +1,11 @@
-//! The best run where any move might improve on any goal: every state is found, and then taken in
-//! topological order.
+//! The best run where any move might improve on any goal: every state is found, and then dynamic programming takes
+//! them in topological order (Kahn, 1962).
 
 use petgraph::Direction::Incoming;
 
-use super::aim::{NO_PARENT, NO_RUN};
 use super::expander::Expander;
 use super::lineage::{cycle_error, path_to};
+use super::objective::{NO_PARENT, NO_RUN};
 use crate::base::error::{Error, Result};
 use crate::space::explorer::Explorer;
 
@@ -41,14 +41,14 @@ impl Exhaustive {
         explorer.all_edges().iter().for_each(|edge| waiting[edge.target().index()] += 1);
 
         let mut ready: Vec<u32> = (0..starts as u32).filter(|&node| waiting[node as usize] == 0).collect();
-        let (aim, mut best) = (&expander.aim, (NO_RUN, NO_PARENT));
+        let (objective, mut best) = (&expander.objective, (NO_RUN, NO_PARENT));
         while let Some(node) = ready.pop() {
             let value = values[node as usize];
-            let ending = aim.ending(&mut *explorer.space, explorer.states.get(node), budget)?;
+            let ending = objective.ending(&mut *explorer.space, explorer.states.get(node), budget)?;
             best = ending.map(|end| (value + end, node)).filter(|it| it.0 < best.0).unwrap_or(best);
             for edge in explorer.edges(node).unwrap_or_default() {
                 budget.tick(4)?;
-                let (to, through) = (edge.target().index(), value + aim.order.value(edge.weight));
+                let (to, through) = (edge.target().index(), value + objective.order.value(edge.weight));
                 if through < values[to] {
                     (values[to], parents[to]) = (through, node);
                 }
@@ -84,5 +84,5 @@ fn cycle_behind(
     let around = walked.iter().rev().take_while(|&&other| other != node);
     let nodes = [&node].into_iter().chain(around).chain([&node]);
     let cycle = Vec::from_iter(nodes.flat_map(|&node| explorer.states.get(node)).copied());
-    cycle_error(&mut *explorer.space, &expander.aim, &cycle, expander.budget)
+    cycle_error(&mut *explorer.space, &expander.objective, &cycle, expander.budget)
 }

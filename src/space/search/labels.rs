@@ -1,4 +1,4 @@
-//! The states that a search has reached, with their values, less those that another dominates.
+//! The closed list: the states that a search has reached, with their values, less those that another dominates.
 //!
 //! States that differ only in their resources share a *key*, and the table has one slot for a key. It is cut
 //! into shards, which threads fill side by side and which grow one at a time.
@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 use foldhash::quality::FixedState;
 use prefetch_index::prefetch_index;
 
-use super::aim::{Aim, NO_PARENT};
+use super::objective::{NO_PARENT, Objective};
 use super::wave::{Arrival, Wave};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
@@ -20,8 +20,6 @@ use crate::space::states::too_many;
 
 pub(super) const SHARDS: usize = 16;
 const MOST_IN_SHARD: usize = 1 << 27;
-/// Beyond so many labels for a key, a single resource has them sorted.
-const LONGEST_LIST: usize = 12;
 
 /// A label's link holds these marks, and one more than the index of the next label with its key.
 const REPLACED: u32 = 1 << 31;
@@ -150,7 +148,7 @@ impl Shard {
         prefetch_index(&self.slots, ((hash >> 32) as u32 & self.mask()) as usize);
     }
 
-    /// The same for the label in that slot or, if the hash does not fit it, in the next.
+    /// Starts to bring into the cache the label in that slot or, if the hash does not fit it, in the next.
     #[inline(always)]
     pub fn fetch_likely_label(&self, format: LabelFormat, hash: u64) {
         let (mask, slot) = (self.mask(), ((hash >> 32) as u32 & self.mask()) as usize);
@@ -184,7 +182,7 @@ impl Shard {
         }
     }
 
-    /// `None` if some label dominates this one.
+    /// Finds the place for a new label, or `None` if some label dominates it.
     #[inline(always)]
     pub fn vacancy(&self, format: LabelFormat, hash: u64, (state, value): (&[u64], i128)) -> Option<Vacancy> {
         let vacancy = self.locate(format, hash, state);
@@ -236,7 +234,7 @@ impl Shard {
             self.labels.extend(packed(value, 0));
         }
         self.len += 1;
-        if vacancy.latest.is_none_or(|latest| self.supersede(format, index, latest)) {
+        if vacancy.latest.is_none_or(|latest| self.supersede(format, (index, latest), budget)) {
             self.slots[vacancy.slot] = hash as u32 & !self.mask() | (index + 1);
         }
         Ok(index)
@@ -244,7 +242,7 @@ impl Shard {
 
     /// Puts a new label among those of its key, and marks the ones that it dominates. Tells whether it takes
     /// the key's slot.
-    fn supersede(&mut self, format: LabelFormat, new: u32, latest: u32) -> bool {
+    fn supersede(&mut self, format: LabelFormat, (new, latest): (u32, u32), budget: &Budget) -> bool {
         let value = self.tail(format, new).0;
         let rank = |shard: &Self, index| format.guides.resources[0].rank(shard.label(format, index));
         if self.tail(format, latest).1 & SORTED != 0 {
@@ -270,7 +268,7 @@ impl Shard {
             next = link.checked_sub(1);
         }
         self.relink(format, last, |_| 0);
-        if length > LONGEST_LIST && format.sole_number().is_some() {
+        if length > budget.params().search_longest_list && format.sole_number().is_some() {
             next = Some(new);
             while let Some(index) = next {
                 self.sorted.insert((new, rank(self, index)), index);
@@ -335,13 +333,13 @@ pub(super) struct LabelStore {
 }
 
 impl LabelStore {
-    pub fn new(aim: &Aim) -> Self {
+    pub fn new(objective: &Objective) -> Self {
         Self {
-            words: aim.words,
-            is_valued: !aim.is_uniform,
-            keeps_parents: aim.keeps_paths,
-            key_mask: aim.guides.key_mask(aim.words),
-            guides: aim.guides.clone(),
+            words: objective.words,
+            is_valued: !objective.is_uniform,
+            keeps_parents: objective.keeps_paths,
+            key_mask: objective.guides.key_mask(objective.words),
+            guides: objective.guides.clone(),
             shards: Default::default(),
         }
     }

@@ -1,6 +1,6 @@
-//! The paths by which states were reached.
+//! Parent pointers: the paths by which states were reached, and the improving cycles among them.
 
-use super::aim::{Aim, NO_PARENT};
+use super::objective::{NO_PARENT, Objective};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::growth::make_room;
@@ -22,26 +22,37 @@ pub(super) fn path_to<'s>(mut node: u32, nodes: usize, link: impl Fn(u32) -> (&'
 }
 
 /// Fails if the path goes round a cycle that makes a run better each time.
-pub(super) fn refuse_cycle(space: &mut dyn Space, aim: &Aim, path: &[u64], budget: &Budget) -> Result<()> {
-    let (mut met, mut latest) = (States::new(aim.words), Vec::new());
-    for (at, state) in path.chunks_exact(aim.words).enumerate() {
+pub(super) fn refuse_cycle(
+    space: &mut dyn Space,
+    objective: &Objective,
+    path: &[u64],
+    budget: &Budget,
+) -> Result<()> {
+    let (mut met, mut latest) = (States::new(objective.words), Vec::new());
+    for (at, state) in path.chunks_exact(objective.words).enumerate() {
         let node = met.intern(state, budget)? as usize;
         latest.resize(met.len(), at);
-        let cycle = &path[std::mem::replace(&mut latest[node], at) * aim.words..(at + 1) * aim.words];
-        if connect(space, aim.order, cycle, budget)?.1 < 0 {
-            return Err(cycle_error(space, aim, cycle, budget)?);
+        let cycle =
+            &path[std::mem::replace(&mut latest[node], at) * objective.words..(at + 1) * objective.words];
+        if connect(space, objective.order, cycle, budget)?.1 < 0 {
+            return Err(cycle_error(space, objective, cycle, budget)?);
         }
     }
     Ok(())
 }
 
 /// The error that shows a cycle, whose first state is also its last.
-pub(super) fn cycle_error(space: &mut dyn Space, aim: &Aim, cycle: &[u64], budget: &Budget) -> Result<Error> {
+pub(super) fn cycle_error(
+    space: &mut dyn Space,
+    objective: &Objective,
+    cycle: &[u64],
+    budget: &Budget,
+) -> Result<Error> {
     const MOST_SHOWN: usize = 8;
     let (length, cycle) =
-        (cycle.len() / aim.words - 1, &cycle[..cycle.len().min((MOST_SHOWN + 1) * aim.words)]);
+        (cycle.len() / objective.words - 1, &cycle[..cycle.len().min((MOST_SHOWN + 1) * objective.words)]);
     let (labels, states) =
-        (connect(space, aim.order, cycle, budget)?.0, Vec::from_iter(cycle.chunks(aim.words)));
+        (connect(space, objective.order, cycle, budget)?.0, Vec::from_iter(cycle.chunks(objective.words)));
     let mut shown = shortened(&space.name(states[0])).into_owned();
     for (pair, label) in states.windows(2).zip(labels) {
         let name = space.move_name(pair[0], label as usize, budget)?;
@@ -50,7 +61,7 @@ pub(super) fn cycle_error(space: &mut dyn Space, aim: &Aim, cycle: &[u64], budge
     if length > MOST_SHOWN {
         shown += &format!(" … ({length} moves in all)");
     }
-    let asker = if aim.order.minimises() { "a negative cost" } else { "`Maximize`" };
+    let asker = if objective.order.minimises() { "a negative cost" } else { "`Maximize`" };
     let message =
         format!("without a timeline, {asker} needs a model without cycles, but here is one: {shown}");
     Ok(Error::new(message).help("bound the length of a run with `steps` or `seen`"))

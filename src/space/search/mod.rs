@@ -2,16 +2,16 @@
 //!
 //! Costs appear here as *values*, of which less is always better.
 
-mod aim;
+mod astar;
 mod beam;
-mod best_first;
-mod buckets;
+mod bucket_queue;
 mod exhaustive;
 mod expander;
 mod labels;
 mod lineage;
+mod objective;
 mod planner;
 mod wave;
 
-pub(super) use aim::{Aim, NO_RUN};
+pub(super) use objective::{NO_RUN, Objective};
 pub(super) use planner::Planner;

@@ -1,11 +1,11 @@
 //! Shares the work between a method that proves and a beam that finds, by the progress that each makes.
 
-use super::aim::{Aim, NO_RUN, Scoreboard};
+use super::astar::AStar;
 use super::beam::Beam;
-use super::best_first::BestFirst;
 use super::exhaustive::Exhaustive;
 use super::expander::Expander;
 use super::labels::LabelStore;
+use super::objective::{NO_RUN, Objective, Scoreboard};
 use crate::answer::event::Context;
 use crate::answer::tactics::Strategy;
 use crate::base::budget::Budget;
@@ -19,7 +19,7 @@ const ROUNDS_TO_DOUBLE: u64 = 6;
 const FAVOUR_OVER_THE_BLIND: u64 = 32;
 
 enum Prover {
-    BestFirst(Box<BestFirst>),
+    AStar(Box<AStar>),
     /// For promises without a bound on what moves can still gain.
     Layers(Box<Beam>),
     /// For no promises at all, where moves can gain.
@@ -53,24 +53,24 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// The explorer must have met nothing. A space that `is_finite` has no run longer than some number of moves.
     pub fn new<'c: 's>(
         explorer: &'s mut Explorer<'a>,
-        mut aim: Aim,
+        mut objective: Objective,
         is_finite: bool,
         cx: &Context<'c>,
     ) -> Self {
-        aim.keeps_paths |= aim.may_improve();
-        let prover = (cx.tactics.strategy != Strategy::Beam).then(|| match aim.guides.bounds {
-            _ if aim.guides.is_empty() && (aim.may_improve() || !aim.order.minimises()) => {
+        objective.keeps_paths |= objective.may_improve();
+        let prover = (cx.tactics.strategy != Strategy::Beam).then(|| match objective.guides.bounds {
+            _ if objective.guides.is_empty() && (objective.may_improve() || !objective.order.minimises()) => {
                 Prover::Exhaustive(Exhaustive::default())
             }
-            0 if aim.may_improve() => Prover::Layers(Beam::unlimited(&aim).into()),
-            _ => Prover::BestFirst(BestFirst::new(&aim).into()),
+            0 if objective.may_improve() => Prover::Layers(Beam::unlimited(&objective).into()),
+            _ => Prover::AStar(AStar::new(&objective).into()),
         });
-        let beam = (cx.tactics.strategy != Strategy::AStar).then(|| Beam::narrow(&aim, is_finite));
+        let beam = (cx.tactics.strategy != Strategy::AStar).then(|| Beam::narrow(&objective, is_finite));
         // A case that shares the memory is tried again with all of it, which keeps answers apart from threads.
         let may_fall_back = cx.ranks.is_none() && !cx.budget.has_rivals();
         // With threads, a limit on the work would fall in a different place on each machine.
         let spare = cx.spare.filter(|_| !cx.budget.limits_work());
-        let (expander, paces) = (Expander::new(aim, NO_RUN, spare, cx.budget), Default::default());
+        let (expander, paces) = (Expander::new(objective, NO_RUN, spare, cx.budget), Default::default());
         Self {
             explorer,
             expander,
@@ -87,7 +87,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         &mut self.expander.board
     }
 
-    /// No run has a lower value.
+    /// The proved lower bound on the value of any run.
     pub fn bound(&self) -> i128 {
         let board = &self.expander.board;
         self.open.min(board.best).min(board.fault.as_ref().map_or(NO_RUN, |fault| fault.0))
@@ -109,7 +109,7 @@ impl<'s, 'a> Planner<'s, 'a> {
                 (Err(error), Some(beam)) if error.kind() == Kind::Memory && self.may_fall_back => {
                     self.prover.take().ok_or(error)?;
                     self.explorer.clear();
-                    beam.retreat(&self.expander.aim);
+                    beam.retreat(&self.expander.objective);
                 }
                 (turn, _) => turn?,
             }
@@ -135,8 +135,8 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     fn open_round(&mut self) {
-        let ([proving, finding], aim) = (&mut self.paces, &self.expander.aim);
-        let is_blind = aim.guides.is_empty();
+        let ([proving, finding], objective) = (&mut self.paces, &self.expander.objective);
+        let is_blind = objective.guides.is_empty();
         let proves = is_blind || proving.progressed_at.is_some_and(|at| proving.spent <= at + at / 4);
         let finds = finding.progressed_at.map_or(!is_blind, |at| finding.spent <= 4 * at);
         let shares = match (proves, finds) {
@@ -167,15 +167,15 @@ impl<'s, 'a> Planner<'s, 'a> {
             if [self.open > before.1, best < before.2][side] {
                 pace.progressed_at = Some(pace.spent);
             }
-            let order = self.expander.aim.order;
+            let order = self.expander.objective.order;
             let incumbent = (best != NO_RUN).then(|| order.bound(best));
             self.expander.budget.improved(incumbent, Some(order.bound(self.bound())));
         }
-        let Expander { aim, board, .. } = &mut self.expander;
+        let Expander { objective, board, .. } = &mut self.expander;
         match (&self.prover, &self.beam) {
-            (_, Some(beam)) if side == 1 => beam.settle(aim, board),
-            (Some(Prover::BestFirst(search)), _) => search.settle(aim, board),
-            (Some(Prover::Layers(layers)), _) => layers.settle(aim, board),
+            (_, Some(beam)) if side == 1 => beam.settle(objective, board),
+            (Some(Prover::AStar(search)), _) => search.settle(objective, board),
+            (Some(Prover::Layers(layers)), _) => layers.settle(objective, board),
             _ => {}
         }
         result
@@ -184,7 +184,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     fn prove(&mut self) -> Result<()> {
         let (explorer, expander) = (&mut *self.explorer, &mut self.expander);
         let bound = match &mut self.prover {
-            Some(Prover::BestFirst(search)) => {
+            Some(Prover::AStar(search)) => {
                 search.advance(&mut *explorer.space, expander, expander.board.best).map(|()| search.bound)?
             }
             Some(Prover::Layers(layers)) => {
@@ -195,12 +195,13 @@ impl<'s, 'a> Planner<'s, 'a> {
                     return Ok(());
                 }
                 expander.board.fault = None;
-                if expander.aim.order.minimises() && explorer.all_edges().iter().all(|edge| edge.weight >= 0)
+                if expander.objective.order.minimises()
+                    && explorer.all_edges().iter().all(|edge| edge.weight >= 0)
                 {
                     // No move improves a run after all, so cycles do no harm.
                     explorer.forget_moves();
-                    expander.aim.least_move = 0;
-                    self.prover = Some(Prover::BestFirst(BestFirst::new(&expander.aim).into()));
+                    expander.objective.least_move = 0;
+                    self.prover = Some(Prover::AStar(AStar::new(&expander.objective).into()));
                     self.beam = None;
                     return Ok(());
                 }
@@ -229,7 +230,7 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// Has the explorer number the states that the prover has met, for a trace.
     pub fn tell_states(&mut self, budget: &Budget) -> Result<()> {
-        let Some(Prover::BestFirst(search)) = &self.prover else { return Ok(()) };
+        let Some(Prover::AStar(search)) = &self.prover else { return Ok(()) };
         search.labels.states().try_for_each(|state| self.explorer.states.intern(state, budget).map(drop))
     }
 
@@ -238,8 +239,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         let (mut labels, ceiling) = (None, self.expander.board.best.saturating_add(1));
         if self.potentials.is_empty() {
             // The search has passed over the runs that only equal the incumbent.
-            (self.prover, self.beam, self.expander.aim.is_uniform) = (None, None, false);
-            let mut search = BestFirst::new(&self.expander.aim);
+            (self.prover, self.beam, self.expander.objective.is_uniform) = (None, None, false);
+            let mut search = AStar::new(&self.expander.objective);
             while search.bound < ceiling {
                 *self.board() = Scoreboard::new(ceiling);
                 search.advance(&mut *self.explorer.space, &mut self.expander, ceiling)?;

@@ -1,6 +1,6 @@
 //! States that are expanded together.
 
-use super::aim::estimate;
+use super::objective::estimate;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
@@ -37,9 +37,6 @@ pub(super) struct Wave {
 }
 
 impl Wave {
-    /// The most states that are expanded under one incumbent.
-    pub const MOST: usize = 1 << 14;
-
     pub fn len(&self) -> usize {
         self.arrivals.len()
     }

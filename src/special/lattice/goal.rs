@@ -23,7 +23,7 @@ pub(super) struct Goal<'a> {
 }
 
 impl<'a> Goal<'a> {
-    /// `None` if all four targets are kept and do not add up to the board's total.
+    /// The goal of meeting the kept targets. `None` if all four are kept and do not add up to the board's total.
     #[inline]
     pub fn new(mut targets: [i64; 4], kept: [bool; 4], above: &'a [i64]) -> Option<Self> {
         let excess = targets.iter().sum::<i64>() - above[above.len() - 1];

@@ -14,7 +14,7 @@ use crate::base::simd::level;
 use crate::sweep::graph::Weight;
 use crate::sweep::semiring::Semiring;
 
-/// No sum or gap here is more than five times the number of cells, which fits at the largest side.
+/// The least and the greatest of some sums. None is over five times the number of cells, which fits in 32 bits.
 pub(super) type SumRange = [i32; 2];
 
 /// The columns whose steps are looked up together.

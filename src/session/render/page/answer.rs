@@ -7,7 +7,7 @@ use crate::base::{Budget, Result};
 use crate::plugin::{Solution, Style};
 use crate::report::page::Section;
 use crate::session::render::rendering::Rendering;
-use crate::session::run::exhibit::{Exhibit, LONGER};
+use crate::session::run::exhibit::Exhibit;
 
 const MOST_SOLUTIONS: usize = 100;
 /// A count with more digits is no headline.
@@ -73,8 +73,9 @@ impl Exhibit<'_> {
 
     pub(super) fn reason(&mut self) -> Option<Section> {
         let ask = Some(self.ask).filter(|_| !self.outcome.is_possible())?;
-        let reason =
-            self.extra(("the reason", LONGER), |solver, budget| solver.explain(ask, None, budget))?;
+        let reason = self.extra(("the reason", self.budget.params().page_extra_work), |solver, budget| {
+            solver.explain(ask, None, budget)
+        })?;
         Some(Section::text("why", "Why", &reason.lines("the case").join("\n"), &[]))
     }
 }

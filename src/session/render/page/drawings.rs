@@ -9,7 +9,7 @@ use crate::plugin::{Figure, Solution};
 use crate::report::page::Section;
 use crate::report::{steps, table};
 use crate::session::render::picture::{state_graph, states_of};
-use crate::session::run::exhibit::{BRIEF, Exhibit, LONGER};
+use crate::session::run::exhibit::Exhibit;
 use crate::session::run::explain::summary;
 
 pub(super) struct Drawings {
@@ -30,8 +30,15 @@ impl Exhibit<'_> {
         // A figure that only replays the passes repeats the puzzle's own picture.
         let (replays, mut figures): (Vec<_>, Vec<_>) = drawn.into_iter().partition(|it| it.replayed);
         figures.extend(replays.iter().filter(|_| pictures.is_empty()).cloned());
-        figures
-            .extend(state_graph(&mut *self.solver, assignment, &unhurried.for_salvage(BRIEF)).ok().flatten());
+        figures.extend(
+            state_graph(
+                &mut *self.solver,
+                assignment,
+                &unhurried.for_salvage(self.budget.params().page_brief_work),
+            )
+            .ok()
+            .flatten(),
+        );
 
         let is_puzzle = self.solver.has_variables() && !matches!(self.ask, Ask::Minimize | Ask::Maximize);
         let table = (is_puzzle && is_bare).then(|| table::draw(&*self.solver)).flatten();
@@ -41,7 +48,7 @@ impl Exhibit<'_> {
         };
         let has_board = !pictures.iter().all(Figure::is_note);
         let course = (is_puzzle && has_board || table.is_some())
-            .then(|| self.extra(("the steps", LONGER), explain))
+            .then(|| self.extra(("the steps", self.budget.params().page_extra_work), explain))
             .flatten();
         let mut sections = Vec::new();
         if let Some(course) = course.filter(|course| !course.steps.is_empty()) {

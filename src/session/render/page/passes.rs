@@ -6,10 +6,10 @@ use crate::answer::outcome::Outcome;
 use crate::plugin::Figure;
 use crate::report::map::{self, Recorder};
 use crate::report::page::Section;
-use crate::session::run::exhibit::{BRIEF, Exhibit, LONGER};
+use crate::session::run::exhibit::Exhibit;
 
 impl Exhibit<'_> {
-    /// Solves the case again, aloud.
+    /// Solves the case again with a trace, and makes a section of that.
     pub(super) fn passes(&mut self, replays: &[Figure]) -> Option<Section> {
         // Passes hardly narrow a log, and say nothing of how a best run is found.
         let is_best_run = matches!(self.outcome, Outcome::Best { .. })
@@ -19,26 +19,28 @@ impl Exhibit<'_> {
             return None;
         }
         let (ask, tactics, mut recorder) = (self.ask, self.options.tactics(), Recorder::default());
-        let outcome = self.extra(("the passes", LONGER), |solver, budget| {
-            let cx = &mut Context {
-                listener: Some(&mut recorder),
-                witness: true,
-                tactics,
-                ..Context::quiet(budget)
-            };
-            match solver.solve(ask, cx).and_then(Outcome::finished) {
-                Err(limit) if limit.is_limit() && !recorder.is_empty() => Ok(None),
-                solved => solved.map(Some),
-            }
-        })?;
+        let outcome =
+            self.extra(("the passes", self.budget.params().page_extra_work), |solver, budget| {
+                let cx = &mut Context {
+                    listener: Some(&mut recorder),
+                    witness: true,
+                    tactics,
+                    ..Context::quiet(budget)
+                };
+                match solver.solve(ask, cx).and_then(Outcome::finished) {
+                    Err(limit) if limit.is_limit() && !recorder.is_empty() => Ok(None),
+                    solved => solved.map(Some),
+                }
+            })?;
         recorder.is_cut_short |= outcome.is_none();
         let shares = match &outcome {
             Some(Outcome::Candidates { looks, .. })
                 if !looks.is_empty() && map::fits(self.solver.states(0)) =>
             {
-                self.extra(("each state's share of the solutions", BRIEF), |solver, budget| {
-                    solver.shares(looks, budget)
-                })
+                self.extra(
+                    ("each state's share of the solutions", self.budget.params().page_brief_work),
+                    |solver, budget| solver.shares(looks, budget),
+                )
             }
             _ => None,
         };

@@ -1,4 +1,4 @@
-//! What a search is after, what it may assume, and what it has found.
+//! The objective of a search with its dual bounds, and the incumbent.
 
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -14,7 +14,7 @@ pub(super) const UNBOUNDED: i64 = i64::MIN;
 pub(super) const NO_PARENT: u32 = u32::MAX;
 
 #[derive(Clone)]
-pub(in crate::space) struct Aim {
+pub(in crate::space) struct Objective {
     pub order: Tropical,
     pub words: usize,
     pub guides: Guides,
@@ -29,14 +29,14 @@ pub(in crate::space) struct Aim {
 }
 
 /// What becomes of a state that a search has reached.
-pub(super) struct Prospect {
+pub(super) struct Evaluation {
     /// The value of the run that ends here.
     pub ending: Option<i128>,
     /// A bound on the rest of any run that goes on.
     pub rest: i64,
 }
 
-impl Aim {
+impl Objective {
     pub fn new(space: &dyn Space, order: Tropical, guides: Guides) -> Self {
         let (least_move, least_end) =
             (order.least(space.scoring().costs), order.least(space.scoring().end_costs));
@@ -72,15 +72,15 @@ impl Aim {
         may_end.then(|| end_value(space, self.order, state, budget)).transpose()
     }
 
-    /// `None` if no run through the state can beat `best`.
+    /// Evaluates the bounds and the goal in a state. `None` if no run through it can beat `best`.
     #[inline(always)]
-    pub(super) fn appraise(
+    pub(super) fn evaluate(
         &self,
         space: &mut dyn Space,
         (state, value): (&[u64], i128),
         best: i128,
         budget: &Budget,
-    ) -> Result<Option<Prospect>> {
+    ) -> Result<Option<Evaluation>> {
         let mut rest =
             if self.may_improve() { UNBOUNDED } else { narrowed(self.least_move + self.least_end) };
         for index in 0..self.guides.bounds {
@@ -92,11 +92,11 @@ impl Aim {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Some(Prospect { ending: self.ending(space, state, budget)?.map(|end| value + end), rest }))
+        Ok(Some(Evaluation { ending: self.ending(space, state, budget)?.map(|end| value + end), rest }))
     }
 }
 
-/// It stays a lower bound.
+/// Clamps a lower bound to 64 bits, which leaves it a lower bound.
 #[inline]
 fn narrowed(bound: i128) -> i64 {
     bound.clamp(UNBOUNDED.into(), i64::MAX.into()) as i64

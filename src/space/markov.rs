@@ -1,4 +1,4 @@
-//! A space's chances.
+//! A space as a hidden Markov model.
 
 use smallvec::SmallVec;
 

@@ -1,27 +1,25 @@
-//! A priority queue for many nodes with few priorities. Among equals, the last in is the first out, so that
-//! a search dives through a plateau.
+//! A bucket queue (Dial, 1969): the open list of A*, for many nodes with few priorities. Among equals, the last in is
+//! the first out, so that the search dives through a plateau.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use foldhash::fast::FixedState;
 
-use super::aim::estimate;
+use super::objective::estimate;
 use super::wave::Arrival;
 use crate::base::budget::Budget;
-use crate::base::crew::{SpareThreads, in_parallel};
 use crate::base::error::Result;
+use crate::base::pool::{ThreadPool, in_parallel};
 
 /// An estimate, and the part of it that is a bound on the rest.
-type Urgency = (i128, i64);
+type Priority = (i128, i64);
 
 const PARTS: usize = 4;
-/// Fewer nodes are not worth a thread's start.
-const LEAST_FOR_A_THREAD: usize = 1 << 12;
 
 #[derive(Default)]
-pub(super) struct Buckets {
-    order: BinaryHeap<Reverse<Urgency>>,
+pub(super) struct BucketQueue {
+    order: BinaryHeap<Reverse<Priority>>,
     parts: [QueuePart; PARTS],
 }
 
@@ -29,22 +27,22 @@ pub(super) struct Buckets {
 #[derive(Default)]
 #[repr(align(128))]
 struct QueuePart {
-    nodes: HashMap<Urgency, Vec<u32>, FixedState>,
+    nodes: HashMap<Priority, Vec<u32>, FixedState>,
     /// Those that are not yet in the order.
-    opened: Vec<Urgency>,
+    opened: Vec<Priority>,
 }
 
-fn part_of((total, rest): Urgency) -> usize {
+fn part_of((total, rest): Priority) -> usize {
     (total as usize).wrapping_add(rest as usize >> 1) % PARTS
 }
 
 impl QueuePart {
-    fn add(&mut self, urgency: Urgency, equals: &[Arrival], budget: &Budget) -> Result<()> {
+    fn add(&mut self, priority: Priority, equals: &[Arrival], budget: &Budget) -> Result<()> {
         if self.nodes.len() == self.nodes.capacity() {
-            budget.reserve(4 * self.nodes.len() * size_of::<(Urgency, Vec<u32>)>())?;
+            budget.reserve(4 * self.nodes.len() * size_of::<(Priority, Vec<u32>)>())?;
         }
-        let bucket = self.nodes.entry(urgency).or_insert_with(|| {
-            self.opened.push(urgency);
+        let bucket = self.nodes.entry(priority).or_insert_with(|| {
+            self.opened.push(priority);
             Vec::new()
         });
         if bucket.len() + equals.len() > bucket.capacity() {
@@ -55,25 +53,29 @@ impl QueuePart {
     }
 }
 
-impl Buckets {
+impl BucketQueue {
     /// Adds the nodes whose estimate is below `ceiling`.
     pub fn push(
         &mut self,
         (arrivals, ceiling): (&[Arrival], i128),
-        spare: Option<&SpareThreads>,
+        spare: Option<&ThreadPool>,
         budget: &Budget,
     ) -> Result<()> {
         let fill = |(first, parts): (usize, &mut [QueuePart]), budget: &Budget| {
             arrivals.chunk_by(|a, b| (a.value, a.rest) == (b.value, b.rest)).try_for_each(|equals| {
-                let urgency = equals[0].priority();
+                let priority = equals[0].priority();
                 let part =
-                    parts.get_mut(part_of(urgency).wrapping_sub(first)).filter(|_| urgency.0 < ceiling);
-                part.map_or(Ok(()), |part| part.add(urgency, equals, budget))
+                    parts.get_mut(part_of(priority).wrapping_sub(first)).filter(|_| priority.0 < ceiling);
+                part.map_or(Ok(()), |part| part.add(priority, equals, budget))
             })
         };
         // A few buckets are quick to fill.
-        let wanted = if self.order.len() < 256 { 1 } else { PARTS.min(arrivals.len() / LEAST_FOR_A_THREAD) };
-        SpareThreads::lend(spare, wanted, |threads| match PARTS.div_ceil(threads) {
+        let wanted = if self.order.len() < 256 {
+            1
+        } else {
+            PARTS.min(arrivals.len() / budget.params().search_queued_per_thread)
+        };
+        ThreadPool::lend(spare, wanted, |threads| match PARTS.div_ceil(threads) {
             PARTS => fill((0, &mut self.parts), budget),
             each => in_parallel((0..).step_by(each).zip(self.parts.chunks_mut(each)).collect(), budget, fill),
         })?;
@@ -81,7 +83,7 @@ impl Buckets {
         Ok(())
     }
 
-    pub fn first(&self) -> Option<Urgency> {
+    pub fn first(&self) -> Option<Priority> {
         self.order.peek().map(|first| first.0)
     }
 

@@ -1,4 +1,4 @@
-//! The number of best runs.
+//! Counts the best runs, as the paths of the shortest-path graph.
 
 use num_bigint::BigUint;
 use petgraph::algo::toposort;
@@ -9,7 +9,7 @@ use super::definition::end_value;
 use super::explorer::Explorer;
 use super::graph::RunGraph;
 use super::guides::Guides;
-use super::search::{Aim, NO_RUN, Planner};
+use super::search::{NO_RUN, Objective, Planner};
 use crate::answer::event::Context;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -34,18 +34,18 @@ pub(super) fn count_best<S: Semiring<Value: Into<BigUint>>>(
     Ok(semiring.sum(ends.into_iter().map(|end| end.1)).map(|best| best.1.into()))
 }
 
-/// Each move of a best run arrives at the least value that its state can have. The runs are the paths of such moves.
+/// Counts the paths of the shortest-path graph, whose moves arrive at the least value that their state can have.
 fn count_shortest<S: Semiring>(
     explorer: &mut Explorer,
     order: Tropical,
     counting: S,
     cx: &Context,
 ) -> Result<Option<S::Value>> {
-    let mut aim = Aim::new(&*explorer.space, order, Guides::default());
-    aim.keeps_paths = false;
+    let mut objective = Objective::new(&*explorer.space, order, Guides::default());
+    objective.keeps_paths = false;
     // Asking for ranks keeps the planner to the method that knows every distance.
     let cx = &Context { ranks: Some(1), spare: cx.spare, ..Context::quiet(cx.budget) };
-    let (mut planner, budget) = (Planner::new(explorer, aim.clone(), false, cx), cx.budget);
+    let (mut planner, budget) = (Planner::new(explorer, objective.clone(), false, cx), cx.budget);
     planner.run()?;
     let optimum = planner.board().best;
     if optimum == NO_RUN {
@@ -66,10 +66,11 @@ fn count_shortest<S: Semiring>(
     for from in (2..).map(NodeIndex::new) {
         let Some(&node) = tight.node_weight(from) else { break };
         let value = distance.to(explorer, node).unwrap_or(0);
-        if aim.ending(&mut *explorer.space, explorer.states.get(node), budget)? == Some(optimum - value) {
+        if objective.ending(&mut *explorer.space, explorer.states.get(node), budget)? == Some(optimum - value)
+        {
             tight.add_edge(from, sink, ());
         }
-        if aim.may_go_on(value, optimum) {
+        if objective.may_go_on(value, optimum) {
             explorer.follow((node, None), budget, |to, cost| {
                 moves.push((to, value + order.value(cost)));
                 budget.tick(20)

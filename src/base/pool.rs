@@ -1,4 +1,4 @@
-//! Threads that no case keeps busy, and how a case puts them to work.
+//! The thread pool: a count of the threads that no case keeps busy, and a fork-join by which a case borrows them.
 
 use std::panic;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,9 +12,9 @@ use super::meter;
 
 /// How many more threads may be started.
 #[derive(Debug, Default)]
-pub(crate) struct SpareThreads(AtomicUsize);
+pub(crate) struct ThreadPool(AtomicUsize);
 
-impl SpareThreads {
+impl ThreadPool {
     /// Takes as many as there are, up to `most`.
     fn take(&self, most: usize) -> usize {
         let before = self.0.fetch_update(Relaxed, Relaxed, |spare| Some(spare.saturating_sub(most)));

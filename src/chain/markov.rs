@@ -1,4 +1,4 @@
-//! A chain's chances: every state is as likely a start as any other, and so is each step from a state.
+//! A chain as a hidden Markov model: every state is as likely a start as any other, and so is each step from a state.
 
 use smallvec::SmallVec;
 

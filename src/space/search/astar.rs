@@ -1,31 +1,29 @@
-//! A* with dominance. Without bounds it is Dijkstra's method, and with equal costs breadth-first search.
+//! A* search (Hart, Nilsson and Raphael, 1968) with dominance. Without bounds it is Dijkstra's algorithm, and with
+//! equal costs breadth-first search.
 
-use super::aim::{Aim, NO_PARENT, NO_RUN, Scoreboard};
-use super::buckets::Buckets;
+use super::bucket_queue::BucketQueue;
 use super::expander::{Expander, Parents};
 use super::labels::LabelStore;
 use super::lineage::{path_to, refuse_cycle};
-use super::wave::{Arrival, Wave};
+use super::objective::{NO_PARENT, NO_RUN, Objective, Scoreboard};
+use super::wave::Arrival;
 use crate::base::error::Result;
 use crate::space::definition::Space;
 
-/// A wave holds this fraction of the states expanded so far, which bounds the work done out of turn.
-const WAVES: usize = 128;
-
-pub(super) struct BestFirst {
+pub(super) struct AStar {
     pub labels: LabelStore,
     /// No run that it has not found has a lower value.
     pub bound: i128,
-    queue: Buckets,
+    queue: BucketQueue,
     expanded: Option<usize>,
     popped: Vec<Arrival>,
     arrivals: Vec<Arrival>,
 }
 
-impl BestFirst {
-    pub fn new(aim: &Aim) -> Self {
+impl AStar {
+    pub fn new(objective: &Objective) -> Self {
         let (queue, expanded, popped, arrivals) = Default::default();
-        Self { labels: LabelStore::new(aim), bound: i128::MIN, queue, expanded, popped, arrivals }
+        Self { labels: LabelStore::new(objective), bound: i128::MIN, queue, expanded, popped, arrivals }
     }
 
     /// Expands the most promising states that could beat `ceiling`.
@@ -37,8 +35,11 @@ impl BestFirst {
             expander.start(space, &mut self.labels, &mut self.arrivals)?;
         } else {
             budget.reached(self.labels.len(), "state found");
-            let size =
-                if expander.aim.is_uniform { Wave::MOST } else { (before / WAVES).clamp(1, Wave::MOST) };
+            let size = if expander.objective.is_uniform {
+                budget.params().search_wave_states
+            } else {
+                (before / budget.params().astar_wave_share).clamp(1, budget.params().search_wave_states)
+            };
             self.queue.pop(size, ceiling, &mut self.popped);
             budget.tick(4 + 2 * self.popped.len())?;
             expander.expand(space, Parents::Stored(&self.popped), &mut self.labels, &mut self.arrivals)?;
@@ -47,8 +48,10 @@ impl BestFirst {
         self.queue.push((&self.arrivals, ceiling), expander.spare, budget)?;
         self.bound = self.bound.max(self.queue.first().map_or(NO_RUN, |first| first.0));
         match self.arrivals.last() {
-            Some(last) if expander.aim.may_improve() && before.leading_zeros() > after.leading_zeros() => {
-                refuse_cycle(space, &expander.aim, &self.path_to(last.node), budget)
+            Some(last)
+                if expander.objective.may_improve() && before.leading_zeros() > after.leading_zeros() =>
+            {
+                refuse_cycle(space, &expander.objective, &self.path_to(last.node), budget)
             }
             _ => Ok(()),
         }
@@ -59,9 +62,10 @@ impl BestFirst {
     }
 
     /// Spells out the incumbent, if it has found a new one.
-    pub fn settle(&self, aim: &Aim, board: &mut Scoreboard) {
+    pub fn settle(&self, objective: &Objective, board: &mut Scoreboard) {
         if let Some((parent, last)) = board.ending.take() {
-            board.path = [self.path_to(if aim.keeps_paths { parent } else { NO_PARENT }), last].concat();
+            board.path =
+                [self.path_to(if objective.keeps_paths { parent } else { NO_PARENT }), last].concat();
         }
     }
 }
