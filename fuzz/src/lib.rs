@@ -4,6 +4,10 @@ use std::time::Duration;
 
 use engine::{Options, Registry};
 
+/// Lets the memory limit see every allocation.
+#[global_allocator]
+static METER: engine::Meter = engine::Meter;
+
 /// Loads a spec and solves its cases, each within small limits.
 pub fn solve(spec: &str) {
     let mut options = Options::default();
