@@ -65,10 +65,9 @@ impl Loaded {
         }
         match log {
             Some(Log::File(name, content)) => copy.lend_log(&name, lent(content))?,
-            Some(Log::Frame(columns, index)) => copy.lend_frame(
-                columns.into_iter().map(Into::into).collect(),
-                index.map(Into::into),
-            )?,
+            Some(Log::Frame(columns, index)) => {
+                copy.lend_frame(columns.into_iter().map(Into::into).collect(), index.map(Into::into))?
+            }
             None => {}
         }
         consts.iter().try_for_each(|(name, expression)| copy.define(name, expression))?;

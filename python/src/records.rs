@@ -21,15 +21,16 @@ pub struct AnswerRecord {
 }
 
 impl AnswerRecord {
-pub fn new(answer: Answer) -> Self {
-let Answer { case, name, text, line, handle: solution, .. } = answer;
-let (status, error, warnings) = (answer.status.name(), answer.error.map(exception), warnings(answer.warnings));
-let posterior = match &answer.reply {
-Some(Reply::Probabilities(posterior)) => Some(PosteriorRecord::new(posterior)),
-_ => None,
-};
-Self { case, name, status, text, line, solution, error, warnings, posterior }
-}
+    pub fn new(answer: Answer) -> Self {
+        let Answer { case, name, text, line, handle: solution, .. } = answer;
+        let (status, error, warnings) =
+            (answer.status.name(), answer.error.map(exception), warnings(answer.warnings));
+        let posterior = match &answer.reply {
+            Some(Reply::Probabilities(posterior)) => Some(PosteriorRecord::new(posterior)),
+            _ => None,
+        };
+        Self { case, name, status, text, line, solution, error, warnings, posterior }
+    }
 }
 
 /// Spares a long log the parsing of its JSON.

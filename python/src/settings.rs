@@ -73,7 +73,7 @@ impl Settings {
         (options.case, options.shard) = (self.case, self.shard);
         (options.threads, options.portfolio) = (self.threads, self.portfolio);
         (options.style.grid, options.keep) = (self.grid, self.keep.clone());
-options.lean = true;
+        options.lean = true;
         Ok(options)
     }
 

@@ -56,10 +56,10 @@ impl Spec {
         wait_for(py, settings, |options| work(self.spec()?, options))
     }
 
-/// Its text, and a warning for a limit and for anything else.
-fn document(&self, py: Python, settings: &Settings, form: Form) -> PyResult<(String, Vec<PyErr>)> {
-let made = self.call(py, settings, |spec, options| spec.document(form, options))?;
-Ok((made.text, warnings(made.limit.into_iter().chain(made.warnings).collect())))
+    /// Its text, and a warning for a limit and for anything else.
+    fn document(&self, py: Python, settings: &Settings, form: Form) -> PyResult<(String, Vec<PyErr>)> {
+        let made = self.call(py, settings, |spec, options| spec.document(form, options))?;
+        Ok((made.text, warnings(made.limit.into_iter().chain(made.warnings).collect())))
     }
 }
 
@@ -165,11 +165,11 @@ impl Spec {
     }
 
     fn generate(&self, py: Python, settings: Settings) -> PyResult<(String, Vec<PyErr>)> {
-self.document(py, &settings, Form::Puzzle(settings.grade().map_err(exception)?))
+        self.document(py, &settings, Form::Puzzle(settings.grade().map_err(exception)?))
     }
 
     fn report(&self, py: Python, settings: Settings, is_svg: bool) -> PyResult<(String, Vec<PyErr>)> {
-self.document(py, &settings, if is_svg { Form::Picture } else { Form::Page })
+        self.document(py, &settings, if is_svg { Form::Picture } else { Form::Page })
     }
 
     /// The number of cases, the warnings and the errors.
