@@ -153,7 +153,7 @@ impl<'a> Bindings<'a> {
                 let (at, operands) = (usize::from(call.array(1)[0] != own), call.array(1));
                 let (var, shift) =
                     (integer(operands[1 - at]), call.array(0)[at].constant()?.checked_mul(call.constant(2))?);
-                Binding::Integer(self.network.shifted(var, shift)?)
+                Binding::Integer(self.network.affine(var, 1, shift)?)
             }
         })
     }

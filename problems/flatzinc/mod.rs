@@ -10,7 +10,6 @@
 //! | `library/` | tells MiniZinc which global constraints to leave whole |
 
 mod annotations;
-mod arithmetic;
 mod bindings;
 mod builtins;
 mod globals;

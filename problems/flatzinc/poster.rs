@@ -1,7 +1,7 @@
 //! Posts comparisons, sums and logic, each of which has a direct negation.
 
 use engine::Network;
-use engine::network::{Guarded, Literal, Relation};
+use engine::network::{Literal, Relation, Rules};
 
 use super::bindings::{Binding, Bindings};
 use super::builtins::Kind;
@@ -14,7 +14,7 @@ pub struct Poster<'a, 'p> {
 }
 
 impl Poster<'_, '_> {
-    pub fn rules(&mut self) -> Guarded<'_> {
+    pub fn rules(&mut self) -> Rules<'_> {
         self.bindings.network.when(self.guard)
     }
 
@@ -36,8 +36,12 @@ impl Poster<'_, '_> {
             Kind::Plus => self.linear([1, 1, -1].into_iter().zip(call.operands(3)), asked(Relation::Equal)),
             Kind::Within => {
                 let var = self.bindings.var(call.scalar(0));
+                if truth {
+                    self.rules().within(var, call.set(1));
+                    return true;
+                }
                 let is_member = self.network().membership(var, call.set(1));
-                self.rules().clause([if truth { is_member } else { !is_member }]);
+                self.rules().clause([!is_member]);
             }
             Kind::Clause | Kind::Any | Kind::All => {
                 let positives = if kind == Kind::Clause {
@@ -55,15 +59,9 @@ impl Poster<'_, '_> {
                 }
             }
             Kind::Odd => {
-                let mut is_odd = Literal::FALSE;
-                for &operand in call.array(0) {
-                    let (a, b) = (is_odd, self.bindings.literal(operand));
-                    is_odd = self.network().auxiliary(0..=1).at_least(1);
-                    [[!a, !b, !is_odd], [a, b, !is_odd], [a, !b, is_odd], [!a, b, is_odd]]
-                        .into_iter()
-                        .for_each(|it| self.rules().clause(it));
-                }
-                self.rules().clause([if truth { is_odd } else { !is_odd }]);
+                let literals =
+                    Vec::from_iter(call.array(0).iter().map(|&operand| self.bindings.literal(operand)));
+                self.rules().odd(literals.into_iter().chain((!truth).then_some(Literal::TRUE)));
             }
             _ => return false,
         }

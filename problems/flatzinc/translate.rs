@@ -11,7 +11,7 @@ use super::builtins::Form;
 use super::meaning;
 use super::poster::Poster;
 use super::program::{Operand, Program};
-use super::{arithmetic, globals, wording};
+use super::{globals, wording};
 
 pub fn network(program: &Arc<Program>, named: Vec<(usize, String)>, budget: &Budget) -> Result<Network> {
     budget.reserve(100 * program.variables.len() + 250 * program.constraints.len())?;
@@ -68,8 +68,7 @@ fn post(program: &Arc<Program>, bindings: &mut Bindings, number: usize, budget: 
     budget.tick(50 + 10 * call.array(0).len())?;
     let mut poster = Poster { bindings, guard };
     if !poster.logic(kind, call, count, true) {
-        globals::post(&mut poster, kind, call, budget)?;
-        arithmetic::post(&mut poster, kind, call);
+        globals::post(&mut poster, kind, call);
     }
     poster.guard = !guard;
     if constraint.form == Form::Reified && !poster.logic(kind, call, count, false) {

@@ -1,4 +1,4 @@
-//! Shrinks a set of constraints that cannot all hold.
+//! Shrinks a set of constraints that cannot all hold to a minimal unsatisfiable subset (MUS).
 
 use crate::base::error::{Result, unless_limited};
 
@@ -27,13 +27,13 @@ pub(crate) struct Conflict {
 /// Drops constraints, in blocks and then singly, while the rest still conflict.
 ///
 /// `suspects` conflict to begin with, and the earlier ones are dropped by preference. `possible` is
-/// asked about a mask over `0..total`. A conflict of
+/// asked about a mask over `0..total`, and is told which ones it has just lost. A conflict of
 /// k among n suspects takes O(k log n) questions. A time or memory limit ends the shrinking early,
 /// since what is left is still a conflict.
 pub(crate) fn minimise(
     total: usize,
     suspects: &[usize],
-    mut possible: impl FnMut(&[bool]) -> Result<Feasibility>,
+    mut possible: impl FnMut(&[bool], &[usize]) -> Result<Feasibility>,
 ) -> Result<Conflict> {
     let mut kept = vec![false; total];
     suspects.iter().for_each(|&suspect| kept[suspect] = true);
@@ -41,7 +41,7 @@ pub(crate) fn minimise(
     let mut blocks = vec![suspects];
     while let Some(block) = blocks.pop().filter(|block| !block.is_empty()) {
         block.iter().for_each(|&member| kept[member] = false);
-        let answer = unless_limited(possible(&kept))?;
+        let answer = unless_limited(possible(&kept, block))?;
         if answer == Some(Feasibility::Infeasible) {
             continue;
         }
@@ -64,10 +64,11 @@ pub(crate) fn minimise(
 pub(crate) fn minimise_fully(
     total: usize,
     suspects: &[usize],
-    mut possible: impl FnMut(&[bool]) -> Result<Feasibility>,
+    mut possible: impl FnMut(&[bool], &[usize]) -> Result<Feasibility>,
 ) -> Result<Vec<usize>> {
     let mut limit = None;
-    let conflict =
-        minimise(total, suspects, |kept| possible(kept).inspect_err(|it| limit = Some(it.clone())))?;
+    let conflict = minimise(total, suspects, |kept, dropped| {
+        possible(kept, dropped).inspect_err(|it| limit = Some(it.clone()))
+    })?;
     limit.map_or(Ok(conflict.members), Err)
 }

@@ -12,6 +12,7 @@ pub(crate) mod params;
 pub(crate) mod pool;
 pub(crate) mod predicates;
 pub(crate) mod random;
+pub(crate) mod scheduler;
 pub(crate) mod set;
 pub(crate) mod simd;
 pub(crate) mod text;

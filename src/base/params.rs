@@ -44,6 +44,125 @@ macro_rules! params {
 }
 
 params! {
+    // Lowering.
+
+    /// A longer sum becomes a tree of partial sums.
+    longest_sum: usize = 500;
+    /// The terms in each of those.
+    partial_sum: usize = 50, 2..=1_000_000;
+    /// All different on fewer variables gets no matching, as search finds a shortage of values sooner.
+    fewest_matched: usize = 10;
+    /// With more windows of 63 values, all different uses Hall intervals in place of a matching.
+    most_matched_windows: u64 = 4, 0..=32;
+    /// The most blocks of 63 values that all different makes for holes in wide variables.
+    most_blocks: usize = 200_000;
+    /// A redundant propagator skips one more run between two after each so many fruitless runs. With 0 it skips none.
+    redundant_patience: u32 = 100;
+    /// The most tasks of a disjunctive for which each pair gets a literal for its order.
+    most_ordered_tasks: usize = 150;
+    /// A table with more rows, and few values in each column, stays a propagator and does not become clauses.
+    most_encoded_rows: usize = 3000;
+    /// The same for the edges of an unrolled automaton.
+    most_encoded_edges: usize = 400_000, 0..=10_000_000;
+    /// The most pairs of a row and a column for which an index into a matrix is tied to them value by value.
+    most_digit_pairs: u64 = 10_000;
+
+    // Clause learning.
+
+    /// The conflicts allowed to a first try.
+    glance_conflicts: u64 = 30, 1..;
+    /// Restarts come after so many conflicts, times the terms of Luby's sequence.
+    restart_unit: u64 = 100, 1..=1_000_000_000;
+    /// What each conflict multiplies the earlier activities by.
+    activity_decay: f64 = 0.95, 0.5..=1.0;
+    /// Up to so many variables, a search without hints also looks for the one with the fewest values.
+    most_scanned: usize = 1000;
+    /// Conflicts under the hints for each one under activity, where both learn equally well.
+    hinted_share: f64 = 0.35, 0.0..=100.0;
+    /// Hints that are to be obeyed are followed alone for so many conflicts.
+    obedient_conflicts: u64 = 10_000;
+    /// The learnt clauses that are kept before the first reduction.
+    first_clause_room: usize = 1500;
+    /// How many more are kept after each.
+    more_clause_room: usize = 100, 1..=1_000_000_000;
+
+    // Lookahead, for networks whose propagators give marginals.
+
+    /// The work of the first turn, for each unit of the four shares below.
+    lookahead_turn: u64 = 2_000_000, 1..;
+    /// The share of probing every value at the root.
+    probing_share: u64 = 1;
+    /// The share of depth-first search along the likeliest values.
+    guessing_share: u64 = 4;
+    /// The share of depth-first search for the smallest proof.
+    proving_share: u64 = 1;
+    /// The share of clause learning.
+    learning_share: u64 = 2, 1..;
+    /// The work after which one node stops probing and branches.
+    probing_at_a_node: u64 = 5_000_000;
+    /// The dead ends after which the shortest guesses give up.
+    guess_failures: usize = 16, 1..=1_000_000;
+    /// A guess under way may take so many times its turn.
+    guess_overrun: u64 = 8, 1..;
+    /// What is added to a value's estimated chance of being wrong, in every fifth guess. The others take multiples.
+    guess_caution: f64 = 0.02, 0.0..=1.0;
+    /// The sweeps of belief propagation before a guess.
+    belief_sweeps: usize = 10, 0..=1000;
+    /// The part of a message that its renewal keeps, so that crossing constraints do not swing to and fro.
+    belief_damping: f64 = 0.2, 0.0..1.0;
+
+    // Optimisation.
+
+    /// The work of a strategy's first turn, for each unit of its share. Branch and bound has one.
+    turn: u64 = 5_000_000, 1..;
+    /// Turns grow by one in so many of the work done.
+    turn_growth: u64 = 128, 1..;
+    /// A strategy that does not pay has its share divided by up to this.
+    most_rest: u64 = 27, 1..=1_000_000;
+    /// The share of core-guided search.
+    cores_share: u64 = 2, 0..=1000;
+    /// Cores pay if so many turns like their last would close the gap.
+    cores_turns_to_close: u64 = 30;
+    /// The work of one try to do without a term of a core.
+    trimming_work: u64 = 100_000;
+    /// A larger core is not trimmed.
+    most_trimmed: usize = 300;
+    /// The share of large neighbourhood search.
+    lns_share: u64 = 2, 0..=1000;
+    /// The conflicts allowed in one neighbourhood.
+    lns_conflicts: u64 = 60, 1..=1_000_000_000;
+    /// A neighbourhood that is searched to the end is followed by one so much larger, and any other by one smaller.
+    lns_growth: f64 = 1.1, 1.0..=10.0;
+
+    // The portfolio.
+
+    /// The work after which the first worker gets company.
+    work_alone: u64 = 20_000_000;
+    /// By how many turns a worker may run ahead of the others' news.
+    sharing_lag: u64 = 3, 1..=100;
+    /// The greatest LBD of a nogood that workers share.
+    shared_lbd: usize = 3;
+    /// Its greatest length.
+    shared_length: usize = 12;
+
+    // Counting.
+
+    /// The work of listing's first turn, in its race with counting by components.
+    listing_turn: u64 = 12_000_000, 2..;
+    /// Counting starts with half of listing's share, and doubles it each turn up to so many halves.
+    most_counting_share: u64 = 16, 1..=1000;
+
+    // Explaining and setting puzzles.
+
+    /// The work for deciding whether a conflict can do without some constraints, besides four times the first proof's.
+    shrinking_work: u64 = 40_000_000;
+    /// The work after which a trace stops probing, and leaves the rest to the search.
+    trace_probing: u64 = 200_000_000;
+    /// Of so many variables, the one that settles most is revealed.
+    reveal_compared: usize = 24, 1..;
+    /// The work for the searches that show that revealed values can be spared.
+    reveal_work: u64 = 1_000_000_000;
+
     // States and moves.
 
     /// Each part of the trial of a model's promises gets one in so many of the work that solving took.

@@ -1,43 +1,42 @@
 //! Variables under constraints, solved by lazy clause generation.
 //!
-//! | layer | files |
+//! A plugin states a [`Network`], and a [`Solver`] answers questions about it. Imports run down this table.
+//!
+//! | folder | its job |
 //! |---|---|
-//! | stating a problem | `facade` and `guarded` for plugins, on `definition`, `rule`, `variable`, `automaton` and `totals` |
-//! | domains, reasons, clauses and learning | `kernel` |
-//! | what each constraint rules out | `propagators`, posted by `build` |
-//! | one solution, the next, the best | `search` |
-//! | how many, and a random one | `counting` |
-//! | answering | `answer`, and `trace` and `explain` with `narrator` and `argument` |
-//! | puzzles | `tutor` solves one step by step, and `compose` and `reveal` make one |
+//! | `model` | a problem as plain data, and the builder |
+//! | `kernel` | domains, the trail, clauses and conflict analysis |
+//! | `propagators` | what each constraint rules out |
+//! | `lower` | a model as views, clauses and propagators |
+//! | `search` | one solution, the next, the best |
+//! | `count` | how many, and a random one |
+//! | `explain` | `why`, traces, and a puzzle's steps |
+//! | `generate` | setting a puzzle |
+//! | `answer` | a network behind the engine's questions |
+
+pub(crate) mod model;
+
+mod kernel;
+
+mod propagators;
+
+mod lower;
+
+pub(crate) mod search;
+
+mod count;
+
+mod explain;
+
+pub(crate) mod generate;
 
 mod answer;
-mod argument;
-pub(crate) mod automaton;
-mod build;
-mod compose;
-mod counting;
-pub(crate) mod definition;
-mod explain;
-mod facade;
-mod guarded;
-pub(crate) mod kernel;
-mod narrator;
-pub(crate) mod propagators;
-pub(crate) mod reveal;
-pub(crate) mod rule;
-mod search;
-pub(crate) mod solver;
+
 #[cfg(test)]
 mod tests;
-mod totals;
-mod trace;
-mod tutor;
-pub(crate) mod variable;
 
-pub use automaton::Automaton;
-pub use definition::{Network, Pick, Prefer};
-pub use guarded::Guarded;
-pub use kernel::domains::{Domains, Past};
-pub use kernel::literal::{Literal, Var};
-pub use kernel::propagator::{Because, Halt, Propagation, Propagator};
-pub use rule::Relation;
+pub use model::{
+    Automaton, Because, Cell, Halt, Literal, Network, Past, Pick, Prefer, Propagation, Propagator, Relation,
+    Rules, Var,
+};
+pub use search::Solver;

@@ -6,7 +6,6 @@ pub(crate) mod figure;
 mod generator;
 mod problem;
 mod registry;
-mod reveal;
 mod setter;
 mod trial;
 mod value_grid;

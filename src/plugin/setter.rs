@@ -5,10 +5,12 @@ use std::cmp::Reverse;
 use super::generator::Generator;
 use crate::answer::conflict::{Feasibility, minimise_fully};
 use crate::answer::walkthrough::Grade;
-use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::text::shortened;
+use crate::base::{Budget, Random};
 use crate::network::Network;
+use crate::network::generate::{Clue, Puzzle};
+use crate::network::search::UNLIMITED;
 
 /// So many solutions are tried, unless the user has set a limit on time or work.
 const MOST_DRAWS: usize = 200;
@@ -16,6 +18,10 @@ const MOST_DRAWS: usize = 200;
 const FRESH_DRAWS: usize = 100;
 /// So many changes are tried on a solution that all of its clues do not tell from some other.
 const MOST_CHANGES: usize = 300;
+
+/// So many choices of values to reveal are compared, unless they take more work than this.
+const CHOICES: usize = 16;
+const WORK_FOR_CHOICES: u64 = 100_000_000;
 
 impl Generator {
     /// The grade from `--grade`.
@@ -41,7 +47,7 @@ impl Generator {
         Error::of_kind(Kind::Time, format_args!("no {further}puzzle {wanted} was found"))
     }
 
-    pub(super) fn check_solution(&self, network: &Network, solution: &[i64]) -> Result<()> {
+    fn check_solution(&self, network: &Network, solution: &[i64]) -> Result<()> {
         network.check()?;
         match network.allows(solution, &self.budget)? {
             true => Ok(()),
@@ -49,23 +55,61 @@ impl Generator {
         }
     }
 
-    /// Which clues to show. `None` if all are too few, or if the choice that was made by chance missed the grade.
-    fn thin(&mut self, network: &Network, solution: &[i64]) -> Result<Option<Vec<bool>>> {
+    /// Which of a network's clues to show, if some choice of them has the grade asked for.
+    fn choose_clues(&mut self, network: &Network, solution: &[i64]) -> Result<Option<Vec<bool>>> {
         self.check_solution(network, solution)?;
-        let (clues, kept) = (network.clues(), self.kept(network)?);
+        let (clues, kept, wanted, network) =
+            (network.clues(), self.kept(network)?, self.grade(), &*network.without_cost());
         let mut order = Vec::from_iter(clues.iter().copied().filter(|it| kept.binary_search(it).is_err()));
         self.random.shuffle(&mut order);
         order.sort_by_key(|&it| Reverse(network.constraints[it].clue));
-        let Some(mut shown) = network.needed_clues(solution, &order, &self.budget)? else { return Ok(None) };
-        shown.extend(kept);
-        shown.sort_unstable();
-        if let Some(wanted) = self.grade() {
-            let spare =
-                Vec::from_iter(order.iter().rev().copied().filter(|it| shown.binary_search(it).is_err()));
-            let Some(eased) = self.ease(network, shown, &spare, wanted)? else { return Ok(None) };
-            shown = eased;
+        let puzzle = Puzzle {
+            network,
+            solution,
+            clues: order.iter().copied().map(Clue::Constraint).collect(),
+            budget: &self.budget,
+        };
+        let Some(shown) = thin(&puzzle, true, wanted, &mut self.random)? else { return Ok(None) };
+        let is_shown =
+            |clue: &usize| kept.binary_search(clue).is_ok() || shown.iter().any(|&it| order[it] == *clue);
+        Ok(Some(clues.iter().map(is_shown).collect()))
+    }
+
+    /// A few of the `offered` variables, in order, whose values make `solution` the only one and give the puzzle
+    /// the [`grade`](Self::grade) asked for. `None` if no such choice was found.
+    ///
+    /// Unlike [`puzzle`](Self::puzzle), this suits networks that are too hard to search: a variable stays if a few
+    /// seconds do not show that it can be spared. In return, propagation must solve the network once all the
+    /// offered values are known.
+    ///
+    /// # Errors
+    /// The first misuse of a method, values that are no solution, and a limit.
+    pub fn reveal(
+        &mut self,
+        network: &Network,
+        solution: &[i64],
+        offered: &[usize],
+    ) -> Result<Option<Vec<usize>>> {
+        self.check_solution(network, solution)?;
+        if let Some(stray) = offered.iter().find(|&&it| it >= solution.len()) {
+            return Err(Error::new(format_args!("there is no variable {stray}")));
         }
-        Ok(Some(clues.iter().map(|it| shown.binary_search(it).is_ok()).collect()))
+        let (wanted, network, budget) = (self.grade(), &*network.without_cost(), &self.budget);
+        let puzzle =
+            Puzzle { network, solution, clues: offered.iter().copied().map(Clue::Value).collect(), budget };
+        let (start, mut best) = (budget.work(), None::<Vec<usize>>);
+        for _ in 0..CHOICES {
+            best =
+                best.into_iter().chain(thin(&puzzle, false, wanted, &mut self.random)?).min_by_key(Vec::len);
+            // A grade is worth a longer wait than a shorter list.
+            let patience = if best.is_some() { WORK_FOR_CHOICES } else { 20 * WORK_FOR_CHOICES };
+            if best.as_ref().is_some_and(|best| best.len() <= 1) || budget.work() - start > patience {
+                break;
+            }
+        }
+        let mut shown = best.map(|best| Vec::from_iter(best.into_iter().map(|clue| offered[clue])));
+        shown.iter_mut().for_each(|shown| shown.sort_unstable());
+        Ok(shown)
     }
 
     /// The clues that `--keep` names, each by itself or by its array.
@@ -80,34 +124,6 @@ impl Generator {
             return Err(error.suggest(stray, clues.iter().filter_map(|it| name(it).split('[').next())));
         }
         Ok(clues.iter().copied().filter(|it| self.keep.iter().any(|wish| is_named(it, wish))).collect())
-    }
-
-    /// Adds spare clues until the puzzle is no harder than wanted, and takes back those that did not help.
-    fn ease(
-        &self,
-        network: &Network,
-        needed: Vec<usize>,
-        spare: &[usize],
-        wanted: Grade,
-    ) -> Result<Option<Vec<usize>>> {
-        let with = |added: &[usize]| {
-            let mut shown = [&needed, added].concat();
-            shown.sort_unstable();
-            shown
-        };
-        let grade = |added: &[usize]| network.with_clues(&with(added)).grade(wanted, &self.budget);
-        if let Some(reached) = grade(&[])? {
-            return Ok((reached == wanted).then_some(needed));
-        } else if grade(spare)?.is_none() {
-            return Ok(None);
-        }
-        let order = Vec::from_iter((0..spare.len()).rev());
-        let chosen =
-            |kept: &[bool]| Vec::from_iter(spare.iter().zip(kept).filter(|it| *it.1).map(|it| *it.0));
-        let helpful =
-            minimise_fully(spare.len(), &order, |kept| Ok(Feasibility::of(grade(&chosen(kept))?.is_none())))?;
-        let added = Vec::from_iter(helpful.into_iter().map(|it| spare[it]));
-        Ok((grade(&added)? == Some(wanted)).then(|| with(&added)))
     }
 
     /// Draws a solution of `rules`, and has `reveal` make a network with the same variables and all of that
@@ -137,7 +153,7 @@ impl Generator {
             if !may_repeat && generator.used.contains_key(&solution) {
                 return Ok(None);
             }
-            let Some(shown) = generator.thin(&network, &solution)? else { return Ok(None) };
+            let Some(shown) = generator.choose_clues(&network, &solution)? else { return Ok(None) };
             let earlier = generator.used.entry(solution.clone()).or_default();
             let is_new = !earlier.contains(&shown);
             earlier.extend(is_new.then(|| shown.clone()));
@@ -181,7 +197,8 @@ impl Generator {
                 .ok_or_else(|| Error::new("the rules have no solution").help("`engine why` tells why"))?;
             let network = reveal(&solution, &self.budget)?;
             network.check()?;
-            let freedom = network.freedom(&self.budget)?;
+            let freedom =
+                Vec::from_iter(network.candidates(&self.budget)?.0.iter().map(|values| values.len()));
             let open = Vec::from_iter((0..freedom.len()).filter(|&it| freedom[it] > 1));
             if open.is_empty() {
                 return Ok(Some((solution, network)));
@@ -191,4 +208,38 @@ impl Generator {
         }
         Ok(None)
     }
+}
+
+/// Hides all the clues that it can, the earlier first, and then shows spare ones again until the puzzle is no harder than
+/// wanted. `None` if all are too few, or if this choice misses the grade. Unless `is_exact`, searches have a limit.
+fn thin(
+    puzzle: &Puzzle,
+    is_exact: bool,
+    wanted: Option<Grade>,
+    random: &mut Random,
+) -> Result<Option<Vec<usize>>> {
+    let all = Vec::from_iter(0..puzzle.clues.len());
+    let needed = match is_exact {
+        true => puzzle.thin_by_search(&all, UNLIMITED)?,
+        false => match puzzle.thin_by_propagation(random)? {
+            Some(mut shown) if wanted != Some(Grade::Easy) => {
+                random.shuffle(&mut shown);
+                puzzle.thin_by_search(&shown, puzzle.budget.params().reveal_work)?
+            }
+            easy => easy,
+        },
+    };
+    let (Some(needed), Some(wanted)) = (&needed, wanted) else { return Ok(needed) };
+    let grade = |added: &[usize]| puzzle.showing(&[needed, added].concat()).grade(wanted, puzzle.budget);
+    let spare = Vec::from_iter(all.into_iter().filter(|it| needed.binary_search(it).is_err()));
+    if let Some(reached) = grade(&[])? {
+        return Ok((reached == wanted).then(|| needed.clone()));
+    } else if grade(&spare)?.is_none() {
+        return Ok(None);
+    }
+    let chosen = |kept: &[bool]| Vec::from_iter(spare.iter().copied().filter(|&it| kept[it]));
+    let added = minimise_fully(puzzle.clues.len(), &spare, |kept, _| {
+        Ok(Feasibility::of(grade(&chosen(kept))?.is_none()))
+    })?;
+    Ok((grade(&added)? == Some(wanted)).then(|| [needed, &added[..]].concat()))
 }

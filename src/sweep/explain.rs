@@ -24,7 +24,7 @@ pub(crate) fn explain<G: Looks>(
     let mut suspects: Vec<usize> = (0..=end).collect();
     suspects.sort_by_key(|look| std::cmp::Reverse(look.abs_diff(centre)));
     // A look that guards an expression against a fault cannot be dropped.
-    let conflict = minimise(looks, &suspects, |kept| {
+    let conflict = minimise(looks, &suspects, |kept, _| {
         Ok(unless_faulty(dead_end(reach, kept, pin, budget))?
             .map_or(Feasibility::Undecided, |end| Feasibility::of(end.is_none())))
     })?;

@@ -6,7 +6,7 @@ use crate::lang::Arithmetic::{
     self, Add, And, Divide, Max, Min, Multiply, Or, Remainder, ShiftLeft, ShiftRight, Subtract,
 };
 use crate::lang::Interval;
-use crate::network::rule::{Rule, Sum};
+use crate::network::model::{Operator, Rule, Sum};
 use crate::network::{Literal, Relation, Var};
 
 /// Each method gives `None` if its result may overflow.
@@ -88,7 +88,13 @@ impl Gates {
         let (low, high) = (corners.into_iter().min()?, corners.into_iter().max()?);
         let low = if factors[0] == factors[1] { low.max(0) } else { low };
         factors.sort_by_key(|var| var.index());
-        let define = |gates: &mut Self, result| gates.network.define(Rule::Product { factors, result });
+        let define = |gates: &mut Self, result| {
+            gates.network.formula.define(Rule::Operation {
+                operator: Operator::Product,
+                operands: factors,
+                result,
+            })
+        };
         Some(Flat::Var(self.shared(Meaning::Operation(Multiply, factors.into()), (low, high), define)))
     }
 
@@ -114,18 +120,24 @@ impl Gates {
             let whole = if b_low == b_high {
                 (b_low, quotient)
             } else {
-                let product =
-                    self.network.hidden(if a_low < 0 { a_low.checked_sub(most_left)? } else { 0 }, a_high);
-                self.network.define(Rule::Product { factors: [operands[1], quotient], result: product });
+                let product = self
+                    .network
+                    .formula
+                    .hidden(if a_low < 0 { a_low.checked_sub(most_left)? } else { 0 }, a_high);
+                self.network.formula.define(Rule::Operation {
+                    operator: Operator::Product,
+                    operands: [operands[1], quotient],
+                    result: product,
+                });
                 for (sign, guard) in [(-1, operands[1].at_least(0)), (1, operands[1].at_most(-1))] {
-                    self.network.define_where(
+                    self.network.formula.define_where(
                         guard,
                         Rule::Linear(Sum::of([(1, remainder), (sign, operands[1])], 0), Relation::Less),
                     );
                 }
                 (1, product)
             };
-            self.network.define(Rule::Linear(
+            self.network.formula.define(Rule::Linear(
                 Sum::of([whole, (1, remainder), (-1, operands[0])], 0),
                 Relation::Equal,
             ));
@@ -136,14 +148,15 @@ impl Gates {
     /// The least or the greatest of one or more scalars.
     pub fn extremum(&mut self, operator: Arithmetic, scalars: &[Flat]) -> Flat {
         let (is_least, operands) = (operator == Min, Vec::from_iter(scalars.iter().map(|it| self.var(it))));
-        let ranges = operands.iter().map(|&var| self.network.range(var));
+        let ranges = operands.iter().map(|&var| self.network.bounds(var));
         let bounds =
             ranges.reduce(
                 |a, b| if is_least { (a.0.min(b.0), a.1.min(b.1)) } else { (a.0.max(b.0), a.1.max(b.1)) },
             );
         let meaning = Meaning::Operation(operator, operands.clone());
-        let define =
-            |gates: &mut Self, result| gates.network.define(Rule::Extremum { result, operands, is_least });
+        let define = |gates: &mut Self, result| {
+            gates.network.formula.define(Rule::Extremum { result, operands, is_least })
+        };
         let result = self.shared(meaning, bounds.unwrap_or_default(), define);
         self.scalar(result)
     }
@@ -159,7 +172,7 @@ impl Gates {
         let operands = vec![self.var(&scalar), self.var(&negated)];
         let meaning = Meaning::Operation(Max, operands.clone());
         let define = |gates: &mut Self, result| {
-            gates.network.define(Rule::Extremum { result, operands, is_least: false })
+            gates.network.formula.define(Rule::Extremum { result, operands, is_least: false })
         };
         Some(Flat::Var(self.shared(meaning, (0, high.max(-low)), define)))
     }
@@ -171,15 +184,16 @@ impl Gates {
         let bits = [a_low, a_high, b_low, b_high].into_iter().fold(0, |bits, end| bits | end ^ end >> 63);
         let high = i64::MAX.unbounded_shr(bits.leading_zeros() - 1);
         let widest = Interval { low: if a_low.min(b_low) < 0 { !high } else { 0 }, high };
-        let function: fn(i64, i64) -> i64 = match operator {
-            And => |a, b| a & b,
-            Or => |a, b| a | b,
-            ShiftRight if b_low >= 0 && b_high < 64 => |a, b| a >> b.clamp(0, 63),
+        let bitwise = match operator {
+            And => Operator::And,
+            Or => Operator::Or,
+            ShiftRight if b_low >= 0 && b_high < 64 => Operator::ShiftRight,
             ShiftLeft | ShiftRight => return None,
-            _ => |a, b| a ^ b,
+            _ => Operator::Xor,
         };
-        let define =
-            |gates: &mut Self, result| gates.network.define(Rule::Application { function, operands, result });
+        let define = |gates: &mut Self, result| {
+            gates.network.formula.define(Rule::Operation { operator: bitwise, operands, result })
+        };
         Some(Flat::Var(self.shared(
             Meaning::Operation(operator, operands.into()),
             (widest.low, widest.high),
@@ -188,7 +202,7 @@ impl Gates {
     }
 
     pub fn scalar(&self, var: Var) -> Flat {
-        let (low, high) = self.network.range(var);
+        let (low, high) = self.network.bounds(var);
         if low == high { low.into() } else { Flat::Var(var) }
     }
 
@@ -230,7 +244,7 @@ impl Gates {
             .iter()
             .map(Flat::constant)
             .collect::<Option<Vec<_>>>()
-            .filter(|_| !index.is_wide() && index.offset() == 0)
+            .filter(|_| self.counter(index) == Some(index))
         {
             return lookup(index, values);
         }

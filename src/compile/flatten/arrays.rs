@@ -90,10 +90,10 @@ impl Gates {
         let index = if low < 0 { self.extremum(Max, &[index, 0.into()]) } else { index };
         let index = if high > last { self.extremum(Min, &[index, last.into()]) } else { index };
         let var = self.var(&index);
-        let (low, high) = self.network.range(var);
+        let (low, high) = self.network.bounds(var);
         let options = (low..=high).map(|at| item(self, at)).collect();
         // The variable lies within an array, so the shift cannot overflow.
-        self.pick(var.shifted(-low).unwrap_or(var), options)
+        self.pick(var.affine(1, -low).unwrap_or(var), options)
     }
 
     pub fn equal(&mut self, a: Flat, b: Flat) -> Literal {

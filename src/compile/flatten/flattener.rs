@@ -8,10 +8,7 @@ use crate::base::{Budget, Error, Result};
 use crate::lang::{
     Arithmetic, Datum, Evaluator, Expr, Partial, Scalar, Scope, Site, Variable, excerpt, wrong_length,
 };
-use crate::network::definition::Caption;
-use crate::network::definition::Hint;
-use crate::network::rule::Rule;
-use crate::network::variable::Labels;
+use crate::network::model::{Caption, Domain, Hint, Labels, Rule};
 use crate::network::{Literal, Network, Pick, Prefer};
 
 /// Builds a [`Network`] from checked expressions. It has a variable for each scalar of the scope, in order.
@@ -71,10 +68,14 @@ impl<'a> Flattener<'a> {
             let labels = labels(variable, scope)?;
             let mut scalars = variable.slots.clone().map(|slot| {
                 let (bounds, value) = (variable.universe.bounds(), given.get(slot).copied().flatten());
-                let range = value.map_or((bounds.low, bounds.high), |value| (value, value));
+                let domain = match (value, &labels) {
+                    (Some(value), _) => Domain::range(value, value),
+                    (None, Some(labels)) => Domain::of_values(labels.iter().map(|label| label.0)),
+                    (None, None) => Domain::range(bounds.low, bounds.high),
+                };
                 let var = translator.gates.network.named(
                     variable.name_of(slot),
-                    range,
+                    domain,
                     labels.clone().filter(|_| value.is_none()),
                 );
                 match translator.gates.scalar(var) {
@@ -198,7 +199,7 @@ impl<'a> Flattener<'a> {
             (self.translator.value(expr)?, &mut self.translator.gates, Vec::new());
         gates.append_scalars(value, &mut scalars).ok_or_else(|| varying_length(&expr.site))?;
         let vars = scalars.iter().map(|scalar| gates.var(scalar)).collect();
-        gates.network.hints.push(Hint { vars, pick, prefer });
+        gates.network.formula.hints.push(Hint { vars, pick, prefer });
         gates.hazards.clear();
         Ok(())
     }
@@ -212,7 +213,7 @@ impl<'a> Flattener<'a> {
         let var = |scalar: &Flat| match scalar {
             Flat::Var(var) | Flat::Lookup(var, _) => Some(*var),
             Flat::Truth(literal) => Some(literal.var()),
-            Flat::Sum(form) => form.sum.only_small_var(),
+            Flat::Sum(form) => gates.only_small_var(&form.sum),
             _ => None,
         };
         Ok(scalars.iter().map(|scalar| gates.network.number_of(var(scalar)?)).collect())

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::lang::{Arithmetic, Datum};
-use crate::network::rule::Sum;
+use crate::network::model::Sum;
 use crate::network::{Literal, Var};
 
 #[derive(Clone, Debug)]
@@ -82,7 +82,7 @@ impl Affine {
         let is_minus = operator == Arithmetic::Subtract;
         let (to_low, to_high) = if is_minus { (other.high, other.low) } else { (other.low, other.high) };
         (self.low, self.high) = (operator.apply(self.low, to_low)?, operator.apply(self.high, to_high)?);
-        self.sum.extend(if is_minus { -1 } else { 1 }, other.sum)?;
+        self.sum.add(if is_minus { -1 } else { 1 }, &other.sum)?;
         Some(self)
     }
 
@@ -90,36 +90,7 @@ impl Affine {
     pub fn times(&self, factor: i64) -> Option<Self> {
         let (ends, mut sum) =
             ([self.low.checked_mul(factor)?, self.high.checked_mul(factor)?], Sum::default());
-        sum.extend(factor, self.sum.clone())?;
+        sum.add(factor, &self.sum)?;
         Some(Self { sum, low: ends[0].min(ends[1]), high: ends[0].max(ends[1]) })
-    }
-}
-
-impl Sum {
-    /// Adds a multiple of another. `None` if a coefficient overflows.
-    pub(super) fn extend(&mut self, factor: i64, other: Self) -> Option<()> {
-        let scaled = |coefficient: i64| coefficient.checked_mul(factor).filter(|&it| it != i64::MIN);
-        other.terms.into_iter().try_for_each(|(it, var)| scaled(it).map(|it| self.terms.push((it, var))))?;
-        other
-            .weights
-            .into_iter()
-            .try_for_each(|(it, literal)| scaled(it).map(|it| self.weights.push((it, literal))))?;
-        self.constant = self.constant.checked_add(other.constant.checked_mul(factor.into())?)?;
-        Some(())
-    }
-
-    /// The one variable that it reads, without any constant, if that is a small one.
-    pub(super) fn only_small_var(&self) -> Option<Var> {
-        let mut vars =
-            self.terms.iter().map(|it| it.1.unshifted()).chain(self.weights.iter().map(|it| it.1.var()));
-        vars.next().filter(|&first| !first.is_wide() && vars.all(|var| var == first))
-    }
-
-    /// Its value where that variable has this one.
-    pub(super) fn at(&self, value: i64) -> i128 {
-        let terms =
-            self.terms.iter().map(|(it, var)| i128::from(*it) * i128::from(value.wrapping_add(var.offset())));
-        let weights = self.weights.iter().filter(|it| it.1.holds_for(value)).map(|it| it.0.into());
-        terms.chain(weights).fold(self.constant, i128::wrapping_add)
     }
 }

@@ -7,8 +7,7 @@ use num_integer::Integer;
 
 use super::form::{Affine, Flat};
 use crate::lang::{Arithmetic, Datum};
-use crate::network::kernel::literal::simplify_alternatives;
-use crate::network::rule::{Rule, Sum};
+use crate::network::model::{Rule, Sum};
 use crate::network::{Literal, Network, Relation, Var};
 
 /// What a hidden variable stands for.
@@ -44,7 +43,7 @@ impl Gates {
             return Var::constant(low);
         }
         self.known.get(&meaning).copied().unwrap_or_else(|| {
-            let var = self.network.hidden(low, high);
+            let var = self.network.formula.hidden(low, high);
             define(self, var);
             self.known.insert(meaning, var);
             var
@@ -52,10 +51,12 @@ impl Gates {
     }
 
     pub fn any(&mut self, mut literals: Vec<Literal>) -> Literal {
-        simplify_alternatives(&mut literals).unwrap_or_else(|| {
+        self.network.formula.simplify_clause(&mut literals).unwrap_or_else(|| {
             let meaning = Meaning::Any(literals.clone());
-            self.shared(meaning, (0, 1), |gates, var| gates.network.define_any(var.at_least(1), literals))
-                .at_least(1)
+            self.shared(meaning, (0, 1), |gates, var| {
+                gates.network.formula.define_any(var.at_least(1), literals)
+            })
+            .at_least(1)
         })
     }
 
@@ -65,12 +66,14 @@ impl Gates {
 
     /// The literal that says how a sum compares with 0, if that needs no rule.
     pub fn plain_comparison(&mut self, sum: &Sum, relation: Relation) -> Option<Literal> {
-        let (low, high) = sum.bounds(|var| self.network.range(var));
+        let (low, high) = sum.bounds(|var| self.network.bounds(var));
         let outcomes = [low, 0.clamp(low, high), high].map(|value| relation.holds(value));
         if outcomes == [outcomes[0]; 3] {
             return Some(Literal::of(outcomes[0]));
-        } else if let Some(var) = sum.only_small_var() {
-            return Some(self.among(var, |value| relation.holds(sum.at(value))));
+        } else if let Some(var) = self.only_small_var(sum) {
+            return Some(
+                self.among(var, |value| relation.holds(sum.value(|_| value.wrapping_sub(var.offset())))),
+            );
         }
         let (coefficient, var) = match (&sum.terms[..], &sum.weights[..]) {
             ([], &[(_, literal)]) => {
@@ -92,7 +95,8 @@ impl Gates {
                 let root = i64::try_from(-sum.constant / coefficient)
                     .ok()
                     .filter(|_| sum.constant % coefficient == 0);
-                let is_equal = root.map_or(Literal::FALSE, |root| self.network.equals(var, root));
+                let is_equal =
+                    root.map_or(Literal::FALSE, |root| self.network.formula.canonical(var.equals(root)));
                 if relation == Relation::Equal { is_equal } else { !is_equal }
             }
         })
@@ -100,13 +104,24 @@ impl Gates {
 
     /// The literal that a small variable, which counts from 0, has one of the values that pass a test.
     pub fn among(&self, var: Var, passes: impl Fn(i64) -> bool) -> Literal {
-        let last = self.network.range(var).1;
+        let last = self.network.bounds(var).1;
         let bits = (0..=last).filter(|&value| passes(value)).fold(0u64, |bits, value| bits | 1 << value);
-        match i64::from(bits.count_ones()) {
-            0 => Literal::FALSE,
-            count if count > last => Literal::TRUE,
-            _ => var.within(bits),
-        }
+        self.network.formula.canonical(Literal::new(
+            var.index() as u32,
+            (false, bits, false),
+            var.offset().wrapping_neg(),
+        ))
+    }
+
+    /// The view of a variable's base that counts from 0, if that is small.
+    pub fn counter(&self, var: Var) -> Option<Var> {
+        var.base().affine(1, self.network.formula.small_origin(var)?.checked_neg()?)
+    }
+
+    /// The same for the one variable that a sum reads, if there is just one.
+    pub fn only_small_var(&self, sum: &Sum) -> Option<Var> {
+        let mut vars = sum.terms.iter().map(|it| it.1.base()).chain(sum.weights.iter().map(|it| it.1.var()));
+        vars.next().filter(|&first| vars.all(|var| var == first)).and_then(|var| self.counter(var))
     }
 
     pub fn comparison(&mut self, mut sum: Sum, relation: Relation) -> Literal {
@@ -117,21 +132,24 @@ impl Gates {
         }
         sum.terms.sort_by_key(|it| it.1.index());
         let define = |gates: &mut Self, var: Var| {
-            gates.network.define_where(var.at_least(1), Rule::Linear(sum.clone(), relation));
-            gates.network.define_where(var.at_most(0), Rule::Linear(sum.clone(), relation.negated()));
+            gates.network.formula.define_where(var.at_least(1), Rule::Linear(sum.clone(), relation));
+            gates.network.formula.define_where(var.at_most(0), Rule::Linear(sum.clone(), relation.negated()));
         };
         self.shared(Meaning::Holds(sum.clone(), relation), (0, 1), define).at_least(1)
     }
 
     /// A scalar as a table over a small variable that counts from 0.
     pub fn tabulated(&self, scalar: &Flat) -> Option<(Var, Rc<[i64]>)> {
-        let table = |var: Var, value: &dyn Fn(i64) -> i64| {
-            (!var.is_wide()).then(|| (var, (0..=self.network.range(var).1).map(value).collect()))
+        let table = |var: Var, at_base: &dyn Fn(i64) -> i64| {
+            let (counter, (low, high)) = (self.counter(var)?, self.network.bounds(var.base()));
+            Some((counter, (low..=high).map(at_base).collect()))
         };
         match scalar {
-            Flat::Truth(literal) => table(literal.var(), &|value| literal.holds_for(value).into()),
-            Flat::Var(var) => table(var.unshifted(), &|value| value + var.offset()),
-            Flat::Sum(form) => table(form.sum.only_small_var()?, &|value| form.sum.at(value) as i64),
+            Flat::Truth(literal) => table(literal.var(), &|base| literal.holds_for(base).into()),
+            Flat::Var(var) => table(*var, &|base| var.value(base)),
+            Flat::Sum(form) => {
+                table(self.only_small_var(&form.sum)?, &|base| form.sum.value(|_| base) as i64)
+            }
             Flat::Lookup(var, values) => Some((*var, values.clone())),
             _ => None,
         }
@@ -141,7 +159,7 @@ impl Gates {
         match scalar {
             Flat::Fixed(value) => (value.int(), value.int()),
             Flat::Truth(_) => (0, 1),
-            Flat::Var(var) => self.network.range(*var),
+            Flat::Var(var) => self.network.bounds(*var),
             Flat::Sum(form) => (form.low, form.high),
             Flat::Lookup(_, values) => {
                 values.iter().fold((i64::MAX, i64::MIN), |(low, high), &it| (low.min(it), high.max(it)))
@@ -225,29 +243,29 @@ impl Gates {
             return Var::constant(bounds.0);
         } else if let Some((var, values)) = self.tabulated(scalar) {
             let is_shift = values.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-            let shifted = var.shifted(values[0]).filter(|_| is_shift);
+            let shifted = var.affine(1, values[0]).filter(|_| is_shift);
             return shifted.unwrap_or_else(|| {
                 self.element(var, values.iter().map(|&value| Var::constant(value)).collect())
             });
         }
         let mut sum = self.affine(scalar.clone()).sum;
-        if let ([(1, var)], [], Ok(constant)) = (&sum.terms[..], &sum.weights[..], sum.constant.try_into())
-            && let Some(shifted) = var.shifted(constant)
+        if let (&[(scale, var)], [], Ok(offset)) = (&sum.terms[..], &sum.weights[..], sum.constant.try_into())
+            && let Some(view) = self.network.affine(var, scale, offset)
         {
-            return shifted;
+            return view;
         }
         self.shared(Meaning::Total(sum.clone()), bounds, |gates, total| {
             sum.terms.push((-1, total));
-            gates.network.define(Rule::Linear(sum, Relation::Equal));
+            gates.network.formula.define(Rule::Linear(sum, Relation::Equal));
         })
     }
 
     /// The entry at an index that is never out of range.
     pub fn element(&mut self, index: Var, entries: Vec<Var>) -> Var {
-        let ranges = entries.iter().map(|&entry| self.network.range(entry));
+        let ranges = entries.iter().map(|&entry| self.network.bounds(entry));
         let bounds = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         self.shared(Meaning::Element(index, entries.clone()), bounds, |gates, result| {
-            gates.network.define(Rule::Element { index, entries, result })
+            gates.network.formula.define(Rule::Element { index, entries, result })
         })
     }
 

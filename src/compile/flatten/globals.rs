@@ -5,9 +5,7 @@ use super::gates::Gates;
 use super::translate::{Translator, varying_length};
 use crate::base::Result;
 use crate::lang::{Datum, Expr, Predicate, Term};
-use crate::network::propagators::cumulative::Task;
-use crate::network::propagators::line::Runs;
-use crate::network::rule::Rule;
+use crate::network::model::{Rule, Runs, Task};
 use crate::network::{Literal, Relation, Var};
 
 /// Up to so many variables, the negation of `distinct` is stated pair by pair.
@@ -63,9 +61,7 @@ impl Gates {
         let mut field = |column: usize, task: usize| {
             columns.get(column).map_or(Var::constant(1), |it| self.var(&it[task]))
         };
-        (0..columns[0].len())
-            .map(|task| Task { start: field(0, task), length: field(1, task), need: field(2, task) })
-            .collect()
+        (0..columns[0].len()).map(|task| Task::new(field(0, task), field(1, task), field(2, task))).collect()
     }
 
     fn rule(&mut self, predicate: Predicate, shapes: &[Datum], scalars: &[Vec<Flat>]) -> Rule {
@@ -107,9 +103,9 @@ impl Gates {
             );
             return self.all(differences);
         }
-        let holds = self.network.boolean();
-        self.network.define_where(holds, rule.clone());
-        self.network.define_where(!holds, Rule::Not(Box::new(rule)));
+        let holds = self.network.formula.boolean();
+        self.network.formula.define_where(holds, rule.clone());
+        self.network.formula.define_where(!holds, Rule::Not(Box::new(rule)));
         holds
     }
 }

@@ -9,8 +9,7 @@ use super::form::Flat;
 use super::gates::Gates;
 use crate::base::{Budget, Result};
 use crate::lang::{Acceptor, Site};
-use crate::network::Automaton;
-use crate::network::rule::Rule;
+use crate::network::model::{Automaton, Rule};
 
 const MOST_SPREAD: u64 = 1 << 16;
 
@@ -31,7 +30,7 @@ impl Unfoldings {
         budget: &Budget,
     ) -> Result<Rule> {
         let vars = Vec::from_iter(scalars.iter().map(|scalar| gates.var(scalar)));
-        let ranges = BTreeSet::from_iter(vars.iter().map(|&var| gates.network.range(var)));
+        let ranges = BTreeSet::from_iter(vars.iter().map(|&var| gates.network.bounds(var)));
         let (origin, last) =
             ranges.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         if last.abs_diff(origin) >= MOST_SPREAD {
@@ -41,7 +40,7 @@ impl Unfoldings {
         }
         let mut values = BTreeSet::new();
         for (scalar, &var) in scalars.iter().zip(&vars) {
-            let (low, high) = gates.network.range(var);
+            let (low, high) = gates.network.bounds(var);
             budget.tick(high.abs_diff(low) as usize)?;
             match gates.tabulated(scalar) {
                 Some((_, table)) => values.extend(table.iter()),

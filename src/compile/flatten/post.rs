@@ -4,7 +4,7 @@ use super::form::Flat;
 use super::translate::{Translator, relation};
 use crate::base::Result;
 use crate::lang::{Comparison, Expr, Term};
-use crate::network::rule::Rule;
+use crate::network::model::Rule;
 use crate::network::{Literal, Relation};
 
 impl Translator<'_> {

@@ -1,24 +1,24 @@
 //! Clauses, propagated by two watched literals each.
 
 use super::domains::{Antecedent, Domains};
-use super::literal::Literal;
+use super::lit::Lit;
 use super::watches::{Watch, Watches};
 use crate::base::set::ones;
 
 const IS_BINARY: u32 = 1 << 31;
 /// Places in the arena must leave the flag free.
-pub(super) const MOST_LITERALS: usize = IS_BINARY as usize - 1;
-/// A clause that spans no more levels than this is kept for good.
-const PRECIOUS: u64 = 2;
-/// A header's data holds the levels that a learnt clause spanned, then this flag, and in its upper half
+pub(super) const MOST_LITERALS: usize = IS_BINARY as usize / 2;
+/// A clause whose LBD is at most this is kept for good.
+const CORE_LBD: u64 = 2;
+/// A header's data holds a learnt clause's LBD, then this flag, and in its upper half
 /// the position at which the last search for a watch ended.
 const WAS_USED: u64 = 1 << 31;
-const LEVELS: u64 = WAS_USED - 1;
+const LBD: u64 = WAS_USED - 1;
 
 #[derive(Default)]
 pub(super) struct Clauses {
     /// Each clause is a header and its literals. The header's key is the length.
-    arena: Vec<Literal>,
+    arena: Vec<Lit>,
     pub watches: Watches,
     pub learnt: usize,
 }
@@ -29,7 +29,7 @@ impl Clauses {
     }
 
     #[inline]
-    pub fn literals(&self, clause: u32) -> &[Literal] {
+    pub fn literals(&self, clause: u32) -> &[Lit] {
         &self.arena[clause as usize + 1..][..self.arena[clause as usize].key as usize]
     }
 
@@ -40,12 +40,12 @@ impl Clauses {
             .map(|it| it as u32)
     }
 
-    /// Adds a clause of two or more literals, and watches the first two. `levels` is 0 unless it is learnt.
-    pub fn add(&mut self, literals: &[Literal], levels: usize, domains: &Domains) -> u32 {
+    /// Adds a clause of two or more literals, and watches the first two. `lbd` is 0 unless it is learnt.
+    pub fn add(&mut self, literals: &[Lit], lbd: usize, domains: &Domains) -> u32 {
         let clause = self.arena.len() as u32;
-        self.arena.push(Literal { key: literals.len() as u32, data: levels as u64 | WAS_USED });
+        self.arena.push(Lit { key: literals.len() as u32, data: lbd as u64 | WAS_USED });
         self.arena.extend_from_slice(literals);
-        self.learnt += usize::from(levels > 0);
+        self.learnt += usize::from(lbd > 0);
         let flagged = if literals.len() == 2 { clause | IS_BINARY } else { clause };
         for (watched, blocker) in [(literals[0], literals[1]), (literals[1], literals[0])] {
             self.watches.push(watched, domains.last_word_allowing(watched), blocker, flagged);
@@ -62,18 +62,21 @@ impl Clauses {
     #[inline]
     pub fn propagate(
         &mut self,
-        literal: Literal,
+        literal: Lit,
         before: u64,
         domains: &mut Domains,
         work: &mut usize,
     ) -> Result<(), u32> {
+        if !self.watches.has_any(literal.var()) {
+            return Ok(());
+        }
         let now = domains.words[literal.slot()];
         if literal.is_wide() {
             let (place, passed) = (self.watches.place(!literal), before as i64..now as i64);
-            for rung in self.watches.ladders[place].between(passed.start, passed.end) {
-                let mut watches = std::mem::take(&mut self.watches.ladders[place].rungs[rung]);
+            for bucket in self.watches.bounds[place].between(passed.start, passed.end) {
+                let mut watches = std::mem::take(&mut self.watches.bounds[place].buckets[bucket]);
                 let result = self.visit::<true>(&mut watches, !literal, [before, now], domains, work);
-                self.watches.ladders[place].rungs[rung] = watches;
+                self.watches.bounds[place].buckets[bucket] = watches;
                 result?;
             }
             return Ok(());
@@ -95,7 +98,7 @@ impl Clauses {
     fn visit<const IS_WIDE: bool>(
         &mut self,
         watches: &mut Vec<Watch>,
-        like: Literal,
+        like: Lit,
         [before, now]: [u64; 2],
         domains: &mut Domains,
         work: &mut usize,
@@ -129,7 +132,7 @@ impl Clauses {
                     continue;
                 }
                 let (resume, is_left) =
-                    (((header.data >> 32) as usize).max(2), |it: &Literal| !domains.is_false(*it));
+                    (((header.data >> 32) as usize).max(2), |it: &Lit| !domains.is_false(*it));
                 let other = match literals[resume..].iter().position(is_left) {
                     Some(further) => Some(resume + further),
                     None => literals[2..resume].iter().position(is_left).map(|earlier| 2 + earlier),
@@ -137,7 +140,7 @@ impl Clauses {
                 if let Some(other) = other {
                     literals.swap(1, other);
                     *work += other.abs_diff(resume);
-                    header.data = header.data & (LEVELS | WAS_USED) | (other as u64) << 32;
+                    header.data = header.data & (LBD | WAS_USED) | (other as u64) << 32;
                     self.watches.push(literals[1], domains.words[literals[1].slot()], watch.blocker, clause);
                     at -= 1;
                     watches.swap_remove(at);
@@ -155,11 +158,10 @@ impl Clauses {
 
     /// At a fixpoint of level 0: drops what is satisfied, and the less useful half of what was learnt.
     pub fn reduce(&mut self, domains: &Domains) {
-        let levels = |clause: u32| self.arena[clause as usize].data & LEVELS;
-        let mut doubtful: Vec<u32> = self.all().filter(|&clause| levels(clause) > PRECIOUS).collect();
-        doubtful.sort_by_key(|&clause| {
-            (self.arena[clause as usize].data & WAS_USED == 0, levels(clause), !clause)
-        });
+        let lbd = |clause: u32| self.arena[clause as usize].data & LBD;
+        let mut doubtful: Vec<u32> = self.all().filter(|&clause| lbd(clause) > CORE_LBD).collect();
+        doubtful
+            .sort_by_key(|&clause| (self.arena[clause as usize].data & WAS_USED == 0, lbd(clause), !clause));
         let mut dropped = doubtful.split_off(doubtful.len() / 2);
         dropped.sort_unstable();
 
@@ -170,7 +172,7 @@ impl Clauses {
             if !self.literals(clause).iter().any(|&literal| domains.is_true(literal)) {
                 open.clear();
                 open.extend(self.literals(clause).iter().filter(|&&literal| !domains.is_false(literal)));
-                let added = kept.add(&open, levels(clause) as usize, domains);
+                let added = kept.add(&open, lbd(clause) as usize, domains);
                 kept.arena[added as usize].data &= !WAS_USED;
             }
         }

@@ -1,10 +1,11 @@
 //! The values left to each variable, and the trail of changes that led there.
 
-use super::literal::{Literal, Var};
-use super::views::{Aligned, Side};
-use crate::base::set::low_bits;
+use super::holes::{Channel, Holes};
+use super::lit::Lit;
+use super::view::{Aligned, SignedVar, View};
+use crate::network::model::Domain;
 
-pub(super) const NO_CHANGE: u32 = u32::MAX;
+const NO_CHANGE: u32 = u32::MAX;
 
 /// Why a change was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,111 +22,142 @@ pub(crate) enum Antecedent {
         propagator: u32,
         hint: u32,
     },
+    /// It keeps a wide variable's bounds and holes in agreement.
+    Channel(Channel),
 }
 
+/// An entry of the trail.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Change {
     /// What was concluded. It may also rule out values that were gone already.
-    pub literal: Literal,
+    pub lit: Lit,
     /// The last change to the same slot before this one.
     pub(super) previous: u32,
+    /// What the slot held until then.
     pub before: u64,
     pub antecedent: Antecedent,
     pub level: u32,
 }
 
-/// The values that are left to the variables.
-#[derive(Debug)]
-pub struct Domains {
-    /// Two slots for each variable: its bits and nothing, or its least value and the complement of its greatest.
+/// Consecutive numbers that backtracking restores. Propagators keep their state in them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cells(pub u32);
+
+impl Cells {
+    /// Those from this one on.
+    #[inline]
+    pub fn at(self, position: usize) -> Self {
+        Self(self.0 + position as u32)
+    }
+}
+
+/// The lengths of the three trails when a level was opened.
+#[derive(Clone, Copy, Debug)]
+struct Level {
+    changes: usize,
+    reasons: usize,
+    saved_cells: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Domains {
+    /// Two slots for each variable: its bits and nothing, or the lower bounds on it and on its complement.
     pub(super) words: Vec<u64>,
-    /// The same at level 0, where nothing is assumed.
+    /// The same at the root, which is level 0.
     pub(super) root: Vec<u64>,
+    /// The latest change to each slot.
     pub(super) last: Vec<u32>,
-    pub(crate) changes: Vec<Change>,
+    pub trail: Vec<Change>,
     /// Each reason is its length, in the key of a dummy, and then its literals.
-    pub(super) reasons: Vec<Literal>,
-    /// The lengths of `changes` and of `reasons` when each level was opened.
-    pub(super) levels: Vec<(usize, usize)>,
-    vars: Vec<Var>,
+    reasons: Vec<Lit>,
+    levels: Vec<Level>,
+    vars: Vec<View>,
+    pub(super) holes: Holes,
+    cells: Vec<u64>,
+    saved_cells: Vec<(u32, u64)>,
 }
 
 /// The domains as they were just before some change.
 #[derive(Clone, Copy, Debug)]
-pub struct Past<'a> {
+pub(crate) struct Past<'a> {
     domains: &'a Domains,
     time: u32,
 }
 
-/// The ways to read a variable, given a method `word`.
+/// The ways to read a variable, given the methods `word` and `present`.
 macro_rules! readers {
     () => {
-        /// Whether the statement holds for every value left.
+        /// Whether the literal holds for every value left.
         #[inline]
-        pub fn is_true(&self, literal: Literal) -> bool {
-            literal.holds_in(self.word(literal.slot()))
+        pub fn is_true(&self, lit: Lit) -> bool {
+            lit.holds_in(self.word(lit.slot()))
         }
 
-        /// Whether it holds for none.
         #[inline]
-        pub fn is_false(&self, literal: Literal) -> bool {
-            self.is_true(!literal)
+        pub fn is_false(&self, lit: Lit) -> bool {
+            self.is_true(!lit)
         }
 
-        /// The least value left.
         #[inline]
-        pub fn min(&self, var: Var) -> i64 {
-            let word = self.word(var.slot());
-            var.offset().wrapping_add(if var.is_wide() { word as i64 } else { word.trailing_zeros().into() })
+        pub fn lower_bound(&self, var: SignedVar) -> i64 {
+            var.lower_bound_in(self.word(var.slot()))
         }
 
-        /// The greatest value left.
         #[inline]
-        pub fn max(&self, var: Var) -> i64 {
-            var.offset().wrapping_add(match var.is_wide() {
-                true => !self.word(var.slot() + 1) as i64,
-                false => 63 - i64::from(self.word(var.slot()).leading_zeros()),
-            })
+        fn end(&self, var: View, is_upper: bool) -> i64 {
+            let bound = self.lower_bound(SignedVar::of(var, is_upper));
+            var.value(if is_upper { !bound } else { bound })
         }
 
-        /// Whether only one value is left.
         #[inline]
-        pub fn is_fixed(&self, var: Var) -> bool {
+        pub fn min(&self, var: View) -> i64 {
+            if var.scale() > 0 { self.end(var, false) } else { self.end(var, true) }
+        }
+
+        #[inline]
+        pub fn max(&self, var: View) -> i64 {
+            if var.scale() > 0 { self.end(var, true) } else { self.end(var, false) }
+        }
+
+        #[inline]
+        pub fn is_fixed(&self, var: View) -> bool {
             let word = self.word(var.slot());
             if var.is_wide() { word == !self.word(var.slot() + 1) } else { word & word.wrapping_sub(1) == 0 }
         }
 
-        /// Whether this value is left. A variable of over 64 values has all that lie within its bounds.
         #[inline]
-        pub fn contains(&self, var: Var, value: i64) -> bool {
-            match var.is_wide() {
-                true => (self.min(var)..=self.max(var)).contains(&value),
-                false => self.bits(var) & var.bit(value) != 0,
+        pub fn contains(&self, var: View, value: i64) -> bool {
+            if var.is_wide() {
+                self.why_absent(var, value).is_none()
+            } else {
+                self.bits(var) & var.bit(value) != 0
             }
         }
 
-        /// Two true statements that together say which values are left.
+        /// A true literal that rules out this value, unless it is left.
+        pub fn why_absent(&self, var: View, value: i64) -> Option<Lit> {
+            let equality = self.present().holes.equality(var, value);
+            let reasons = [equality.map_or(Lit::FALSE, |it| !it), !var.at_most(value), !var.at_least(value)];
+            reasons.into_iter().find(|&it| self.is_true(it))
+        }
+
+        /// Two true literals that say which values a word has left, or what a wide variable's bounds are.
         #[inline]
-        pub fn facts(&self, var: Var) -> [Literal; 2] {
+        pub fn facts(&self, var: View) -> [Lit; 2] {
             match var.is_wide() {
                 true => [var.at_least(self.min(var)), var.at_most(self.max(var))],
-                false => [var.within(self.bits(var)), Literal::TRUE],
+                false => [var.within(self.bits(var)), Lit::TRUE],
             }
         }
 
         #[inline]
-        pub(crate) fn height(&self, side: Side) -> i64 {
-            side.height_in(self.word(side.slot()))
-        }
-
-        #[inline]
-        pub(crate) fn aligned(&self, var: &Aligned) -> u64 {
+        pub fn aligned(&self, var: &Aligned) -> u64 {
             var.align(self.bits(var.var()))
         }
 
-        /// The word of a variable that is held as one.
+        /// The bits that a word has left.
         #[inline]
-        pub(crate) fn bits(&self, var: Var) -> u64 {
+        pub fn bits(&self, var: View) -> u64 {
             self.word(var.slot())
         }
     };
@@ -134,116 +166,178 @@ macro_rules! readers {
 impl Domains {
     readers!();
 
-    pub(crate) fn new() -> Self {
-        let (words, root, last, changes, reasons, levels, vars) = Default::default();
-        let mut domains = Self { words, root, last, changes, reasons, levels, vars };
-        domains.add(0, 0);
-        domains
-    }
-
     #[inline]
     fn word(&self, slot: usize) -> u64 {
         self.words[slot]
     }
 
-    pub(super) fn add(&mut self, low: i64, high: i64) -> Var {
-        let var = Var::new(self.vars.len(), low, high);
-        let words = if var.is_wide() {
-            [low as u64, !high as u64]
-        } else {
-            [low_bits(high.abs_diff(low) as usize + 1), 0]
-        };
+    #[inline]
+    fn present(&self) -> &Self {
+        self
+    }
+
+    /// Adds a variable. The domain is not empty.
+    pub(super) fn add(&mut self, domain: &Domain) -> View {
+        let (low, high) = domain.bounds();
+        let var = View::new(self.vars.len(), low, high);
+        self.push(var, if var.is_wide() { [low as u64, !high as u64] } else { [domain.window(low), 0] });
+        if var.is_wide() {
+            self.holes.set_gaps(var, domain.gaps().collect());
+        }
+        var
+    }
+
+    pub(super) fn push(&mut self, var: View, words: [u64; 2]) {
         self.words.extend(words);
         self.root.extend(words);
         self.last.extend([NO_CHANGE; 2]);
         self.vars.push(var);
-        var
+        self.holes.add_variable();
     }
 
     /// Every variable, by its index.
-    pub(crate) fn vars(&self) -> &[Var] {
+    pub fn vars(&self) -> &[View] {
         &self.vars
     }
 
-    /// One less than the number of values left.
+    /// One less than the number of values left. It does not see a wide variable's holes.
     #[inline]
-    pub(crate) fn spread(&self, var: Var) -> u64 {
-        if var.is_wide() {
-            self.max(var).abs_diff(self.min(var))
-        } else {
-            u64::from(self.bits(var).count_ones()) - 1
+    pub fn spread(&self, var: View) -> u64 {
+        match var.is_wide() {
+            true => (!self.word(var.slot() + 1)).wrapping_sub(self.word(var.slot())),
+            false => u64::from(self.bits(var).count_ones()) - 1,
         }
     }
 
     #[inline]
-    pub(crate) fn level(&self) -> usize {
+    pub fn level(&self) -> usize {
         self.levels.len()
     }
 
     /// The number of changes before this level's first. The level is not 0.
-    pub(crate) fn start_of(&self, level: usize) -> usize {
-        self.levels[level - 1].0
+    #[inline]
+    pub fn start_of(&self, level: usize) -> usize {
+        self.levels[level - 1].changes
+    }
+
+    /// The changes above this level.
+    #[inline]
+    pub fn above(&self, level: usize) -> &[Change] {
+        &self.trail[self.levels.get(level).map_or(self.trail.len(), |it| it.changes)..]
     }
 
     #[inline]
-    pub(crate) fn before(&self, change: usize) -> Past<'_> {
+    pub fn before(&self, change: usize) -> Past<'_> {
         Past { domains: self, time: change as u32 }
+    }
+
+    /// Whether the literal holds with nothing assumed, so that no reason needs it.
+    #[inline]
+    pub fn holds_at_root(&self, lit: Lit) -> bool {
+        lit.holds_in(self.root[lit.slot()])
+    }
+
+    #[inline]
+    pub fn root_lower_bound(&self, var: SignedVar) -> i64 {
+        var.lower_bound_in(self.root[var.slot()])
+    }
+
+    #[inline]
+    pub fn root_bits(&self, var: View) -> u64 {
+        self.root[var.slot()]
+    }
+
+    /// The least and the greatest value with nothing assumed.
+    pub fn root_bounds(&self, var: View) -> (i64, i64) {
+        let signed = SignedVar::of(var, false);
+        let [a, b] =
+            [self.root_lower_bound(signed), !self.root_lower_bound(signed.negated())].map(|it| var.value(it));
+        (a.min(b), a.max(b))
     }
 
     /// Makes true a literal that is neither true nor false.
     #[inline]
-    pub(super) fn narrow(&mut self, literal: Literal, antecedent: Antecedent) {
-        let (slot, level) = (literal.slot(), self.levels.len() as u32);
+    pub(super) fn narrow(&mut self, lit: Lit, antecedent: Antecedent) {
+        let (slot, level) = (lit.slot(), self.levels.len() as u32);
         let before = self.words[slot];
-        self.words[slot] = if literal.is_wide() { literal.data } else { before & literal.data };
-        let previous = std::mem::replace(&mut self.last[slot], self.changes.len() as u32);
-        self.changes.push(Change { literal, previous, before, antecedent, level });
+        self.words[slot] = if lit.is_wide() { lit.data } else { before & lit.data };
+        let previous = std::mem::replace(&mut self.last[slot], self.trail.len() as u32);
+        self.trail.push(Change { lit, previous, before, antecedent, level });
     }
 
     #[inline]
-    pub(super) fn store_reason(&mut self, facts: &[Literal]) -> u32 {
+    pub(super) fn store_reason(&mut self, facts: &[Lit]) -> u32 {
         let at = self.reasons.len() as u32;
-        self.reasons.push(Literal { key: facts.len() as u32, data: 0 });
+        self.reasons.push(Lit { key: facts.len() as u32, data: 0 });
         self.reasons.extend_from_slice(facts);
         at
     }
 
-    pub(super) fn stored_reason(&self, at: u32) -> &[Literal] {
+    pub(super) fn stored_reason(&self, at: u32) -> &[Lit] {
         &self.reasons[at as usize + 1..][..self.reasons[at as usize].key as usize]
+    }
+
+    pub fn add_cells(&mut self, values: impl IntoIterator<Item = u64>) -> Cells {
+        let first = Cells(self.cells.len() as u32);
+        self.cells.extend(values);
+        first
+    }
+
+    /// The values of these cells, and of all later ones.
+    #[inline]
+    pub fn cells(&self, first: Cells) -> &[u64] {
+        &self.cells[first.0 as usize..]
+    }
+
+    #[inline]
+    pub fn get(&self, cell: Cells) -> u64 {
+        self.cells[cell.0 as usize]
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, cell: Cells, value: u64) {
+        let earlier = std::mem::replace(&mut self.cells[cell.0 as usize], value);
+        if earlier != value && !self.levels.is_empty() {
+            self.saved_cells.push((cell.0, earlier));
+        }
     }
 
     #[inline]
     pub(super) fn open_level(&mut self) {
-        self.levels.push((self.changes.len(), self.reasons.len()));
+        let (changes, reasons, saved_cells) = (self.trail.len(), self.reasons.len(), self.saved_cells.len());
+        self.levels.push(Level { changes, reasons, saved_cells });
     }
 
     /// Undoes the levels above this one.
     #[inline]
     pub(super) fn undo(&mut self, level: usize) {
-        let Some(&(changes, reasons)) = self.levels.get(level) else { return };
-        for change in self.changes[changes..].iter().rev() {
-            (self.words[change.literal.slot()], self.last[change.literal.slot()]) =
-                (change.before, change.previous);
+        let Some(&Level { changes, reasons, saved_cells }) = self.levels.get(level) else { return };
+        for change in self.trail[changes..].iter().rev() {
+            (self.words[change.lit.slot()], self.last[change.lit.slot()]) = (change.before, change.previous);
         }
-        self.changes.truncate(changes);
+        for &(cell, value) in self.saved_cells[saved_cells..].iter().rev() {
+            self.cells[cell as usize] = value;
+        }
+        self.trail.truncate(changes);
         self.reasons.truncate(reasons);
+        self.saved_cells.truncate(saved_cells);
         self.levels.truncate(level);
     }
 
     /// Turns the changes of level 0 into facts that need no reason.
     pub(super) fn commit(&mut self) {
-        for slot in self.changes.drain(..).map(|change| change.literal.slot()) {
+        for slot in self.trail.drain(..).map(|change| change.lit.slot()) {
             (self.root[slot], self.last[slot]) = (self.words[slot], NO_CHANGE);
         }
         self.reasons.clear();
     }
 
-    /// The latest word of a literal's slot in which it is not false, if its variable is held as one.
-    pub(super) fn last_word_allowing(&self, literal: Literal) -> u64 {
-        let (mut word, mut at) = (self.words[literal.slot()], self.last[literal.slot()]);
-        while !literal.is_wide()
-            && word & literal.data == 0
-            && let Some(change) = self.changes.get(at as usize)
+    /// For a literal on a word, the latest bits of that word with which it was not false.
+    pub(super) fn last_word_allowing(&self, lit: Lit) -> u64 {
+        let (mut word, mut at) = (self.words[lit.slot()], self.last[lit.slot()]);
+        while !lit.is_wide()
+            && word & lit.data == 0
+            && let Some(change) = self.trail.get(at as usize)
         {
             (word, at) = (change.before, change.previous);
         }
@@ -254,7 +348,7 @@ impl Domains {
     pub(super) fn last_before(&self, slot: usize, time: usize) -> Option<usize> {
         let mut at = self.last[slot] as usize;
         while at >= time {
-            at = self.changes.get(at)?.previous as usize;
+            at = self.trail.get(at)?.previous as usize;
         }
         Some(at)
     }
@@ -262,25 +356,25 @@ impl Domains {
     /// Reports the changes that make a true literal so, the latest first, each with the part that it accounts for.
     /// Returns the work that it took.
     #[inline]
-    pub(crate) fn supports(&self, literal: Literal, mut each: impl FnMut(usize, Literal)) -> usize {
-        let (mut at, mut passed) = (self.last[literal.slot()], 0);
-        if literal.is_wide() {
-            while let Some(change) = self.changes.get(at as usize) {
-                if !literal.holds_in(change.before) {
-                    each(at as usize, literal);
+    pub fn supports(&self, lit: Lit, mut each: impl FnMut(usize, Lit)) -> usize {
+        let (mut at, mut passed) = (self.last[lit.slot()], 0);
+        if lit.is_wide() {
+            while let Some(change) = self.trail.get(at as usize) {
+                if !lit.holds_in(change.before) {
+                    each(at as usize, lit);
                     break;
                 }
                 (at, passed) = (change.previous, passed + 1);
             }
             return passed;
         }
-        let mut unexplained = !literal.data & self.root[literal.slot()];
+        let mut unexplained = !lit.data & self.root[lit.slot()];
         while unexplained != 0
-            && let Some(change) = self.changes.get(at as usize)
+            && let Some(change) = self.trail.get(at as usize)
         {
             if change.before & unexplained != 0 {
-                each(at as usize, literal.with(!(unexplained & !change.literal.data)));
-                unexplained &= change.literal.data;
+                each(at as usize, lit.with(!(unexplained & !change.lit.data)));
+                unexplained &= change.lit.data;
             }
             at = change.previous;
         }
@@ -288,14 +382,14 @@ impl Domains {
     }
 }
 
-impl Past<'_> {
+impl<'a> Past<'a> {
     readers!();
 
     #[inline]
     fn word(&self, slot: usize) -> u64 {
         let (mut word, mut at) = (self.domains.words[slot], self.domains.last[slot]);
         while at >= self.time
-            && let Some(change) = self.domains.changes.get(at as usize)
+            && let Some(change) = self.domains.trail.get(at as usize)
         {
             (word, at) = (change.before, change.previous);
         }
@@ -304,31 +398,23 @@ impl Past<'_> {
 
     /// The domains as they are now, which are quicker to read.
     #[inline]
-    pub(crate) fn present(&self) -> &Domains {
+    pub fn present(&self) -> &'a Domains {
         self.domains
     }
 
-    /// Whether the statement holds with nothing assumed, so that no reason needs it.
-    #[inline]
-    pub(crate) fn is_given(&self, literal: Literal) -> bool {
-        literal.holds_in(self.domains.root[literal.slot()])
+    /// The number of changes that had been made.
+    pub fn time(&self) -> usize {
+        self.time as usize
     }
 
-    /// A side's height with nothing assumed.
     #[inline]
-    pub(crate) fn given_height(&self, side: Side) -> i64 {
-        side.height_in(self.domains.root[side.slot()])
+    pub fn holds_at_root(&self, lit: Lit) -> bool {
+        self.domains.holds_at_root(lit)
     }
 
-    /// The least or the greatest value with nothing assumed.
-    #[inline]
-    pub(crate) fn given_bound(&self, var: Var, is_upper: bool) -> i64 {
-        let root = &self.domains.root[var.slot()..];
-        var.offset().wrapping_add(match (var.is_wide(), is_upper) {
-            (true, false) => root[0] as i64,
-            (true, true) => !root[1] as i64,
-            (false, false) => root[0].trailing_zeros().into(),
-            (false, true) => 63 - i64::from(root[0].leading_zeros()),
-        })
+    /// Adds true literals that together say exactly which values were left.
+    pub fn describe(&self, var: View, facts: &mut Vec<Lit>) {
+        facts.extend(self.facts(var));
+        facts.extend(self.domains.blocks_of(var).map(|block| block.within(self.bits(block))));
     }
 }

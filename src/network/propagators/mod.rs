@@ -1,31 +1,23 @@
-//! The engine's own propagators. `network/tests` holds each to its plain predicate, and checks its reasons.
+//! The engine's propagators, by family. `network/tests` holds each to its rule's meaning, checks its reasons, and
+//! checks that it prunes as much as it claims.
 
 pub(super) mod arithmetic;
-pub(super) mod check;
-pub(super) mod circuit;
-pub(super) mod connected;
-pub(crate) mod cumulative;
-pub(super) mod disjunctive;
+mod backoff;
+pub(super) mod custom;
 pub(super) mod distinct;
-pub(super) mod element;
-pub(super) mod hall;
-pub(super) mod lex;
-pub(crate) mod line;
-pub(super) mod linear;
-pub(super) mod loops;
-pub(super) mod regular;
+pub(super) mod extensional;
+pub(super) mod graph;
 pub(super) mod runs;
-pub(super) mod table;
-pub(super) mod tour_bound;
-mod weigher;
-mod word;
+pub(super) mod scheduling;
+
+pub(super) use backoff::Backoff;
 
 /// What every propagator's file needs.
 mod prelude {
-    pub(super) use crate::network::kernel::domains::{Domains, Past};
-    pub(super) use crate::network::kernel::literal::{Literal, Var};
-    pub(super) use crate::network::kernel::propagator::{
-        Because, Halt, Native, Priority, Propagation, Propagator, Residue, Wake,
+    pub(super) use super::Backoff;
+    pub(super) use crate::network::kernel::{
+        Aligned, Because, Cells, Domains, Inequality, Lit, Past, Priority, Propagation, Propagator, Residue,
+        View, Wake,
     };
-    pub(super) use crate::network::kernel::views::{Aligned, Side};
+    pub(super) use crate::network::model::Halt;
 }

@@ -2,20 +2,19 @@
 
 use crate::base::Random;
 use crate::base::set::ones;
-use crate::network::definition::{Hint, Pick, Prefer};
-use crate::network::kernel::domains::Domains;
-use crate::network::kernel::literal::{Literal, Var};
+use crate::network::kernel::{Domains, Lit, View};
+use crate::network::model::{Hint, Pick, Prefer};
 
 /// A hint and a position in it, before which every variable is fixed.
 pub(super) type Cursor = (usize, usize);
 
 /// The next variable and its hint's preference. The cursor moves on, and `work` grows.
 pub(super) fn pick(
-    hints: &[Hint],
+    hints: &[Hint<View>],
     (number, position): &mut Cursor,
-    (domains, activity): (&Domains, &dyn Fn(Var) -> f64),
+    (domains, activity): (&Domains, &dyn Fn(View) -> f64),
     work: &mut usize,
-) -> Option<(Var, Prefer)> {
+) -> Option<(View, Prefer)> {
     let hint = loop {
         let hint = hints.get(*number)?;
         match hint.vars.get(*position) {
@@ -26,7 +25,7 @@ pub(super) fn pick(
     };
     let mut open = hint.vars[*position..].iter().copied().filter(|&var| !domains.is_fixed(var));
     *work += if hint.pick == Pick::InOrder { 0 } else { 2 * (hint.vars.len() - *position) };
-    let calm = |var: Var| (domains.spread(var) as f64 + 1.0) / (activity(var) + 1.0);
+    let calm = |var: View| (domains.spread(var) as f64 + 1.0) / (activity(var) + 1.0);
     let var = match hint.pick {
         Pick::InOrder => open.next(),
         Pick::Fewest => open
@@ -42,15 +41,16 @@ pub(super) fn pick(
     var.zip(Some(hint.prefer))
 }
 
-/// The value left that has so many below it.
-fn nth(var: Var, below: u64, domains: &Domains) -> i64 {
-    if var.is_wide() {
-        return domains.min(var).wrapping_add_unsigned(below);
-    }
-    var.offset().wrapping_add(ones(domains.bits(var)).nth(below as usize).unwrap_or(0) as i64)
+/// The value left that has so many below it. A wide variable's holes count as values.
+fn nth(var: View, below: u64, domains: &Domains) -> i64 {
+    let below = if var.scale() > 0 { below } else { domains.spread(var) - below };
+    var.value(match var.is_wide() {
+        true => domains.min(var.base()).wrapping_add_unsigned(below),
+        false => ones(domains.bits(var)).nth(below as usize).unwrap_or(0) as i64,
+    })
 }
 
-pub(super) fn preferred(var: Var, prefer: Prefer, domains: &Domains, random: &mut Random) -> Literal {
+pub(super) fn preferred(var: View, prefer: Prefer, domains: &Domains, random: &mut Random) -> Lit {
     let (min, max) = (domains.min(var), domains.max(var));
     let mean = min.wrapping_add_unsigned(max.abs_diff(min) / 2);
     let value = match prefer {
@@ -62,7 +62,7 @@ pub(super) fn preferred(var: Var, prefer: Prefer, domains: &Domains, random: &mu
         Prefer::Middle if var.is_wide() => mean,
         Prefer::Middle => {
             let distance = |&value: &i64| value.abs_diff(min).abs_diff(max.abs_diff(value));
-            (min..=max).filter(|&value| domains.contains(var, value)).min_by_key(distance).unwrap_or(min)
+            ones(domains.bits(var)).map(|bit| var.value(bit as i64)).min_by_key(distance).unwrap_or(min)
         }
         Prefer::Random if var.is_wide() => random.range(min..=max),
         Prefer::Random => nth(var, random.below(domains.spread(var) as usize + 1) as u64, domains),
@@ -71,12 +71,12 @@ pub(super) fn preferred(var: Var, prefer: Prefer, domains: &Domains, random: &mu
 }
 
 /// A decision that brings an open variable closer to a value.
-pub(super) fn toward(var: Var, value: i64, domains: &Domains) -> Literal {
+pub(super) fn toward(var: View, value: i64, domains: &Domains) -> Lit {
     let (min, max) = (domains.min(var), domains.max(var));
-    match var.equals(value) {
+    match domains.known_equality(var, value) {
         _ if value <= min => var.at_most(min),
         _ if value >= max => var.at_least(max),
-        Some(is_equal) if !domains.is_false(is_equal) => is_equal,
+        Some(is_equal) if !domains.is_false(is_equal) && !domains.is_true(is_equal) => is_equal,
         _ => var.at_least(value),
     }
 }

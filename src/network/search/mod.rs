@@ -1,19 +1,40 @@
 //! Finding solutions: one, all of them in turn, or the best.
 //!
-//! Effort is measured in ticks of work, never in time, so a search that works alone always finds the same.
+//! Effort is counted in ticks of work and never timed, so the same question always gets the same answer.
+//!
+//! | file | its job |
+//! |---|---|
+//! | `solver` | the owned, incremental solver: assumptions, cores and further constraints |
+//! | `satisfy` | one kernel with its search, and the strategies that look for one solution |
+//! | `cdcl`, `branching`, `vsids`, `heap`, `hints` | conflict-driven clause learning, and its decisions |
+//! | `lookahead`, `probing`, `beliefs` | depth-first search with failed literals and belief propagation |
+//! | `enumerate`, `queries` | all solutions, and all candidates |
+//! | `optimiser`, `objective`, `cores`, `lns` | branch and bound, core-guided bounds, large neighbourhoods |
+//! | `portfolio`, `pool` | unlike workers on threads, and what they share |
 
-mod activity;
-mod belief;
+mod beliefs;
 mod branching;
+mod cdcl;
 mod cores;
-mod exchange;
+mod enumerate;
+mod heap;
 mod hints;
-pub(super) mod learner;
-pub(super) mod listing;
-mod neighbourhood;
-pub(super) mod objective;
-mod optimise;
-pub(super) mod portfolio;
-pub(super) mod probe;
-pub(super) mod team;
-mod topics;
+mod lns;
+mod lookahead;
+mod objective;
+mod optimiser;
+mod pool;
+mod portfolio;
+mod probing;
+mod queries;
+mod satisfy;
+mod solver;
+mod vsids;
+
+pub(super) use cdcl::Allowance;
+
+pub(super) use objective::Objective;
+pub(super) use portfolio::Request;
+pub(super) use probing::Prober;
+pub(crate) use satisfy::{GLANCE, Search, UNLIMITED};
+pub use solver::Solver;

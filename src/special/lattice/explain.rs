@@ -34,7 +34,7 @@ impl Crossing<'_> {
                 Fact::Closest { row, column, pinned: pin.is_some(), ranges: ranges.collect(), miss }
             }
         };
-        let conflict = minimise(4, &[3, 2, 1, 0], |kept| {
+        let conflict = minimise(4, &[3, 2, 1, 0], |kept, _| {
             let goal = self.goal(std::array::from_fn(|region| kept[region]), &above);
             goal.map_or(Ok(false), |goal| sweep.is_possible(&goal, pin)).map(Feasibility::of)
         })?;

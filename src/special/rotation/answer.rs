@@ -18,7 +18,6 @@ use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result, unless_limited};
 use crate::base::set::StateSet;
 use crate::base::text::{counted, listed};
-use crate::network::solver::Solutions;
 
 const MOST_POSITIONS: usize = 10_000_000;
 
@@ -115,7 +114,7 @@ impl Rotation {
             }
             break;
         }
-        minimise(self.rules.len(), &suspects, |kept| {
+        minimise(self.rules.len(), &suspects, |kept, _| {
             Ok(match decide(&|rule| kept[rule], EFFORT_TO_SHRINK)? {
                 Decision::Feasible(_) => Feasibility::Feasible,
                 Decision::Infeasible => Feasibility::Infeasible,
@@ -285,7 +284,7 @@ impl Solver for Rotation {
             })),
             Ask::Sample { n, seed } if is_possible()? => network()?.sample(n, seed, budget),
             Ask::Sample { .. } => Ok(Outcome::Samples(Vec::new())),
-            Ask::List { n } if is_possible()? => Solutions::new(&network()?, budget)?.list(n as usize),
+            Ask::List { n } if is_possible()? => network()?.list(n as usize, budget),
             Ask::List { .. } => Ok(Outcome::List { solutions: Vec::new(), complete: true }),
             Ask::Candidates => self.all_candidates(cx),
             _ => self.one_solution(cx).map(Outcome::Own),

@@ -1,7 +1,5 @@
 //! Finds a cycle by three methods in turns of growing length, since each is slow where another is quick.
 
-use std::cell::OnceCell;
-
 use super::constraint::{CyclicConstraint, first_broken};
 use super::decision::Decision;
 use super::dimensions::Dimensions;
@@ -10,15 +8,15 @@ use super::search::BranchAndCut;
 use super::simplex::Microlp;
 use super::unrolled;
 use crate::answer::conflict::Feasibility;
+use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Result};
-use crate::network::solver::Solutions;
+use crate::network::Solver;
 
 /// The flow's first turn, in flows.
 const FIRST_FLOWS: usize = 40;
 /// The first turn of each of the others is this, and so much for each position and symbol.
 const FIRST_TICKS: u64 = 20_000_000;
 const TICKS_PER_CHOICE: u64 = 3000;
-const GROWTH: u8 = 4;
 /// The arcs of the flow's graph grow with the phases and the square of the symbols. From this product
 /// on, one flow is so dear that the others go first.
 const LARGE_GRAPH: usize = 600;
@@ -27,7 +25,7 @@ const LARGE_GRAPH: usize = 600;
 const FEW_ROWS: usize = 10;
 const FEW_POSITIONS: usize = 100;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Approach {
     Flow,
     Repair,
@@ -42,42 +40,25 @@ pub(super) fn find_cycle(
 ) -> Result<Option<Vec<usize>>> {
     let (mut flow, has_others) =
         (BranchAndCut::new(size, &Microlp, budget), unrolled::is_in_reach(rules, size));
-    let mut skips_flow =
-        has_others && size.symbols.saturating_pow(2).saturating_mul(size.period) >= LARGE_GRAPH;
-    let mut flows = if has_others { FIRST_FLOWS } else { usize::MAX };
-    let mut ticks = TICKS_PER_CHOICE
+    let first = TICKS_PER_CHOICE
         .saturating_mul(size.length().saturating_mul(size.symbols) as u64)
         .saturating_add(FIRST_TICKS);
-    let (network, mut search, mut repair) = (OnceCell::new(), None, None);
-    let mut search_within = |ticks: u64| -> Result<Decision> {
-        let search = match &mut search {
-            Some(search) => search,
-            None => {
-                let built = unrolled::network(rules, size, budget)?;
-                search.insert(Solutions::new(network.get_or_init(|| built), budget)?)
-            }
-        };
-        Ok(match search.next_within(ticks)? {
-            Feasibility::Feasible => {
-                Decision::Feasible(search.last().values.iter().map(|&it| it as usize).collect())
-            }
-            Feasibility::Infeasible => Decision::Infeasible,
-            Feasibility::Undecided => Decision::Undecided,
-        })
-    };
+    let shares =
+        [(Approach::Flow, 1), (Approach::Repair, has_others.into()), (Approach::Search, has_others.into())];
+    let (mut scheduler, mut solver, mut repair) = (Scheduler::new(first, 1, shares), None, None);
+    if has_others && size.symbols.saturating_pow(2).saturating_mul(size.period) >= LARGE_GRAPH {
+        scheduler.delay(Approach::Flow, first);
+    }
     let is_short = has_others && size.length() <= FEW_ROWS.saturating_mul(size.period).min(FEW_POSITIONS);
-    let mut decision = if is_short { search_within(FIRST_TICKS / 4)? } else { Decision::Undecided };
-    for (turn, approach) in
-        [Approach::Flow, Approach::Repair, Approach::Search].into_iter().cycle().enumerate()
-    {
-        decision = match (decision, approach) {
-            (Decision::Feasible(cycle), _) => return Ok(Some(cycle)),
-            (Decision::Infeasible, _) => return Ok(None),
-            (_, Approach::Flow) if std::mem::take(&mut skips_flow) => Decision::Undecided,
-            (_, Approach::Flow) => flow.find(rules, flows)?,
-            _ if !has_others => break,
-            (_, Approach::Repair) => {
-                if turn == 1 {
+    let mut first_try = is_short.then_some((Approach::Search, FIRST_TICKS / 4));
+    while let Some((approach, ticks)) = first_try.take().or_else(|| scheduler.next(|_| true)) {
+        let decision = match approach {
+            Approach::Flow if has_others => {
+                flow.find(rules, FIRST_FLOWS.saturating_mul((ticks / first) as usize))?
+            }
+            Approach::Flow => flow.find(rules, usize::MAX)?,
+            Approach::Repair => {
+                if repair.is_none() {
                     repair = Repair::new(rules, size, budget)?;
                 }
                 match repair.as_mut().map(|repair| repair.run(ticks, budget)).transpose()?.flatten() {
@@ -89,12 +70,25 @@ pub(super) fn find_cycle(
                     _ => Decision::Undecided,
                 }
             }
-            (_, Approach::Search) => {
-                let decision = search_within(ticks)?;
-                (flows, ticks) = (flows.saturating_mul(GROWTH.into()), ticks.saturating_mul(GROWTH.into()));
-                decision
+            Approach::Search => {
+                let Solver { search, .. } = match &mut solver {
+                    Some(solver) => solver,
+                    None => solver.insert(Solver::new(&unrolled::network(rules, size, budget)?, budget)?),
+                };
+                match search.find(&[], ticks, budget)? {
+                    Feasibility::Feasible => {
+                        Decision::Feasible(search.assignment().values.iter().map(|&it| it as usize).collect())
+                    }
+                    Feasibility::Infeasible => Decision::Infeasible,
+                    Feasibility::Undecided => Decision::Undecided,
+                }
             }
         };
+        match decision {
+            Decision::Feasible(cycle) => return Ok(Some(cycle)),
+            Decision::Infeasible => return Ok(None),
+            Decision::Undecided => scheduler.charge(approach, ticks.saturating_mul(3)),
+        }
     }
     Err(budget.out_of_time())
 }

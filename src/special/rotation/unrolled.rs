@@ -6,7 +6,7 @@
 use super::constraint::{CyclicConstraint, count_bounds};
 use super::dimensions::Dimensions;
 use crate::base::{Budget, Error, Result};
-use crate::network::rule::Rule;
+use crate::network::model::{Domain, Rule};
 use crate::network::{Literal, Network, Var};
 
 const MOST_LITERALS: usize = 1 << 23;
@@ -37,8 +37,9 @@ pub(super) fn network(rules: &[CyclicConstraint], size: Dimensions, budget: &Bud
         return Err(error.help("`Solve` and `Candidates` have no such limit"));
     }
     let (mut network, length) = (Network::new(), size.length());
-    let vars =
-        Vec::from_iter((0..length).map(|_| network.named(String::new(), (0, size.symbols as i64 - 1), None)));
+    let vars = Vec::from_iter(
+        (0..length).map(|_| network.named(String::new(), Domain::range(0, size.symbols as i64 - 1), None)),
+    );
     let count = |phase: usize, symbol: usize, least, most| Rule::Count {
         vars: vars[phase..].iter().step_by(size.period).copied().collect(),
         value: symbol as i64,
@@ -68,7 +69,7 @@ pub(super) fn network(rules: &[CyclicConstraint], size: Dimensions, budget: &Bud
                 for start in 0..length {
                     let clause = (start..)
                         .zip(sequence)
-                        .map(|(at, &symbol)| !network.equals(vars[at % length], symbol as i64))
+                        .map(|(at, &symbol)| !vars[at % length].equals(symbol as i64))
                         .collect();
                     network.require(Literal::TRUE, Rule::Clause(clause));
                 }
@@ -86,7 +87,7 @@ pub(super) fn network(rules: &[CyclicConstraint], size: Dimensions, budget: &Bud
             let left =
                 (size.laps.saturating_sub(most_sum - most), size.laps.saturating_sub(least_sum - least));
             if left.0 > least || left.1 < most {
-                network.define(count(phase, symbol, left.0, left.1));
+                network.formula.define(count(phase, symbol, left.0, left.1));
                 budget.tick(size.laps)?;
             }
         }
@@ -96,6 +97,6 @@ pub(super) fn network(rules: &[CyclicConstraint], size: Dimensions, budget: &Bud
 
 /// The literal that a position holds one of these symbols.
 fn among(network: &mut Network, var: Var, symbols: &[usize]) -> Literal {
-    let each = Vec::from_iter(symbols.iter().map(|&symbol| network.equals(var, symbol as i64)));
-    network.any(each)
+    let each = Vec::from_iter(symbols.iter().map(|&symbol| var.equals(symbol as i64)));
+    network.formula.any(each)
 }

@@ -1,0 +1,113 @@
+//! A race between listing and counting. Counting learns nothing, so where solutions are few and hard to find, the
+//! search is done sooner.
+
+use num_bigint::BigUint;
+
+use super::counter::Counter;
+use crate::answer::conflict::Feasibility::{Feasible, Infeasible, Undecided};
+use crate::answer::outcome::{Assignment, Outcome, Shares};
+use crate::base::scheduler::Scheduler;
+use crate::base::{Budget, Random, Result};
+use crate::network::model::Network;
+use crate::network::search::{Solver, UNLIMITED};
+
+/// Listing gives up once its solutions have so many values in all.
+const MOST_KEPT_VALUES: usize = 1 << 20;
+/// Samples that are drawn together share their way through the counts, and a limit loses them together.
+const SAMPLES_AT_ONCE: usize = 10_000;
+
+/// How many solutions there are, with a way to draw one.
+enum Census<'a> {
+    Listed(Vec<Assignment>),
+    Counted(BigUint, Box<Counter<'a>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    List,
+    Count,
+}
+
+impl Network {
+    pub(crate) fn count_solutions(&self, budget: &Budget) -> Result<BigUint> {
+        Ok(match self.census(budget)? {
+            Census::Listed(solutions) => solutions.len().into(),
+            Census::Counted(count, _) => count,
+        })
+    }
+
+    pub(crate) fn sample(&self, n: u64, seed: u64, budget: &Budget) -> Result<Outcome> {
+        let random = &mut Random::new(seed);
+        match self.census(budget)? {
+            Census::Listed(solutions) if !solutions.is_empty() => Outcome::samples(n, budget, || {
+                budget.tick(20 + self.variables.len())?;
+                Ok(solutions[random.below(solutions.len())].clone())
+            }),
+            Census::Counted(total, mut counter) if total != BigUint::ZERO => {
+                let (mut left, mut batch) = (n as usize, Vec::new().into_iter());
+                Outcome::samples(n, budget, || {
+                    if batch.len() == 0 {
+                        batch = counter.sample(left.min(SAMPLES_AT_ONCE), random)?.into_iter();
+                        left -= batch.len();
+                    }
+                    Ok(batch.next().unwrap_or_default())
+                })
+            }
+            _ => Ok(Outcome::Samples(Vec::new())),
+        }
+    }
+
+    /// For each variable and each of these values of it, the share of the solutions that have it.
+    pub(crate) fn shares(&self, values: &[Vec<i64>], budget: &Budget) -> Result<Shares> {
+        match self.census(budget)? {
+            Census::Listed(solutions) => {
+                let share = |number: usize, value: i64| {
+                    let through = solutions.iter().filter(|it| it.values[number] == value).count();
+                    budget.tick(solutions.len()).map(|()| through as f64 / solutions.len() as f64)
+                };
+                values
+                    .iter()
+                    .enumerate()
+                    .map(|(number, values)| values.iter().map(|&it| share(number, it)).collect())
+                    .collect()
+            }
+            Census::Counted(_, mut counter) => counter.shares(values),
+        }
+    }
+
+    fn census<'a>(&self, budget: &'a Budget) -> Result<Census<'a>> {
+        let (mut solver, params) = (Solver::new(&self.without_cost(), budget)?, budget.params());
+        let (mut solutions, mut found, mut counter) = (solver.solutions(&[], budget)?, Vec::new(), None);
+        let (mut scheduler, mut share) =
+            (Scheduler::new(params.listing_turn / 2, 1, [(Method::List, 2), (Method::Count, 1)]), 1);
+        let has_room =
+            |found: &Vec<_>| found.len() < 2 || found.len() * (self.variables.len() + 8) < MOST_KEPT_VALUES;
+        while let Some((method, turn)) = scheduler.next(|method| method == Method::Count || has_room(&found))
+        {
+            let end = budget.work().saturating_add(turn);
+            // Until there are two solutions, nothing is known that counting could use.
+            while method == Method::List && has_room(&found) && (found.len() < 2 || budget.work() < end) {
+                let effort = if found.len() < 2 { UNLIMITED } else { end - budget.work() };
+                match solutions.next(&mut solver.search, effort, budget)? {
+                    Feasible => found.push(solver.search.assignment()),
+                    Infeasible => return Ok(Census::Listed(found)),
+                    Undecided => break,
+                }
+                budget.reached(found.len(), "solution listed");
+            }
+            scheduler.charge(method, turn);
+            if method == Method::Count {
+                let mut counting = match counter.take() {
+                    Some(counting) => counting,
+                    None => Box::new(Counter::new(&solver.formula, solver.search.probes(), budget)?),
+                };
+                match counting.count(if has_room(&found) { turn } else { UNLIMITED })? {
+                    Some(count) => return Ok(Census::Counted(count, counting)),
+                    None => (counter, share) = (Some(counting), params.most_counting_share.min(2 * share)),
+                }
+                scheduler.set_share(method, share);
+            }
+        }
+        Err(budget.out_of_time())
+    }
+}

@@ -1,0 +1,9 @@
+//! Tasks that share a resource.
+
+mod edge_finding;
+mod task;
+mod timetable;
+
+pub(crate) use edge_finding::EdgeFinding;
+pub(crate) use task::{Task, fits_i64};
+pub(crate) use timetable::Timetable;

@@ -1,0 +1,265 @@
+//! The incremental solver.
+
+use std::fmt::{self, Debug};
+
+use super::enumerate::Solutions;
+use super::objective::Objective;
+use super::portfolio::{OnValues, Portfolio, Request};
+use super::satisfy::{Search, UNLIMITED};
+use crate::answer::conflict::Feasibility::Feasible;
+use crate::answer::outcome::Assignment;
+use crate::answer::solver::OnSolution;
+use crate::answer::tactics::{Statistics, Tactics};
+use crate::base::{Budget, Error, Result};
+use crate::network::lower::{Purpose, decompose};
+use crate::network::model::{Formula, Hint, Literal, Network, Rule, Var};
+
+/// Answers one question after another about a [`Network`], and keeps what it has learnt.
+///
+/// Each call has its own assumptions and its own budget. A call that ends at a limit can be made again.
+///
+/// ```
+/// use engine::network::{Relation, Solver};
+/// use engine::{Budget, Network};
+///
+/// let (mut network, budget) = (Network::new(), &Budget::default());
+/// let [a, b, c] = ["a", "b", "c"].map(|name| network.integer(name, 0..=1000));
+/// network.compare("a before b", a, Relation::Less, b);
+/// let mut solver = Solver::new(&network, budget)?;
+///
+/// let [x, y, z] = [a, b, c].map(|number| network.var(number));
+/// assert!(!solver.solve(&[x.at_least(500), z.equals(7), y.at_most(500)], budget)?);
+/// assert_eq!(solver.core(), [x.at_least(500), y.at_most(500)]);
+///
+/// network.compare("b before c", b, Relation::Less, c);
+/// solver.extend(&network, budget)?;
+/// assert_eq!(solver.minimize(z, &[x.at_least(500)], budget)?, Some(502));
+/// assert_eq!(solver.value(y), Some(501));
+/// # Ok::<(), engine::Error>(())
+/// ```
+pub struct Solver {
+    pub(crate) formula: Formula,
+    pub(crate) search: Search,
+    /// For each of the network's variables, what it is in the formula.
+    images: Vec<Var>,
+    /// How many of the network's statements have been taken in.
+    statements: usize,
+    /// How many of the kernel's variables another worker would have too, and the work that it would take to make them.
+    common: usize,
+    setup: u64,
+    /// By the formula's indexes. It is empty if there is none.
+    solution: Vec<i64>,
+    core: Vec<Literal>,
+}
+
+impl Debug for Solver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solver").finish_non_exhaustive()
+    }
+}
+
+impl Solver {
+    /// A solver for the network as it is now.
+    ///
+    /// # Errors
+    /// The first misuse of one of the network's methods, and a limit.
+    pub fn new(network: &Network, budget: &Budget) -> Result<Self> {
+        network.check()?;
+        let [statements, variables] = network.extent();
+        budget.reserve(200 * statements)?;
+        budget.tick(20 * statements + 4 * variables)?;
+        let (mut formula, start) = (network.formula.clone(), budget.work());
+        if network.imbalance(|_| true).is_some() {
+            formula.statements.clear();
+            formula.define(Rule::Clause(Vec::new()));
+        }
+        decompose(&mut formula, 0, budget)?;
+        let search = Search::new(&formula, Purpose::Search, budget)?;
+        let (images, common, setup) = (
+            (0..variables).map(Var::at).collect(),
+            search.kernel.domains.vars().len(),
+            budget.work() - start,
+        );
+        Ok(Self {
+            formula,
+            search,
+            images,
+            statements,
+            common,
+            setup,
+            solution: Vec::new(),
+            core: Vec::new(),
+        })
+    }
+
+    /// Takes in the variables, constraints and hints that its network has gained.
+    ///
+    /// # Errors
+    /// The first misuse of one of the network's methods, another network, and a limit.
+    pub fn extend(&mut self, network: &Network, budget: &Budget) -> Result<()> {
+        network.check()?;
+        let stated = &network.formula;
+        let new = stated.domains.get(self.images.len()..).zip(stated.statements.get(self.statements..));
+        let (domains, statements) =
+            new.ok_or_else(|| Error::new("the solver was made for another network"))?;
+        self.images.extend(domains.iter().map(|domain| self.formula.variable(domain.clone())));
+        let (mut formula, first) = (std::mem::take(&mut self.formula), self.search.lowered.statements());
+        for mut statement in statements.iter().cloned() {
+            statement.renumber(|index| self.images[index].index());
+            formula.statements.push(statement);
+        }
+        let images = |vars: &[Var]| Vec::from_iter(vars.iter().filter_map(|&var| self.image(var).ok()));
+        formula.hints = stated.hints.iter().map(|hint| Hint { vars: images(&hint.vars), ..*hint }).collect();
+        (formula.outputs, formula.has_auxiliaries) =
+            (images(&stated.outputs), formula.has_auxiliaries | stated.has_auxiliaries);
+        (self.formula, self.statements) = (formula, stated.statements.len());
+        self.common = if domains.is_empty() && statements.is_empty() { self.common } else { 0 };
+        self.solution.clear();
+        decompose(&mut self.formula, first, budget)?;
+        self.search.extend(&self.formula, budget)
+    }
+
+    /// Whether there is a solution in which the assumptions hold. If so, [`value`](Self::value) reads it, and otherwise
+    /// [`core`](Self::core) tells why not.
+    ///
+    /// # Errors
+    /// A variable that the solver has not taken in, and a limit.
+    pub fn solve(&mut self, assumptions: &[Literal], budget: &Budget) -> Result<bool> {
+        self.begin(budget)?;
+        let premises = self.search.lits(self.literals(assumptions)?);
+        self.search.premise(premises.clone());
+        if self.search.find(&[], UNLIMITED, budget)? == Feasible {
+            self.solution = self.search.map.values(&self.search.kernel.domains);
+        } else {
+            let core = foldhash::HashSet::from_iter(self.search.core());
+            self.core
+                .extend(assumptions.iter().zip(premises).filter(|it| core.contains(&it.1)).map(|it| *it.0));
+        }
+        Ok(!self.solution.is_empty())
+    }
+
+    /// The least value that a variable has where the assumptions hold, or `None` if they cannot.
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve). After a limit, [`value`](Self::value) reads the best solution so far.
+    pub fn minimize(&mut self, cost: Var, assumptions: &[Literal], budget: &Budget) -> Result<Option<i64>> {
+        self.best(Objective { cost, is_least: true }, assumptions, budget)
+    }
+
+    /// The same for the greatest value.
+    ///
+    /// # Errors
+    /// As for [`minimize`](Self::minimize).
+    pub fn maximize(&mut self, cost: Var, assumptions: &[Literal], budget: &Budget) -> Result<Option<i64>> {
+        self.best(Objective { cost, is_least: false }, assumptions, budget)
+    }
+
+    /// A variable's value in the solution of the last call, if that found one.
+    pub fn value(&self, var: Var) -> Option<i64> {
+        let var = self.image(var).ok()?;
+        self.solution.get(var.index()).map(|&base| var.value(base))
+    }
+
+    /// If the last call found that there is no solution: those of its assumptions that are enough for that, in order.
+    pub fn core(&self) -> &[Literal] {
+        &self.core
+    }
+
+    fn best(
+        &mut self,
+        objective: Objective<Var>,
+        assumptions: &[Literal],
+        budget: &Budget,
+    ) -> Result<Option<i64>> {
+        if !self.solve(assumptions, budget)? {
+            return Ok(None);
+        }
+        let (mut best, cost) = (std::mem::take(&mut self.solution), self.image(objective.cost)?);
+        let first = objective.value(cost.value(best[cost.index()]));
+        let within = [assumptions, &[objective.at_most(first - 1)]].concat();
+        let request = Request { objective: Some(objective), within: &within, tactics: Tactics::default() };
+        let keep = &mut |values: &[i64], _: &Statistics| Ok((values.clone_into(&mut best), true).1);
+        let result = self.run(request, true, &mut Statistics::default(), keep, budget);
+        self.solution = best;
+        result.map(|_| self.value(objective.cost))
+    }
+
+    /// Forgets the last question, and finishes what a limit has left of [`extend`](Self::extend).
+    fn begin(&mut self, budget: &Budget) -> Result<()> {
+        self.solution.clear();
+        self.core.clear();
+        self.search.premise(Vec::new());
+        self.search.close_scope();
+        let first = self.search.lowered.statements();
+        if first < self.formula.statements.len() || self.search.map.variables() < self.formula.domains.len() {
+            decompose(&mut self.formula, first, budget)?;
+            self.search.extend(&self.formula, budget)?;
+        }
+        Ok(())
+    }
+
+    fn image(&self, var: Var) -> Result<Var> {
+        let image = self.images.get(var.index()).and_then(|image| image.affine(var.scale(), var.offset()));
+        image.ok_or_else(|| {
+            Error::new("the solver does not know this variable").help("call `extend` after adding it")
+        })
+    }
+
+    pub(crate) fn literals(&self, literals: &[Literal]) -> Result<Vec<Literal>> {
+        literals.iter().map(|literal| Ok(literal.about(self.image(literal.var())?))).collect()
+    }
+
+    /// Unless it is `scoped`, the solver is good for nothing afterwards, as it keeps the cuts on the objective.
+    fn run(
+        &mut self,
+        request: Request,
+        is_scoped: bool,
+        statistics: &mut Statistics,
+        found: OnValues,
+        budget: &Budget,
+    ) -> Result<bool> {
+        self.begin(budget)?;
+        if is_scoped {
+            self.search.open_scope();
+        }
+        let objective = request
+            .objective
+            .map(|it| self.image(it.cost).map(|cost| Objective { cost, ..it }))
+            .transpose()?;
+        let request = Request { objective, within: &self.literals(request.within)?, ..request };
+        let (formula, common, setup) = (&self.formula, self.common, self.setup);
+        Portfolio { formula, request, common, setup, statistics, found }.run(&mut self.search, budget)
+    }
+
+    /// Shows `found` a solution, or ever better ones. Tells whether none is left. See [`run`](Self::run).
+    pub(crate) fn stream(
+        &mut self,
+        request: Request,
+        is_scoped: bool,
+        statistics: &mut Statistics,
+        found: OnSolution,
+        budget: &Budget,
+    ) -> Result<bool> {
+        let outputs = self.formula.outputs.clone();
+        let found = &mut |values: &[i64], statistics: &Statistics| {
+            found(
+                Assignment::new(outputs.iter().map(|var| var.value(values[var.index()])).collect()),
+                statistics,
+            )
+        };
+        self.run(request, is_scoped, statistics, found, budget)
+    }
+
+    /// Starts to go through the solutions in which these hold.
+    pub(crate) fn solutions(&mut self, within: &[Literal], budget: &Budget) -> Result<Solutions> {
+        self.begin(budget)?;
+        let premises = self.search.lits(self.literals(within)?);
+        self.search.premise(premises);
+        Ok(Solutions::default())
+    }
+
+    pub(crate) fn next(&mut self, solutions: &mut Solutions, budget: &Budget) -> Result<Option<Assignment>> {
+        Ok((solutions.next(&mut self.search, UNLIMITED, budget)? == Feasible)
+            .then(|| self.search.assignment()))
+    }
+}
