@@ -165,6 +165,13 @@ params! {
 
     // States and moves.
 
+/// The effort of the first round of turns between a prover and a beam.
+planning_round: u64 = 1 << 12, 1..=1 << 40;
+/// Later rounds have one in so many of the effort spent.
+planning_growth: u64 = 6, 1..;
+/// How many times its effort the prover gets while a beam without guides has found nothing.
+favour_over_blind_beam: u64 = 32, 1..=1000;
+
     /// Each part of the trial of a model's promises gets one in so many of the work that solving took.
     trial_share: u64 = 200, 1..;
     /// The least work for each part of that trial.

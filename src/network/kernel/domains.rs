@@ -402,11 +402,6 @@ impl<'a> Past<'a> {
         self.domains
     }
 
-    /// The number of changes that had been made.
-    pub fn time(&self) -> usize {
-        self.time as usize
-    }
-
     #[inline]
     pub fn holds_at_root(&self, lit: Lit) -> bool {
         self.domains.holds_at_root(lit)

@@ -242,6 +242,7 @@ impl Domains {
     }
 
     /// The values that a view has left, one by one, in the order of its base.
+    #[cfg(test)]
     pub fn values(&self, var: View) -> Vec<i64> {
         self.base_values(var).values().map(|base| var.value(base)).collect()
     }

@@ -10,13 +10,8 @@ use crate::answer::event::Context;
 use crate::answer::tactics::Strategy;
 use crate::base::budget::Budget;
 use crate::base::error::{Kind, Result};
+use crate::base::scheduler::Scheduler;
 use crate::space::explorer::Explorer;
-
-/// The effort of the first round, in which the prover has all the turns. Later ones grow with the total.
-const FIRST_ROUND: u64 = 1 << 12;
-const ROUNDS_TO_DOUBLE: u64 = 6;
-/// How many times its effort the prover gets while a beam without guides has found nothing.
-const FAVOUR_OVER_THE_BLIND: u64 = 32;
 
 enum Prover {
     AStar(Box<AStar>),
@@ -29,7 +24,6 @@ enum Prover {
 /// The effort that a method has had.
 #[derive(Clone, Copy, Default)]
 struct Pace {
-    allowed: u64,
     spent: u64,
     /// What it had spent when it last raised the bound or, if it is the beam, improved the incumbent.
     progressed_at: Option<u64>,
@@ -95,16 +89,23 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// Searches until the incumbent is proved to be the best, or that there is no run.
     pub fn run(&mut self) -> Result<()> {
-        self.paces[0].allowed = FIRST_ROUND;
+        let (params, mut scheduler) =
+            (self.expander.budget.params(), Scheduler::new(1, u64::MAX, [(0, 1), (1, 1)]));
+        scheduler.delay(1, 1);
         while !self.is_done()? {
-            let turn = match self.paces.map(|pace| pace.spent < pace.allowed) {
-                [true, _] if self.prover.is_some() => self.take_turn(0),
-                [_, true] if self.beam.is_some() => self.take_turn(1),
-                _ => {
-                    self.open_round();
-                    continue;
-                }
+            let (shares, spent) = (self.shares(), self.paces.map(|pace| pace.spent));
+            let beam_has_work = self
+                .beam
+                .as_ref()
+                .is_some_and(|it| it.bound < self.expander.board.best || !self.awaits_prover());
+            let Some((side, _)) = scheduler.next(|side| [self.prover.is_some(), beam_has_work][side]) else {
+                break;
             };
+            let round = params.planning_round.max((spent[0] + spent[1]) / params.planning_growth);
+            let effort = if spent == [0; 2] { round } else { round * shares[side] / (shares[0] + shares[1]) };
+            let turn = self.take_turn(side, spent[side] + effort.max(1));
+            scheduler.set_share(side, shares[side]);
+            scheduler.charge(side, self.paces[side].spent - spent[side]);
             match (turn, &mut self.beam) {
                 (Err(error), Some(beam)) if error.kind() == Kind::Memory && self.may_fall_back => {
                     self.prover.take().ok_or(error)?;
@@ -134,32 +135,29 @@ impl<'s, 'a> Planner<'s, 'a> {
         }
     }
 
-    fn open_round(&mut self) {
-        let ([proving, finding], objective) = (&mut self.paces, &self.expander.objective);
+    /// Those of the prover and the beam, by the progress that each has made of late.
+    fn shares(&self) -> [u64; 2] {
+        let ([proving, finding], objective) = (&self.paces, &self.expander.objective);
         let is_blind = objective.guides.is_empty();
         let proves = is_blind || proving.progressed_at.is_some_and(|at| proving.spent <= at + at / 4);
         let finds = finding.progressed_at.map_or(!is_blind, |at| finding.spent <= 4 * at);
-        let shares = match (proves, finds) {
-            _ if is_blind && finding.progressed_at.is_none() => [FAVOUR_OVER_THE_BLIND, 1],
+        match (proves, finds) {
+            _ if is_blind && finding.progressed_at.is_none() => {
+                [self.expander.budget.params().favour_over_blind_beam, 1]
+            }
             _ if self.expander.board.best == NO_RUN => [1, 1],
             (true, _) if is_blind => [if finds { 8 } else { 24 }, 1],
             (true, false) => [12, 1],
             (true, true) => [4, 1],
             (false, false) => [2, 1],
             (false, true) => [1, 1],
-        };
-        let round = FIRST_ROUND.max((proving.spent + finding.spent) / ROUNDS_TO_DOUBLE);
-        proving.allowed += round * shares[0] / (shares[0] + shares[1]);
-        finding.allowed += round * shares[1] / (shares[0] + shares[1]);
+        }
     }
 
-    /// Lets the prover, which is side 0, or the beam work for as long as it is allowed to.
-    fn take_turn(&mut self, side: usize) -> Result<()> {
+    /// Lets the prover, which is side 0, or the beam work until it has spent so much in all.
+    fn take_turn(&mut self, side: usize, allowed: u64) -> Result<()> {
         let mut result = Ok(());
-        while result.is_ok()
-            && self.paces[side].spent < self.paces[side].allowed
-            && self.is_done() == Ok(false)
-        {
+        while result.is_ok() && self.paces[side].spent < allowed && self.is_done() == Ok(false) {
             let before = (self.expander.effort, self.open, self.expander.board.best);
             result = if side == 0 { self.prove() } else { self.find() };
             let (pace, best) = (&mut self.paces[side], self.expander.board.best);
@@ -218,7 +216,6 @@ impl<'s, 'a> Planner<'s, 'a> {
         let awaits_prover = self.awaits_prover();
         let Some(beam) = &mut self.beam else { return Ok(()) };
         if beam.bound >= self.expander.board.best && awaits_prover {
-            self.paces[1].spent = self.paces[1].allowed;
             return Ok(());
         }
         beam.advance(&mut *self.explorer.space, &mut self.expander)?;
