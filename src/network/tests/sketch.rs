@@ -141,9 +141,10 @@ impl Sketch {
                 let vars = self.some(5, |it| it.var(2, 5)).into_iter().chain((5..15).map(Var::constant));
                 (Rule::Distinct(vars.collect()), if self.is_scaled { Bounds } else { domain })
             }
-            5 => {
-                (Rule::Distinct([self.some(5, Self::number), vec![Var::constant(1 << 40)]].concat()), Bounds)
-            }
+            5 => (
+                Rule::Distinct([self.some(5, Self::number), vec![Var::constant(1 << 40)]].concat()),
+                if self.is_scaled { Check } else { Bounds },
+            ),
             6 => {
                 let (index, result, entries) = (self.var(-1, 3), self.number(), self.some(4, Self::number));
                 (Rule::Element { index, result, entries }, if_plain(self, domain))
