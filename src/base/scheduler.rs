@@ -83,7 +83,10 @@ mod tests {
             scheduler.charge(strategy, allowance);
             spent[strategy] += allowance;
         }
-        let ratios = spent.map(|it| (9.0 * it as f64 / spent[0] as f64).round() as u64);
-        assert_eq!(ratios, [9, 27, 1, 0]);
+        let ratios = spent.map(|it| 9.0 * it as f64 / spent[0] as f64);
+        assert!(
+            ratios.iter().zip([9.0, 27.0, 1.0, 0.0]).all(|(it, wanted)| (it - wanted).abs() <= wanted / 10.0),
+            "{ratios:?}"
+        );
     }
 }

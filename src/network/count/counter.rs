@@ -55,7 +55,7 @@ impl<'a> Counter<'a> {
         let ((mut kernel, map), has_auxiliaries) =
             (lower(formula, Purpose::Count, budget)?, formula.has_auxiliaries);
         let (mut prober, outputs) =
-            ((probes && !has_auxiliaries).then(Prober::default), map.views(&formula.outputs));
+            ((probes && !has_auxiliaries).then(|| Prober::fast(&kernel)), map.views(&formula.outputs));
         let is_viable = match &mut prober {
             Some(prober) => prober.settle(&mut kernel, &outputs, budget)?,
             None => kernel.propagate(budget)?,

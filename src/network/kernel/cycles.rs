@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use num_integer::Integer;
 
 use super::domains::{Antecedent, Domains};
-use super::fixpoint::Posted;
+
 use super::lit::Lit;
-use super::propagator::Inequality;
+use super::propagator::{Inequality, Posted};
 use super::view::{SignedVar, View};
 
 const MOST_TERMS: usize = 200;

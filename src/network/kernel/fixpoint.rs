@@ -4,7 +4,7 @@ use super::clauses::{Clauses, MOST_LITERALS};
 use super::cycles::endless_cycle;
 use super::domains::{Antecedent, Change, Domains};
 use super::lit::{Lit, merge_alternatives};
-use super::propagator::{Interruption, Priority, Propagation, Propagator, Wake};
+use super::propagator::{Interruption, Posted, Priority, Propagation, Propagator, Wake};
 use super::queue::Queue;
 use super::sweep::breadth_first;
 use super::view::View;
@@ -21,13 +21,6 @@ const MOST_ROOT_CHANGES: usize = 1 << 20;
 const SUSPICIOUS_MOVES: usize = 12;
 /// With fewer new propagators or premises, their order does not matter.
 const FEWEST_SWEPT: usize = 200;
-
-pub(crate) struct Posted {
-    pub propagator: Box<dyn Propagator>,
-    /// The constraint is in force where this is true.
-    pub guard: Lit,
-    pub scope: Box<[View]>,
-}
 
 /// It holds no budget, and stays usable after a limit has stopped it: backtrack to the root, and propagate again.
 pub(crate) struct Kernel {

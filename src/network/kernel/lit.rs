@@ -2,7 +2,8 @@
 
 use std::ops::Not;
 
-use super::view::{View, WIDE};
+/// The flag in the key of a variable that is held as two bounds.
+pub(super) const WIDE: u32 = 1 << 31;
 
 /// A statement about one of the kernel's variables: a set of a word's bits, or a bound on a wide variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -10,7 +11,7 @@ use super::view::{View, WIDE};
 pub(crate) struct Lit {
     /// The variable's key. The lowest bit is set in an upper bound, and in a set without bit 0.
     pub(super) key: u32,
-    /// The set, or the lower bound on a [`SignedVar`](super::SignedVar).
+    /// The set, or the lower bound on the variable or its bitwise complement.
     pub(super) data: u64,
 }
 
@@ -25,12 +26,6 @@ impl Lit {
     #[inline]
     pub fn is_wide(self) -> bool {
         self.key & WIDE != 0
-    }
-
-    /// Its variable's base.
-    #[inline]
-    pub fn var(self) -> View {
-        View::of_key(self.key)
     }
 
     /// The bits that it allows, if its variable is a word.
@@ -70,7 +65,11 @@ impl Lit {
     /// The literal of the same slot with other data.
     #[inline]
     pub(super) fn with(self, data: u64) -> Self {
-        if self.is_wide() { Self { data, ..self } } else { self.var().within(data) }
+        if self.is_wide() {
+            Self { data, ..self }
+        } else {
+            Self { key: self.key & !1 | u32::from(data & 1 == 0), data }
+        }
     }
 
     /// The conjunction with a literal of the same slot.

@@ -7,13 +7,15 @@
 //! | file | its job |
 //! |---|---|
 //! | `view`, `lit` | affine views of variables, and literals |
-//! | `domains`, `holes` | the values left, the trail, and the cells that propagators keep |
+//! | `domains` | the values left, the trail, and the cells that propagators keep |
+//! | `holes`, `channel` | the blocks of wide variables, and their agreement with the bounds |
 //! | `clauses`, `watches` | unit propagation by two watched literals |
 //! | `propagator`, `queue` | what a propagator may do, and when it runs |
 //! | `fixpoint`, `sweep`, `cycles` | running all of them, without quadratic time on chains or creeping round cycles |
 //! | `analysis` | first-UIP nogoods, and the cores of failed assumptions |
 
 mod analysis;
+mod channel;
 mod clauses;
 mod cycles;
 mod domains;

@@ -57,6 +57,16 @@ pub(crate) trait Propagator: Send {
         self.inequality().filter(|_| hint != OVERFULL).cloned()
     }
 
+    /// Whether its scope is at most 64 variables that are 0 or 1, and it has a [`packed_filter`](Self::packed_filter).
+    fn has_packed_filter(&self) -> bool {
+        false
+    }
+
+    /// Given the positions that can be 0 and those that can be 1, returns those that are so in some solution.
+    fn packed_filter(&self, words: [u64; 2]) -> [u64; 2] {
+        words
+    }
+
     /// Whether it has [`marginals`](Self::marginals).
     fn has_marginals(&self) -> bool {
         false
@@ -67,6 +77,13 @@ pub(crate) trait Propagator: Send {
     fn marginals(&mut self, _weights: &mut Vec<[f64; 2]>) -> usize {
         0
     }
+}
+
+pub(crate) struct Posted {
+    pub propagator: Box<dyn Propagator>,
+    /// The constraint is in force where this is true.
+    pub guard: Lit,
+    pub scope: Box<[View]>,
 }
 
 /// Why a run of a propagator ended early.

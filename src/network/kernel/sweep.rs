@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::fixpoint::Posted;
+use super::propagator::Posted;
 
 /// A variable in more constraints, such as a makespan, would make all of them neighbours.
 const MOST_USES: usize = 16;

@@ -2,10 +2,8 @@
 
 use num_integer::Integer;
 
-use super::lit::Lit;
+use super::lit::{Lit, WIDE};
 
-/// The flag in the key of a variable that is held as two bounds.
-pub(super) const WIDE: u32 = 1 << 31;
 /// The most values of a variable that is held as one word.
 pub(crate) const WORD_VALUES: u64 = 64;
 
@@ -165,6 +163,14 @@ impl View {
         let signed = SignedVar::of(self, !is_lower_bound_on_base);
         let last = i128::from(signed.asked_by(lit)) - 1;
         (if is_lower_bound_on_base { last } else { !last }) * i128::from(self.scale) + i128::from(self.offset)
+    }
+}
+
+impl Lit {
+    /// Its variable's base.
+    #[inline]
+    pub fn var(self) -> View {
+        View::of_key(self.key)
     }
 }
 

@@ -34,7 +34,7 @@ impl Lookahead {
         let open = kernel.domains.vars().iter().filter(|&&var| !kernel.domains.is_fixed(var));
         let vars =
             open.filter(|&&var| kernel.domains.as_block(var).is_none()).map(|var| var.base()).collect();
-        Some(Self { prober: Prober::default(), vars, beliefs, random: Random::new(0), guesses: 0 })
+        Some(Self { prober: Prober::fast(kernel), vars, beliefs, random: Random::new(0), guesses: 0 })
     }
 
     pub fn reseed(&mut self, seed: u64) {

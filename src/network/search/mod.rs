@@ -7,7 +7,7 @@
 //! | `solver` | the owned, incremental solver: assumptions, cores and further constraints |
 //! | `satisfy` | one kernel with its search, and the strategies that look for one solution |
 //! | `cdcl`, `branching`, `vsids`, `heap`, `hints` | conflict-driven clause learning, and its decisions |
-//! | `lookahead`, `probing`, `beliefs` | depth-first search with failed literals and belief propagation |
+//! | `lookahead`, `probing`, `packed`, `beliefs` | depth-first search with failed literals and belief propagation |
 //! | `enumerate`, `queries` | all solutions, and all candidates |
 //! | `optimiser`, `objective`, `cores`, `lns` | branch and bound, core-guided bounds, large neighbourhoods |
 //! | `portfolio`, `pool` | unlike workers on threads, and what they share |
@@ -23,6 +23,7 @@ mod lns;
 mod lookahead;
 mod objective;
 mod optimiser;
+mod packed;
 mod pool;
 mod portfolio;
 mod probing;

@@ -2,6 +2,7 @@
 //!
 //! Its conclusions have no reasons, so they must be undone before a conflict is analysed, unless they are at level 0.
 
+use super::packed::Packed;
 use crate::base::set::ones;
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Kernel, Lit, View};
@@ -20,6 +21,10 @@ pub(crate) struct Prober {
     resume: usize,
     /// Variables that every value tried so far narrows: the values left by any, and those before.
     common: Vec<(View, u64, u64)>,
+    packed: Option<Packed>,
+    /// For each of its decisions, the last probe whose first value made it.
+    made_in: Vec<u64>,
+    probes: u64,
 }
 
 /// The last probe of a variable. It holds as long as the propagators that it touched are unchanged.
@@ -34,6 +39,16 @@ struct Record {
 }
 
 impl Prober {
+    /// It takes the fast path if the kernel suits, and then tells of no conflict.
+    pub fn fast(kernel: &Kernel) -> Self {
+        let packed = Packed::new(kernel);
+        Self {
+            made_in: vec![0; if packed.is_some() { 2 * kernel.domains.vars().len() } else { 0 }],
+            packed,
+            ..Self::default()
+        }
+    }
+
     /// Propagates, then probes for a node of a search. `false` on a contradiction.
     pub fn settle(&mut self, kernel: &mut Kernel, vars: &[View], budget: &Budget) -> Result<bool> {
         let until = budget.work().saturating_add(budget.params().probing_at_a_node);
@@ -92,6 +107,8 @@ impl Prober {
     ) -> Result<bool> {
         if self.is_current(kernel, var) {
             return Ok(true);
+        } else if let Some(holds) = self.probe_packed(kernel, var, budget)? {
+            return Ok(holds);
         }
         let (level, mark) = (kernel.domains.level(), kernel.domains.trail.len());
         let (mut viable, mut impact, mut least) = (0u64, 1u64, usize::MAX);
@@ -128,6 +145,35 @@ impl Prober {
         Ok([var.within(viable)].into_iter().chain(shared).all(|literal| kernel.assume(literal)))
     }
 
+    /// The same on the fast path, if there is one.
+    #[inline]
+    fn probe_packed(&mut self, kernel: &mut Kernel, var: View, budget: &Budget) -> Result<Option<bool>> {
+        let Some(packed) = self.packed.as_mut().filter(|it| it.reads(var)) else { return Ok(None) };
+        self.probes += 1;
+        let mut sizes = [None; 2];
+        for (value, size) in sizes.iter_mut().enumerate() {
+            *size = packed.allows(var, value, kernel).then_some(packed.decided.len());
+            packed
+                .decided
+                .iter()
+                .filter(|_| value == 0)
+                .for_each(|&it| self.made_in[it as usize] = self.probes);
+        }
+        let (impact, least) = (
+            sizes.iter().flatten().map(|&it| it as u64 + 1).product(),
+            sizes.iter().flatten().copied().min().unwrap_or(0),
+        );
+        self.records[var.index()] =
+            Record { touched: std::mem::take(&mut packed.touched), at: self.clock, impact, least };
+        budget.tick(std::mem::take(&mut packed.work))?;
+        let [zero, one] = sizes.map(|size| u64::from(size.is_some()));
+        let shared =
+            packed.decided.iter().filter(|&&it| zero & one == 1 && self.made_in[it as usize] == self.probes);
+        shared
+            .for_each(|&it| _ = kernel.assume(kernel.domains.vars()[it as usize / 2].within(1 << (it % 2))));
+        Ok(Some(kernel.assume(var.within(zero | one << 1))))
+    }
+
     #[inline]
     fn is_current(&mut self, kernel: &mut Kernel, var: View) -> bool {
         if self.records.len() <= var.index() {
@@ -136,8 +182,10 @@ impl Prober {
             self.clock += 1;
         }
         if *kernel.touched() != 0 {
+            let touched = std::mem::take(kernel.touched());
             self.clock += 1;
-            ones(std::mem::take(kernel.touched())).for_each(|bit| self.changed_at[bit] = self.clock);
+            ones(touched).for_each(|bit| self.changed_at[bit] = self.clock);
+            self.packed.iter_mut().for_each(|packed| packed.copy(kernel, touched));
         }
         let Record { touched, at, .. } = self.records[var.index()];
         at != 0 && touched != 0 && ones(touched).all(|bit| self.changed_at[bit] <= at)

@@ -7,20 +7,13 @@ use super::word::{Wide, Word};
 use crate::network::model::Runs;
 use crate::network::propagators::prelude::*;
 
-use crate::base::set::ones;
+use crate::base::set::low_bits;
 
 /// The longest line that the fast path takes. A longer one goes by its automaton.
 pub(crate) const MOST_CELLS: usize = 1022;
-/// Probing meets the same few states of a line again and again. So many are remembered.
-const REMEMBERED: usize = 128;
 
 /// The cells that can be blank, and those that can be filled.
 type Openings<W> = [W; 2];
-
-/// The same side by side, two bits for each of up to 64 cells.
-type Pairs = (u64, u64);
-/// Stands for what a line without any arrangement loses.
-const ALL: Pairs = (u64::MAX, u64::MAX);
 
 /// No literal is on a wide variable.
 struct RunsInWords<W> {
@@ -28,10 +21,7 @@ struct RunsInWords<W> {
     filled: Vec<Lit>,
     /// The cells' variables, if each is 0 or 1, and is filled at 1.
     switches: Option<Box<[View]>>,
-    /// For a line of switches that fits one word: what some states lose, by their hash. It is set up once
-    /// the line has been run often.
-    memo: Vec<(Pairs, Pairs)>,
-    times_run: usize,
+
     marginals: LineMarginals,
     word: PhantomData<W>,
 }
@@ -43,15 +33,7 @@ pub(crate) fn propagator(runs: Runs, filled: Vec<Lit>, domains: &Domains) -> Box
             (cell.bits() & 0b11 == 0b10 && domains.root_bits(cell.var()) < 4).then(|| cell.var())
         };
         let switches = filled.iter().map(switch).collect();
-        RunsInWords {
-            runs,
-            filled,
-            switches,
-            memo: Vec::new(),
-            times_run: 0,
-            marginals: LineMarginals::default(),
-            word: PhantomData,
-        }
+        RunsInWords { runs, filled, switches, marginals: LineMarginals::default(), word: PhantomData }
     }
     match filled.len() + 2 {
         ..=64 => Box::new(new::<u64>(runs, filled, domains)),
@@ -122,48 +104,20 @@ impl<W: Word> RunsInWords<W> {
             before[value].ones_without(after[value]).map(move |cell| 2 * cell + value)
         }))
     }
-
-    /// The same from the memo, if there is one.
-    #[inline(always)]
-    fn recall(&mut self, domains: &Domains) -> Option<Pairs> {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let switches = self.switches.as_ref().filter(|_| size_of::<W>() == 8)?;
-        if self.memo.is_empty() {
-            self.times_run += 1;
-            self.memo = (self.times_run > REMEMBERED / 4).then(|| vec![((0, 0), ALL); REMEMBERED])?;
-        }
-        let (first, second) = switches.split_at(switches.len().min(32));
-        let state = (pairs(first, |var| domains.bits(var)), pairs(second, |var| domains.bits(var)));
-        let slot =
-            ((state.1.wrapping_mul(ODD) ^ state.0).wrapping_mul(ODD) >> (64 - REMEMBERED.ilog2())) as usize;
-        if self.memo[slot].0 != state || switches.is_empty() {
-            let lost =
-                self.losses(domains).map_or(u128::MAX, |losses| losses.fold(0, |lost, at| lost | 1 << at));
-            self.memo[slot] = (state, (lost as u64, (lost >> 64) as u64));
-        }
-        Some(self.memo[slot].1)
-    }
 }
 
 impl<W: Word> Propagator for RunsInWords<W> {
     /// A hint is twice a cell, plus the value that it cannot have.
     fn propagate(&mut self, cx: &mut Propagation) -> Result<(), Halt> {
-        cx.spend(self.runs.lengths.len() * (size_of::<W>() / 8 - 1));
-        let recalled = self.recall(cx);
+        cx.spend(self.runs.lengths.len() * (size_of::<W>() / 8 + 2));
+
         let remove = |cx: &mut Propagation, hint: usize| {
             let filled = self.filled[hint / 2];
             cx.set(if hint.is_multiple_of(2) { filled } else { !filled }, Because::Later(hint as u32))
         };
-        match recalled {
-            Some(ALL) => cx.fail(Because::Later(u32::MAX)),
-            Some((first, second)) => {
-                ones(first).try_for_each(|hint| remove(cx, hint))?;
-                ones(second).try_for_each(|hint| remove(cx, 64 + hint))
-            }
-            None => match self.losses(cx) {
-                Some(mut losses) => losses.try_for_each(|hint| remove(cx, hint)),
-                None => cx.fail(Because::Later(u32::MAX)),
-            },
+        match self.losses(cx) {
+            Some(mut losses) => losses.try_for_each(|hint| remove(cx, hint)),
+            None => cx.fail(Because::Later(u32::MAX)),
         }
     }
 
@@ -198,7 +152,7 @@ impl<W: Word> Propagator for RunsInWords<W> {
                 cells = relaxed;
             }
         }
-        0
+        count * (4 + 2 * self.runs.lengths.len() * size_of::<W>() / 8)
     }
 
     fn wakes(&self) -> Vec<Wake> {
@@ -235,6 +189,14 @@ impl<W: Word> Propagator for RunsInWords<W> {
             }
         }
         true
+    }
+
+    fn has_packed_filter(&self) -> bool {
+        size_of::<W>() == 8 && self.switches.is_some()
+    }
+
+    fn packed_filter(&self, words: [u64; 2]) -> [u64; 2] {
+        self.narrow(words.map(W::of)).map(|cells| cells.limb(0) & low_bits(self.filled.len()))
     }
 
     fn has_marginals(&self) -> bool {
