@@ -130,7 +130,7 @@ pub(crate) struct StateNames(pub Vec<String>);
 impl StateNames {
     /// Changes each of a model's numbers for a state into an index of the names.
     pub fn numbering<T>(
-        model: &impl Names,
+        model: &(impl Names + ?Sized),
         items: &mut [T],
         node: impl Fn(&mut T) -> &mut u32,
         budget: &Budget,

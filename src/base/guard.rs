@@ -52,9 +52,16 @@ pub fn spawn_deep<'s, T: Send + 's>(
 
 /// Runs the work on a deep stack, or on this one if the system refuses another thread.
 pub(crate) fn on_deep_stack<T: Send>(mut work: impl FnMut() -> T + Send) -> T {
+    let mut result = None;
+    run_deep(&mut || result = Some(work()));
+    result.expect("the work has run")
+}
+
+/// It is not generic, so that the code that starts a thread is compiled once.
+fn run_deep(work: &mut (dyn FnMut() + Send)) {
     if IS_DEEP.get() {
         return work();
     }
-    let joined = thread::scope(|scope| spawn_deep(scope, &mut work).map(ScopedJoinHandle::join));
-    joined.unwrap_or_else(|_| Ok(work())).unwrap_or_else(|payload| panic::resume_unwind(payload))
+    let joined = thread::scope(|scope| spawn_deep(scope, &mut *work).map(ScopedJoinHandle::join));
+    joined.map_or_else(|_| work(), |ended| ended.unwrap_or_else(|payload| panic::resume_unwind(payload)))
 }

@@ -42,13 +42,23 @@ pub(crate) fn in_parallel<T: Send>(
     budget: &Budget,
     work: impl Fn(T, &Budget) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (helpers, portion) = (tasks.len().saturating_sub(1), budget.portion(tasks.len()));
-    let waiting = Mutex::new(tasks.into_iter().enumerate());
-    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let tasks = Vec::from_iter(tasks.into_iter().map(|task| Mutex::new(Some(task))));
+    let take = |number: usize| tasks[number].lock().unwrap_or_else(PoisonError::into_inner).take();
+    fork_join(tasks.len(), budget, &|number, budget| take(number).map_or(Ok(()), |task| work(task, budget)))
+}
+
+/// Does the tasks with these numbers. It is not generic, so that the code that starts threads is compiled once.
+fn fork_join(
+    tasks: usize,
+    budget: &Budget,
+    work: &(dyn Fn(usize, &Budget) -> Result<()> + Sync),
+) -> Result<()> {
+    let (helpers, portion, taken) = (tasks.saturating_sub(1), budget.portion(tasks), AtomicUsize::new(0));
+    let next = || Some(taken.fetch_add(1, Relaxed)).filter(|&number| number < tasks);
     let labour = || {
-        let attempt = |(number, task)| {
+        let attempt = |number| {
             let budget = portion();
-            (number, guarded(|| work(task, &budget)), budget.work())
+            (number, guarded(|| work(number, &budget)), budget.work())
         };
         Vec::from_iter(std::iter::from_fn(next).map(attempt))
     };

@@ -7,7 +7,6 @@ use num_bigint::BigUint;
 use petgraph::Direction;
 
 use super::graph::Chain;
-use super::timeline::Timeline;
 use crate::base::big;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
@@ -42,7 +41,7 @@ fn indexes(layer: &Layer<BigUint>, run: &Range<usize>, last: &Range<usize>) -> R
     index(last.start, run.start)..index(last.end, run.end)
 }
 
-impl<T: Timeline> Carries<Counting> for Chain<T> {
+impl Carries<Counting> for Chain<'_> {
     fn step(
         &mut self,
         hop: Hop,
@@ -98,14 +97,14 @@ impl ByRuns {
 }
 
 /// For the trellis of a backward pass.
-impl<T: Timeline> Picker<Chain<T>, Counting> for ByRuns {
+impl Picker<Chain<'_>, Counting> for ByRuns {
     fn pick(&mut self, _: Counting, branches: &[(&BigUint, Weight)], _: &Budget) -> Result<usize> {
         Ok(self.random.weighted(branches.iter().map(|branch| branch.0)))
     }
 
     fn end(
         &mut self,
-        (chain, _): (&mut Chain<T>, Counting),
+        (chain, _): (&mut Chain<'_>, Counting),
         first: &Layer<BigUint>,
         budget: &Budget,
     ) -> Result<u32> {
@@ -116,7 +115,7 @@ impl<T: Timeline> Picker<Chain<T>, Counting> for ByRuns {
 
     fn link(
         &mut self,
-        (chain, _): (&mut Chain<T>, Counting),
+        (chain, _): (&mut Chain<'_>, Counting),
         (way, state): ((usize, Direction), u32),
         next: &Layer<BigUint>,
         budget: &Budget,
@@ -128,6 +127,7 @@ impl<T: Timeline> Picker<Chain<T>, Counting> for ByRuns {
 
 #[cfg(test)]
 mod tests {
+    use super::super::timeline::Timeline;
     use super::super::transition::Transition;
     use super::*;
     use crate::base::set::StateSet;
@@ -157,7 +157,7 @@ mod tests {
     }
 
     /// A chain without any of its overrides.
-    struct General<'a>(&'a mut Chain<Seen>);
+    struct General<'a>(&'a mut Chain<'static>);
 
     impl Digraph for General<'_> {
         fn nodes(&self) -> usize {

@@ -13,14 +13,15 @@ use crate::base::set::StateSet;
 use crate::sweep::graph::{Digraph, Layered, Link};
 use crate::sweep::looks::Looks;
 
-pub(super) struct Chain<T> {
-    pub timeline: T,
+/// The timeline is a trait object, so that the passes are compiled once for all plugins.
+pub(super) struct Chain<'a> {
+    pub timeline: Box<dyn Timeline + 'a>,
     mover: Mover,
 }
 
-impl<T: Timeline> Chain<T> {
-    pub fn new(timeline: T) -> Self {
-        Self { timeline, mover: Mover::default() }
+impl<'a> Chain<'a> {
+    pub fn new(timeline: impl Timeline + 'a) -> Self {
+        Self { timeline: Box::new(timeline), mover: Mover::default() }
     }
 
     /// The states that the gap before a look leads to from one state, or comes from, as disjoint runs.
@@ -41,7 +42,7 @@ impl<T: Timeline> Chain<T> {
     }
 }
 
-impl<T: Timeline> Digraph for Chain<T> {
+impl Digraph for Chain<'_> {
     #[inline]
     fn nodes(&self) -> usize {
         self.timeline.transition().states()
@@ -60,7 +61,7 @@ impl<T: Timeline> Digraph for Chain<T> {
     }
 }
 
-impl<T: Timeline> Layered for Chain<T> {
+impl Layered for Chain<'_> {
     #[inline]
     fn layers(&self) -> usize {
         self.timeline.looks()
@@ -109,7 +110,7 @@ impl<T: Timeline> Layered for Chain<T> {
     }
 }
 
-impl<T: Timeline> Looks for Chain<T> {
+impl Looks for Chain<'_> {
     const ALL_STATES_KNOWN: bool = true;
 
     fn gap_name(&self, look: usize) -> String {
@@ -135,7 +136,7 @@ impl<T: Timeline> Looks for Chain<T> {
     }
 }
 
-impl<T: Timeline> Names for Chain<T> {
+impl Names for Chain<'_> {
     fn steps(&self) -> usize {
         self.timeline.looks()
     }

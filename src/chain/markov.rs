@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::graph::Chain;
-use super::timeline::Timeline;
 use crate::answer::chances::Contrast;
 use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
@@ -14,8 +13,10 @@ use crate::sweep::gap::Gap;
 use crate::sweep::graph::{Digraph, Layered};
 use crate::sweep::trellis::Trajectory;
 
-impl<T: Timeline> Hmm for Chain<T> {
-    const SPELLS_MOVES: bool = false;
+impl Hmm for Chain<'_> {
+    fn spells_moves(&self) -> bool {
+        false
+    }
 
     fn gaps(&self, joint: usize) -> SmallVec<[Gap; 2]> {
         (1..self.layers()).contains(&joint).then(|| self.timeline.gap(joint)).into_iter().collect()

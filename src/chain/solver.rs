@@ -34,7 +34,7 @@ impl<'a> Model<'a> {
     }
 }
 
-impl<T: Timeline> Solver for Chain<T> {
+impl Solver for Chain<'_> {
     fn questions(&self) -> &'static [&'static str] {
         &["Candidates", "Count", "Sample", "Probabilities", "Likeliest"]
     }
@@ -91,7 +91,7 @@ impl<T: Timeline> Solver for Chain<T> {
     }
 }
 
-impl<T: Timeline> Chain<T> {
+impl Chain<'_> {
     /// Whether its states fit the 32 bits in which a layer numbers its nodes.
     fn is_countable(&self) -> bool {
         u32::try_from(self.states(0).saturating_sub(1)).is_ok()
@@ -133,7 +133,7 @@ impl<T: Timeline> Chain<T> {
     }
 }
 
-impl<T: Timeline> Predicates for Chain<T> {
+impl Predicates for Chain<'_> {
     fn constraints(&self) -> Vec<serde_json::Value> {
         (1..=self.steps()).map(Into::into).collect()
     }

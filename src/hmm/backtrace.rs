@@ -22,11 +22,12 @@ use crate::sweep::semiring::Semiring;
 use crate::sweep::trellis::{MOST_MOVES, Picker, Rank, Trajectory, Trellis, too_long};
 
 /// Runs drawn independently, by their probability given everything seen.
-pub(super) fn sample<H: Hmm>(hmm: &mut H, (n, seed): (u64, u64), budget: &Budget) -> Result<Vec<Assignment>> {
+pub(super) fn sample(hmm: &mut dyn Hmm, (n, seed): (u64, u64), budget: &Budget) -> Result<Vec<Assignment>> {
+    let spells_moves = hmm.spells_moves();
     let (graph, random) = (&mut Transitions::new(hmm), &RefCell::new(Random::new(seed)));
     let Some(forward) = forward(graph, (Real, None), budget)? else { return Ok(Vec::new()) };
     budget.reserve(n as usize * size_of::<Trail<ByChance>>())?;
-    let trails = backtrace(forward.pass, (0..n).map(|_| ByChance(random)), H::SPELLS_MOVES)?;
+    let trails = backtrace(forward.pass, (0..n).map(|_| ByChance(random)), spells_moves)?;
     trails.into_iter().map(|trail| hmm.solution(&trail.at_looks, trail.path, budget)).collect()
 }
 
@@ -72,13 +73,13 @@ pub(super) struct Trail<P> {
 }
 
 /// Traces back a run for each picker, all in one walk over the stages.
-pub(super) fn backtrace<H: Hmm, S: Emitting, P>(
-    pass: Checkpoints<Filter<H, S>>,
+pub(super) fn backtrace<S: Emitting, P>(
+    pass: Checkpoints<Filter<S>>,
     pickers: impl Iterator<Item = P>,
     is_spelt: bool,
 ) -> Result<Vec<Trail<P>>>
 where
-    P: Unweighs<S::Factor> + for<'h> Picker<Transitions<'h, H>, S>,
+    P: Unweighs<S::Factor> + for<'h> Picker<Transitions<'h>, S>,
 {
     let trail = |picker| Trail { picker, node: 0, at_looks: Vec::new(), path: Trajectory::default() };
     let Sweep { ref graph, semiring, budget, .. } = pass.recursion.sweep;
@@ -88,7 +89,7 @@ where
         let graph = &mut *filter.sweep.graph;
         stage.enter(visits, graph.nodes());
         if number == last {
-            trails.iter_mut().try_for_each(|trail| stage.end::<H, P>(trail))?;
+            trails.iter_mut().try_for_each(|trail| stage.end(trail))?;
         } else {
             stage.step_back(graph, number, &mut trails)?;
         }
@@ -131,7 +132,7 @@ impl<S: Emitting> Stage<'_, S> {
         self.values.get(*self.places.get(node as usize)? as usize).filter(|it| it.0 == node).map(|it| &it.1)
     }
 
-    fn end<H: Hmm, P: for<'h> Picker<Transitions<'h, H>, S>>(&self, trail: &mut Trail<P>) -> Result<()> {
+    fn end<P: for<'h> Picker<Transitions<'h>, S>>(&self, trail: &mut Trail<P>) -> Result<()> {
         let ends = self.values.iter().map(|(node, value)| (*node, (value, Weight::NEUTRAL))).collect();
         trail.node = trail.picker.choose(self.semiring, ends, self.budget)?;
         trail.path.nodes.push(trail.node);
@@ -139,14 +140,9 @@ impl<S: Emitting> Stage<'_, S> {
     }
 
     #[inline]
-    fn step_back<H: Hmm, P>(
-        &self,
-        graph: &mut Transitions<H>,
-        joint: usize,
-        trails: &mut [Trail<P>],
-    ) -> Result<()>
+    fn step_back<P>(&self, graph: &mut Transitions, joint: usize, trails: &mut [Trail<P>]) -> Result<()>
     where
-        P: Unweighs<S::Factor> + for<'h> Picker<Transitions<'h, H>, S>,
+        P: Unweighs<S::Factor> + for<'h> Picker<Transitions<'h>, S>,
     {
         let (gaps, &Self { semiring, budget, .. }) = (graph.hmm.gaps(joint), self);
         let crossing = graph.joint(joint);
@@ -176,14 +172,9 @@ impl<S: Emitting> Stage<'_, S> {
     }
 
     /// Goes back through a gap move by move.
-    fn walk_back<H: Hmm, P>(
-        &self,
-        graph: &mut Transitions<H>,
-        joint: usize,
-        trails: &mut [Trail<P>],
-    ) -> Result<()>
+    fn walk_back<P>(&self, graph: &mut Transitions, joint: usize, trails: &mut [Trail<P>]) -> Result<()>
     where
-        P: for<'h> Picker<Transitions<'h, H>, S>,
+        P: for<'h> Picker<Transitions<'h>, S>,
     {
         let mut sweep = Sweep::new(graph, self.semiring, self.budget).recording(Some(Trellis::essential()));
         sweep.across((joint, Outgoing), self.values.clone())?;
@@ -201,9 +192,9 @@ impl<S: Emitting> Stage<'_, S> {
     }
 
     /// Goes back through a gap of any length at once, by what each state before it is worth to the one after.
-    fn bridge<H: Hmm, P>(&self, graph: &mut Transitions<H>, joint: usize, trail: &mut Trail<P>) -> Result<()>
+    fn bridge<P>(&self, graph: &mut Transitions, joint: usize, trail: &mut Trail<P>) -> Result<()>
     where
-        P: Unweighs<S::Factor> + for<'h> Picker<Transitions<'h, H>, S>,
+        P: Unweighs<S::Factor> + for<'h> Picker<Transitions<'h>, S>,
     {
         let &Self { semiring, budget, .. } = self;
         let alone = vec![(trail.node, semiring.one())];

@@ -46,7 +46,7 @@ pub(super) struct Dense {
 
 impl Dense {
     /// `None` if the model has too many states or too few looks, or its gaps are long or of no fixed length.
-    pub fn of(hmm: &mut impl Hmm, budget: &Budget) -> Result<Option<Self>> {
+    pub fn of(hmm: &mut dyn Hmm, budget: &Budget) -> Result<Option<Self>> {
         let params = budget.params();
         let exact = |joint| {
             hmm.gaps(joint).iter().try_fold(0u32, |sum, it| {
@@ -100,7 +100,7 @@ impl Dense {
     /// Sets `fits` to the logarithms of the emission probabilities. False at a fault, which may lie in a state that
     /// is not possible there.
     #[inline]
-    fn emit(&self, hmm: &mut impl Hmm, look: usize, fits: &mut [f64], budget: &Budget) -> Result<bool> {
+    fn emit(&self, hmm: &mut dyn Hmm, look: usize, fits: &mut [f64], budget: &Budget) -> Result<bool> {
         fits.fill(0.0);
         budget.tick(10 + self.nodes.len() * (4 + self.nodes.len() / 4 * self.moves[look] as usize))?;
         Ok(unless_faulty(hmm.weigh(look, &self.nodes, fits, budget))?.is_some())
@@ -109,7 +109,7 @@ impl Dense {
     /// The logarithm of the likeliest run's probability, its state at each look, and its path if that is spelt.
     pub fn decode(
         &self,
-        hmm: &mut impl Hmm,
+        hmm: &mut dyn Hmm,
         is_spelt: bool,
         budget: &Budget,
     ) -> Result<Option<(f64, Vec<u32>, Trajectory)>> {
@@ -139,7 +139,7 @@ impl Dense {
     }
 
     /// The posterior, by the forward-backward algorithm.
-    pub fn smooth(&self, hmm: &mut impl Hmm, budget: &Budget) -> Result<Option<PosteriorBuilder>> {
+    pub fn smooth(&self, hmm: &mut dyn Hmm, budget: &Budget) -> Result<Option<PosteriorBuilder>> {
         let (states, looks, mut ln) = (self.nodes.len(), self.moves.len() - 1, Compensated::default());
         let recursion = SumProduct { dense: self, hmm, budget, spare: self.ln_starts.clone() };
         let Some(pass) =
@@ -184,14 +184,14 @@ impl Dense {
 }
 
 /// The Viterbi recursion on logarithms. A stage leaves each state's backpointer for each of its moves.
-struct MaxProduct<'a, H> {
+struct MaxProduct<'a> {
     dense: &'a Dense,
-    hmm: &'a mut H,
+    hmm: &'a mut dyn Hmm,
     budget: &'a Budget,
     spare: Vec<f64>,
 }
 
-impl<H: Hmm> Recursion for MaxProduct<'_, H> {
+impl Recursion for MaxProduct<'_> {
     type Layer = Vec<f64>;
     type Cell = u32;
     /// The logarithm that the stage has taken out of its values.
@@ -233,9 +233,9 @@ impl<H: Hmm> Recursion for MaxProduct<'_, H> {
 
 /// The scaled forward recursion. A stage leaves the states' predicted shares and then their emission probabilities,
 /// which are scaled so that the products sum to 1.
-struct SumProduct<'a, H> {
+struct SumProduct<'a> {
     dense: &'a Dense,
-    hmm: &'a mut H,
+    hmm: &'a mut dyn Hmm,
     budget: &'a Budget,
     spare: Vec<f64>,
 }
@@ -251,7 +251,7 @@ struct Update {
     saw: bool,
 }
 
-impl<H: Hmm> Recursion for SumProduct<'_, H> {
+impl Recursion for SumProduct<'_> {
     /// Each state's share, and the set of the possible ones, since a share may underflow.
     type Layer = (Vec<f64>, u64);
     type Cell = f64;

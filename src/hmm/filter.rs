@@ -3,7 +3,6 @@
 
 use petgraph::Direction::Outgoing;
 
-use super::model::Hmm;
 use super::semirings::{Compensated, Emitting, LEAST_FIT, highest, ln_sum};
 use super::transitions::Transitions;
 use crate::base::budget::Budget;
@@ -43,8 +42,8 @@ pub(super) struct Scale {
     pub emission: Option<f64>,
 }
 
-pub(super) struct Filter<'a, 'h, H, S: Emitting> {
-    pub sweep: Sweep<'a, Transitions<'h, H>, S>,
+pub(super) struct Filter<'a, 'h, S: Emitting> {
+    pub sweep: Sweep<'a, Transitions<'h>, S>,
     /// A *ghost* is a state that one look rules out, and that is carried on with this value, which is zero. It shows
     /// what the other looks expected there.
     ghost: Option<S::Value>,
@@ -56,19 +55,19 @@ pub(super) struct Filter<'a, 'h, H, S: Emitting> {
 }
 
 /// A forward pass that has found some run.
-pub(super) struct Forward<'a, 'h, H: Hmm, S: Emitting> {
-    pub pass: Checkpoints<Filter<'a, 'h, H, S>>,
+pub(super) struct Forward<'a, 'h, S: Emitting> {
+    pub pass: Checkpoints<Filter<'a, 'h, S>>,
     /// The value of all runs together, and the logarithm of what that is to be multiplied by.
     pub total: S::Value,
     pub ln_scale: f64,
 }
 
 /// Runs the forward algorithm over all looks. `None` if what was seen is impossible.
-pub(super) fn forward<'a, 'h, H: Hmm, S: Emitting>(
-    graph: &'a mut Transitions<'h, H>,
+pub(super) fn forward<'a, 'h, S: Emitting>(
+    graph: &'a mut Transitions<'h>,
     (semiring, ghost): (S, Option<S::Value>),
     budget: &'a Budget,
-) -> Result<Option<Forward<'a, 'h, H, S>>> {
+) -> Result<Option<Forward<'a, 'h, S>>> {
     let (mut starts, mut ln) = (Vec::new(), Compensated::default());
     graph.hmm.starts(&mut starts, budget)?;
     ln.add(-ln_sum(starts.iter().map(|start| start.1)));
@@ -81,7 +80,7 @@ pub(super) fn forward<'a, 'h, H: Hmm, S: Emitting>(
     }))
 }
 
-impl<H: Hmm, S: Emitting> Recursion for Filter<'_, '_, H, S> {
+impl<S: Emitting> Recursion for Filter<'_, '_, S> {
     type Layer = Layer<S::Value>;
     type Cell = Visit<S>;
     type Note = Scale;
@@ -113,7 +112,7 @@ impl<H: Hmm, S: Emitting> Recursion for Filter<'_, '_, H, S> {
     }
 }
 
-impl<H: Hmm, S: Emitting> Filter<'_, '_, H, S> {
+impl<S: Emitting> Filter<'_, '_, S> {
     /// Carries the layer over the moves before a look. The sweep adds up over the lengths of a gap, so this gives
     /// the logarithm of their number, by which to divide.
     #[inline]

@@ -16,7 +16,7 @@ use crate::sweep::real::{Real, Scaled};
 use crate::sweep::step::pull;
 
 /// The posterior, or `None` if what was seen is impossible.
-pub(super) fn probabilities(hmm: &mut impl Hmm, budget: &Budget) -> Result<Option<Posterior>> {
+pub(super) fn probabilities(hmm: &mut dyn Hmm, budget: &Budget) -> Result<Option<Posterior>> {
     let dense = Dense::of(hmm, budget)?.map_or(Ok(None), |dense| dense.smooth(hmm, budget))?;
     let posterior = match dense.map_or_else(|| smooth(hmm, Some(Scaled::ZERO), budget), |it| Ok(Some(it))) {
         // A look may guard against a fault, which only a ghost would meet.
@@ -26,7 +26,7 @@ pub(super) fn probabilities(hmm: &mut impl Hmm, budget: &Budget) -> Result<Optio
     posterior.map(|posterior| posterior.finish(hmm, budget)).transpose()
 }
 
-fn smooth(hmm: &mut impl Hmm, ghost: Option<Scaled>, budget: &Budget) -> Result<Option<PosteriorBuilder>> {
+fn smooth(hmm: &mut dyn Hmm, ghost: Option<Scaled>, budget: &Budget) -> Result<Option<PosteriorBuilder>> {
     let (looks, graph) = (hmm.steps(), &mut Transitions::new(hmm));
     let Some(Forward { pass, total, ln_scale }) = forward(graph, (Real, ghost), budget)? else {
         return Ok(None);
@@ -72,12 +72,7 @@ struct Backward {
 impl Backward {
     /// Goes back to this stage from the one after it.
     #[inline]
-    fn retreat<H: Hmm>(
-        &mut self,
-        filter: &mut Filter<H, Real>,
-        stage: usize,
-        visits: &[Visit<Real>],
-    ) -> Result<()> {
+    fn retreat(&mut self, filter: &mut Filter<Real>, stage: usize, visits: &[Visit<Real>]) -> Result<()> {
         let sweep = &mut filter.sweep;
         self.betas.clear();
         if stage > sweep.graph.hmm.steps() {

@@ -40,7 +40,7 @@ pub(crate) fn is_asked(ask: Ask, has_chances: bool) -> bool {
 }
 
 /// Answers `Sample`, `Likeliest` or `Probabilities`.
-pub(crate) fn answer(hmm: &mut impl Hmm, ask: Ask, cx: &Context) -> Result<Outcome> {
+pub(crate) fn answer(hmm: &mut dyn Hmm, ask: Ask, cx: &Context) -> Result<Outcome> {
     Ok(match ask {
         Ask::Sample { n, seed } => Outcome::Samples(backtrace::sample(hmm, (n, seed), cx.budget)?),
         Ask::Likeliest => Outcome::Likeliest {

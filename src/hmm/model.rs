@@ -8,13 +8,12 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::sweep::gap::Gap;
-use crate::sweep::graph::Layered;
 use crate::sweep::trellis::Trajectory;
 
-/// A layered graph whose layers are looks. Chances are given as natural logarithms, and minus infinity rules out.
-pub(crate) trait Hmm: Layered + Names {
+/// Numbered states, their moves and the looks at them, which are its steps. Chances are given as natural logarithms, and minus infinity rules out.
+pub(crate) trait Hmm: Names {
     /// Whether a solution lists its moves, and not only its state at each look.
-    const SPELLS_MOVES: bool;
+    fn spells_moves(&self) -> bool;
 
     /// The moves before a look, or after the last. Each of a gap's lengths is as likely as any other.
     fn gaps(&self, joint: usize) -> SmallVec<[Gap; 2]>;

@@ -16,7 +16,7 @@ const FEW_LOOKS: usize = 30;
 const MOST_STATES: usize = 3;
 
 /// Tells a listener how the looks lead to this outcome.
-pub(crate) fn narrate(hmm: &mut impl Hmm, outcome: &Outcome, cx: &mut Context) -> Result<()> {
+pub(crate) fn narrate(hmm: &mut dyn Hmm, outcome: &Outcome, cx: &mut Context) -> Result<()> {
     if cx.verbosity() == Verbosity::Silent || !outcome.is_possible() {
         return Ok(());
     }
@@ -30,7 +30,7 @@ pub(crate) fn narrate(hmm: &mut impl Hmm, outcome: &Outcome, cx: &mut Context) -
     told.map(drop)
 }
 
-fn tell_probabilities(hmm: &impl Hmm, posterior: &Posterior, cx: &mut Context) -> Result<()> {
+fn tell_probabilities(hmm: &dyn Hmm, posterior: &Posterior, cx: &mut Context) -> Result<()> {
     cx.say_once(
         "Each look has what it read, and then its likeliest states given all the looks, earlier and later.",
     );
@@ -59,7 +59,7 @@ fn tell_probabilities(hmm: &impl Hmm, posterior: &Posterior, cx: &mut Context) -
     tell_looks(hmm, posterior.looks(), (is_news, line, steady), cx)
 }
 
-fn tell_run(hmm: &impl Hmm, history: &History, cx: &mut Context) -> Result<()> {
+fn tell_run(hmm: &dyn Hmm, history: &History, cx: &mut Context) -> Result<()> {
     cx.say_once("Each look has what it read, and then the state of the likeliest run there.");
     let states = Vec::from_iter(history.states());
     let is_news = |look: usize| states[look] != states[look - 1];
@@ -70,7 +70,7 @@ fn tell_run(hmm: &impl Hmm, history: &History, cx: &mut Context) -> Result<()> {
 /// A `line` for the first look and for each that `is_news`. The looks between those share one, which says what
 /// is `steady` from the first of them to the last.
 fn tell_looks(
-    hmm: &impl Hmm,
+    hmm: &dyn Hmm,
     looks: usize,
     (is_news, line, steady): (
         impl Fn(usize) -> bool,

@@ -69,7 +69,7 @@ impl PosteriorBuilder {
         Ok(())
     }
 
-    pub fn finish(self, hmm: &mut impl Hmm, budget: &Budget) -> Result<Posterior> {
+    pub fn finish(self, hmm: &mut dyn Hmm, budget: &Budget) -> Result<Posterior> {
         let Self { mut posterior, expected, is_possible, bounded, .. } = self;
         // A state that is never listed still has a name, and so a column.
         let listed = posterior.listed.len();

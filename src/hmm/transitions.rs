@@ -16,8 +16,8 @@ use crate::sweep::layer::{Accumulator, Layer};
 use crate::sweep::semiring::Semiring;
 use crate::sweep::step::{Carries, Hop, step_by_arcs};
 
-pub(super) struct Transitions<'h, H> {
-    pub hmm: &'h mut H,
+pub(super) struct Transitions<'h> {
+    pub hmm: &'h mut dyn Hmm,
     kept: KeptMoves<Weight>,
     steady: SteadyMoves,
     found: Vec<(u32, f64)>,
@@ -26,8 +26,8 @@ pub(super) struct Transitions<'h, H> {
     has_forks: bool,
 }
 
-impl<'h, H: Hmm> Transitions<'h, H> {
-    pub fn new(hmm: &'h mut H) -> Self {
+impl<'h> Transitions<'h> {
+    pub fn new(hmm: &'h mut dyn Hmm) -> Self {
         Self {
             hmm,
             kept: KeptMoves::new(),
@@ -72,10 +72,10 @@ impl<'h, H: Hmm> Transitions<'h, H> {
     }
 }
 
-impl<H: Hmm> Digraph for Transitions<'_, H> {
+impl Digraph for Transitions<'_> {
     #[inline]
     fn nodes(&self) -> usize {
-        self.hmm.nodes()
+        self.hmm.states(0)
     }
 
     #[inline]
@@ -109,9 +109,9 @@ impl<H: Hmm> Digraph for Transitions<'_, H> {
     }
 }
 
-impl<H: Hmm> Layered for Transitions<'_, H> {
+impl Layered for Transitions<'_> {
     fn layers(&self) -> usize {
-        self.hmm.layers()
+        self.hmm.steps()
     }
 
     #[inline]
@@ -124,15 +124,18 @@ impl<H: Hmm> Layered for Transitions<'_, H> {
     }
 
     fn sources(&mut self, budget: &Budget) -> Result<StateSet> {
-        self.hmm.sources(budget)
+        self.found.clear();
+        self.hmm.starts(&mut self.found, budget)?;
+        Ok(StateSet::of(self.nodes(), self.found.iter().map(|start| start.0 as usize)))
     }
 
     fn admits(&mut self, layer: usize, node: u32, budget: &Budget) -> Result<bool> {
-        self.hmm.admits(layer, node, budget)
+        let mut ln = [0.0];
+        self.hmm.weigh(layer, &[node], &mut ln, budget).map(|()| ln[0] > f64::NEG_INFINITY)
     }
 }
 
-impl<H: Hmm, S: Semiring> Carries<S> for Transitions<'_, H> {
+impl<S: Semiring> Carries<S> for Transitions<'_> {
     /// Takes the steady step between two looks where that applies, and now and then tests whether it does.
     #[inline]
     fn step(

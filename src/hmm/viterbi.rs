@@ -14,7 +14,7 @@ use crate::sweep::trellis::{MOST_MOVES, Picker, Rank, Trajectory, too_long};
 
 /// The likeliest run, or so many `ranks` of them. With `witness` or ranks, each is spelt out move by move.
 pub(super) fn likeliest(
-    hmm: &mut impl Hmm,
+    hmm: &mut dyn Hmm,
     (ranks, witness): (Option<usize>, bool),
     budget: &Budget,
 ) -> Result<Vec<History>> {
@@ -30,15 +30,16 @@ pub(super) fn likeliest(
 }
 
 /// A run for each of the costs that `listed` finds in the semiring's total.
-fn decode<H: Hmm, S: Emitting<Factor = i128>>(
-    hmm: &mut H,
+fn decode<S: Emitting<Factor = i128>>(
+    hmm: &mut dyn Hmm,
     (semiring, listed): (S, impl Fn(S::Value) -> Vec<i128>),
     is_spelt: bool,
     budget: &Budget,
 ) -> Result<Vec<History>>
 where
-    for<'h> Rank: Picker<Transitions<'h, H>, S>,
+    for<'h> Rank: Picker<Transitions<'h>, S>,
 {
+    let spells_moves = is_spelt && hmm.spells_moves();
     let graph = &mut Transitions::new(hmm);
     let Some(Forward { pass, total, ln_scale }) = forward(graph, (semiring, None), budget)? else {
         return Ok(Vec::new());
@@ -48,13 +49,13 @@ where
         return Err(Error::new("overflow: the logarithm of a run's probability is below -10^23"));
     }
     let rank = |(rank, &value)| Rank { value, ties: rank - costs.partition_point(|&it| it < value) };
-    let trails = backtrace(pass, costs.iter().enumerate().map(rank), is_spelt && H::SPELLS_MOVES)?;
+    let trails = backtrace(pass, costs.iter().enumerate().map(rank), spells_moves)?;
     let runs = trails.into_iter().map(|trail| (trail.at_looks, is_spelt.then_some(trail.path)));
     runs.zip(&costs).map(|(run, &cost)| history(hmm, ln_scale + ln_of(cost), run, budget)).collect()
 }
 
 fn history(
-    hmm: &mut impl Hmm,
+    hmm: &mut dyn Hmm,
     log_probability: f64,
     (mut states, path): (Vec<u32>, Option<Trajectory>),
     budget: &Budget,

@@ -27,7 +27,9 @@ impl Explorer<'_> {
 }
 
 impl Hmm for RunGraph<'_> {
-    const SPELLS_MOVES: bool = true;
+    fn spells_moves(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn gaps(&self, joint: usize) -> SmallVec<[Gap; 2]> {
