@@ -50,3 +50,18 @@ fn a_propagator() {
     network.custom("square", pair, |it| it[1] >= it[0] * it[0], |it| AboveSquare(it[0], it[1]));
     assert_eq!(solutions(&network), 268);
 }
+
+#[test]
+fn a_solver() -> engine::Result<()> {
+    use engine::network::{Relation, Solver};
+
+    let (mut network, budget) = (engine::Network::new(), &engine::Budget::default());
+    let [load, drive] = ["load", "drive"].map(|name| network.integer(name, 0..=24));
+    network.compare("load first", load, Relation::Less, drive);
+    let mut solver = Solver::new(&network, budget)?;
+    let [load, drive] = [load, drive].map(|number| network.var(number));
+    assert_eq!(solver.minimize(drive, &[load.at_least(6)], budget)?, Some(7));
+    assert!(!solver.solve(&[load.at_least(6), drive.at_most(5)], budget)?);
+    assert_eq!(solver.core().len(), 2);
+    Ok(())
+}

@@ -10,6 +10,7 @@ mod formats;
 #[cfg(unix)]
 mod interrupts;
 mod limits;
+mod linear_work;
 mod options;
 mod pages;
 mod pretty;

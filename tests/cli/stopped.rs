@@ -89,12 +89,6 @@ fn the_proved_ranks_and_the_samples_so_far_are_the_first_of_the_full_answer() {
 }
 
 #[test]
-fn the_analysis_of_one_conflict_counts_as_work() {
-    let output = engine(&["solve", "tests/cli/faults/creep-time-limit.ron", "--work-limit=100000000"]);
-    assert_eq!((output.code, &*output.stdout), (3, "unknown\n"));
-}
-
-#[test]
 fn the_limits_hold_while_flatzinc_is_read() {
     let variables = String::from_iter((0..50_000).map(|it| format!("var 0..9: v{it} :: output_var;\n")));
     // The fault at the end shows that reading stops before it.

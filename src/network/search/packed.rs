@@ -73,7 +73,8 @@ impl Packed {
 
     /// Reads the domains again for the touched propagators.
     pub fn copy(&mut self, kernel: &Kernel, touched: u64) {
-        for number in ones(touched).flat_map(|first| (first..kernel.posted.len()).step_by(64)) {
+        let count = self.words.len();
+        for number in ones(touched).flat_map(|first| (first..count).step_by(64)) {
             let cells = kernel.posted[number].scope.iter().map(|&var| kernel.domains.bits(var));
             self.work += cells.len();
             self.words[number] =
