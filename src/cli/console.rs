@@ -61,8 +61,8 @@ impl Console {
 
     pub fn report(&mut self, error: &Error) {
         match error.kind() {
-            Kind::Closed | Kind::Interrupted => {}
-            Kind::Time | Kind::Memory => self.complain("unknown", error, Exit::Unknown),
+            Kind::Closed => {}
+            Kind::Time | Kind::Memory | Kind::Interrupted => self.complain("unknown", error, Exit::Unknown),
             Kind::Input => self.complain("error", error, Exit::BadInput),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::args::{Explain, ReasonFormat, Report, Why};
-use super::console::{Console, Exit};
+use super::console::Console;
 use super::{files, setup};
 use crate::base::text::printable_json;
 use crate::base::{Error, Result};
@@ -80,8 +80,7 @@ pub fn report(args: &Report, registry: &Registry, console: &mut Console) -> Resu
         }
     };
     options.budget().write_out(|_| write())?;
-    // Unlike other cases that Ctrl-C stops, this one has left a file that could be taken for the answer.
-    page.limit.iter().for_each(|limit| console.complain("unknown", limit, Exit::Unknown));
+    page.limit.iter().for_each(|limit| console.report(limit));
     Ok(())
 }
 

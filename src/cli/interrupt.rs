@@ -12,6 +12,9 @@ use crate::base::budget::Cancel;
 /// How long the workers may be silent after Ctrl-C. One may be waiting for input that never comes.
 const GRACE: Duration = Duration::from_millis(700);
 
+/// The last line on standard error. Ctrl-C may come between two cases, and then none is `unknown`.
+pub const CUT_SHORT: &str = "interrupted: any later cases are not answered";
+
 pub static CANCEL: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 
 /// The first signal that came.
@@ -77,6 +80,7 @@ fn die_once_silent() {
         std::thread::sleep(GRACE);
         let _output = std::io::stdout().lock();
         if console::times_printed() == printed && !was_writing && !CANCEL.is_writing() {
+            console::note(CUT_SHORT);
             die();
         }
     }

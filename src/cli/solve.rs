@@ -7,7 +7,7 @@ use super::args::{AnswerFormat, SearchName, Solve};
 use super::console::{self, Console, Exit};
 use super::expect::Transcript;
 use super::trace::Tracer;
-use super::{files, setup};
+use super::{files, interrupt, setup};
 use crate::base::text::printable;
 use crate::base::{Error, Result};
 use crate::session::{Collector, Format, Forms, Options, Spec, Usage};
@@ -80,6 +80,9 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         }
         Ok(())
     });
+    if options.is_cancelled() {
+        console::note(interrupt::CUT_SHORT);
+    }
     setup::warn_of_idle_options(usage, options, console);
     Ok(())
 }

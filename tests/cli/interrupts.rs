@@ -91,6 +91,26 @@ fn it_stays_ignored_if_it_was() {
 }
 
 #[test]
+fn standard_error_says_that_the_plan_is_not_proved() {
+    let spec = scratch("spec.ron", super::report::PIGEONS);
+    let children = ["--format=text", "--format=csv"].map(|format| {
+        let mut solve = listening(&["solve", &spec, format]);
+        solve.stderr(Stdio::piped());
+        start(solve)
+    });
+    std::thread::sleep(Duration::from_secs(2));
+    children.iter().for_each(interrupt);
+    for output in children.map(|child| child.wait_with_output().unwrap()) {
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            said.contains("not proved") && said.ends_with("later cases are not answered\n"),
+            "{output:?}"
+        );
+        assert!(!output.stdout.is_empty() && output.status.signal() == SIGINT, "{output:?}");
+    }
+}
+
+#[test]
 fn a_report_still_writes_the_page_of_its_best_plan() {
     let (spec, page) = (scratch("spec.ron", super::report::PIGEONS), scratch("page.html", ""));
     let mut report = listening(&["report", &spec, "-o", &page]);
