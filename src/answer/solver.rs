@@ -49,6 +49,11 @@ pub(crate) trait Solver: Names {
         "solution"
     }
 
+    /// What its states are called, in the plural.
+    fn plural(&self) -> &str {
+        "states"
+    }
+
     /// A count's digits, with what they count.
     fn count_in_words(&self, count: &str) -> String {
         counted(count, self.noun())
@@ -59,9 +64,9 @@ pub(crate) trait Solver: Names {
         Ok(())
     }
 
-    /// What is legal but probably a mistake, as far as about this much work shows it.
-    fn warnings(&mut self, _ask: Ask, _work: u64, _budget: &Budget) -> Vec<Error> {
-        Vec::new()
+    /// Begins to solve, for the faults that only show then. It spends about this much work on each of its trials.
+    fn rehearse(&mut self, _ask: Ask, _work: u64, _budget: &Budget) -> Rehearsal {
+        Rehearsal::default()
     }
 
     /// Whether a [`Strategy`](super::tactics::Strategy) has a say in its best solution.
@@ -238,4 +243,13 @@ pub(crate) struct StateGraph {
     pub depths: Vec<usize>,
     /// For each pair of states, one of the moves between them, and how many there are.
     pub arrows: BTreeMap<(usize, usize), (String, usize)>,
+}
+
+/// What the first moments of solving a case have shown.
+#[derive(Default)]
+pub(crate) struct Rehearsal {
+    /// The faults for which the case is refused.
+    pub errors: Vec<Error>,
+    /// What is legal but probably a mistake.
+    pub warnings: Vec<Error>,
 }

@@ -57,7 +57,7 @@ pub trait Commentary {
         Ok(None)
     }
 
-    /// Points a warning of `engine check` at the place where a promise is made.
+    /// Points the error for a false promise at the place where that is made.
     fn blame(&self, _promise: Promise, warning: Error) -> Error {
         warning
     }

@@ -280,7 +280,7 @@ impl Successors {
         self.ln_chances.push(ln_chance);
     }
 
-    pub(super) fn ln_chance(&self, index: usize) -> f64 {
+    pub(crate) fn ln_chance(&self, index: usize) -> f64 {
         self.ln_chances.get(index).copied().unwrap_or(0.0)
     }
 
@@ -326,7 +326,7 @@ impl Successors {
     }
 
     #[inline]
-    pub(super) fn state(&self, index: usize) -> &[u64] {
+    pub(crate) fn state(&self, index: usize) -> &[u64] {
         &self.words[index * self.width..][..self.width]
     }
 

@@ -28,16 +28,18 @@ pub(super) struct Optimiser<'s, 'a> {
     /// No run has a lower value in `order`.
     bound: i128,
     potentials: Vec<i128>,
+    /// The states of the best run that a search found by the promises, for their trial.
+    pub guided_path: Vec<u64>,
 }
 
 impl<'s, 'a> Optimiser<'s, 'a> {
     pub fn new(graph: &'s mut RunGraph<'a>, order: Tropical) -> Self {
         let space = &graph.explorer.space;
         let bound = least_value(space.scoring(), order, graph.schedule.length());
-        Self { graph, order, incumbent: None, bound, potentials: Vec::new() }
+        Self { graph, order, incumbent: None, bound, potentials: Vec::new(), guided_path: Vec::new() }
     }
 
-    pub fn answer(mut self, cx: &mut Context) -> Result<Outcome> {
+    pub fn answer(&mut self, cx: &mut Context) -> Result<Outcome> {
         let mut ranked = Vec::new();
         let solved = self.optimum(cx).and_then(|optimum| match (optimum, cx.ranks) {
             (Some(_), Some(k)) => self.rank(k, &mut ranked, cx.budget).map(|()| ranked.first().cloned()),
@@ -147,7 +149,8 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         let quiet = &Context { listener: None, tactics: Tactics { strategy, ..cx.tactics }, ..*cx };
         let mut plan = |explorer: &mut Explorer, guides| {
             let mut objective = Objective::new(&*explorer.space, order, guides);
-            (objective.end, objective.keeps_paths) = (held.clone().map(|held| held.1), cx.witness);
+            objective.end = held.clone().map(|held| held.1);
+            objective.keeps_paths = cx.witness || is_guided;
             let mut planner = Planner::new(explorer, objective, is_timed, quiet);
             let finished =
                 planner.run().and_then(|()| if is_traced { planner.tell_states(cx.budget) } else { Ok(()) });
@@ -164,6 +167,9 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         };
         if value != NO_RUN {
             self.offer(value, None);
+        }
+        if is_guided {
+            self.guided_path.clone_from(&path);
         }
         if let Err(error) = finished {
             let budget = &cx
@@ -289,14 +295,14 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         self.bound = bound;
     }
 
-    fn stopped(mut self, limit: Error, ranked: Vec<Scored>, cx: &Context) -> Result<Outcome> {
+    fn stopped(&mut self, limit: Error, ranked: Vec<Scored>, cx: &Context) -> Result<Outcome> {
         // Who asks for a witness is better served by a worse run than by a bare cost.
         let bare = self.incumbent.take_if(|incumbent| cx.witness && incumbent.witness.is_none());
         self.graph.restart();
         if self.known_cost().is_none_or(|cost| self.order.value(cost) > self.bound) {
             self.first_solution(cx.budget.params().search_salvage_work, cx.budget);
         }
-        let optimum = ranked.first().cloned().or(self.incumbent).or(bare);
+        let optimum = ranked.first().cloned().or(self.incumbent.take()).or(bare);
         Outcome::stopped(limit, Outcome::Best { optimum, ranked }, Some(self.order.bound(self.bound)))
     }
 }

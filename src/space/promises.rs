@@ -1,4 +1,4 @@
-//! Tries a space's promises on a part of it. A warning rests on runs that were found, so none is false.
+//! Tries a space's promises on a part of it. A breach rests on runs that were found, so none is false.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -31,13 +31,16 @@ struct Explored<'s, 'a> {
     /// For each state, the value of ending there, and the least value of a run from it that was found.
     endings: Vec<i128>,
     found: Vec<i128>,
+    /// So many states, the first, lie on a whole run. They are tried whatever work that takes.
+    on_runs: usize,
     budget: &'s Budget,
 }
 
-/// Spends about `work` on each of finding a run, exploring around it, and each kind of promise.
+/// Spends about `work` on each of finding a run, exploring around it, and each kind of promise. `solved` has the
+/// states of the run that solving found, if any: so little work may find no run at all in a large space.
 pub(super) fn broken_promises(
     explorer: &mut Explorer,
-    order: Tropical,
+    (order, solved): (Tropical, &[u64]),
     work: u64,
     budget: &Budget,
 ) -> Vec<Breach> {
@@ -50,9 +53,10 @@ pub(super) fn broken_promises(
         .into_iter()
         .map(|objective| some_run(explorer, objective, &ration()))
         .find(|path| !path.is_empty());
-    let mut explored = Explored { explorer, objective, endings: Vec::new(), found: Vec::new(), budget };
+    let (endings, found, on_runs) = Default::default();
+    let mut explored = Explored { explorer, objective, endings, found, on_runs, budget };
     // Each step ends at its limit, or at a fault that solving will report. What it has found by then stands.
-    let _ = explored.explore(&path.unwrap_or_default(), &ration());
+    let _ = explored.explore(&[&path.unwrap_or_default(), solved].concat(), &ration());
     if explored.evaluate().is_err() {
         return Vec::new();
     }
@@ -87,13 +91,14 @@ fn some_run(explorer: &mut Explorer, objective: &Objective, budget: &Budget) -> 
 }
 
 impl Explored<'_, '_> {
-    /// Explores from each state of a run, the last first, since near the end all runs can be known.
+    /// Explores from each state of some runs, the last first, since near the end all runs can be known.
     fn explore(&mut self, path: &[u64], budget: &Budget) -> Result<()> {
         let explorer = &mut *self.explorer;
-        let on_path =
-            path.chunks_exact(self.objective.words).rev().map(|state| explorer.states.intern(state, budget));
+        let on_path = path.chunks_exact(self.objective.words).rev();
+        let on_path = on_path.map(|state| explorer.states.intern(state, self.budget));
         let on_path = on_path.collect::<Result<Vec<_>>>()?;
-        on_path.iter().try_for_each(|&node| explorer.expand(node, budget))?;
+        self.on_runs = explorer.states.len();
+        on_path.iter().try_for_each(|&node| explorer.expand(node, self.budget))?;
         let mut is_queued = Vec::new();
         let mut spread = |explorer: &mut Explorer, seeds: &[u32], budget: &Budget| {
             let mut queue = VecDeque::from_iter(seeds.iter().copied());
@@ -182,6 +187,7 @@ impl Explored<'_, '_> {
 
     fn false_bound(&mut self, index: usize, budget: &Budget) -> Result<Option<String>> {
         for node in (0..self.found.len()).filter(|&node| self.found[node] != NO_RUN) {
+            let budget = if node < self.on_runs { self.budget } else { budget };
             match self.explorer.space.bound(index, self.explorer.states.get(node as u32), budget) {
                 Ok(bound) if self.objective.order.value(bound) > self.found[node] => {
                     let (state, cost) = (self.name(node), self.cost(self.found[node]));

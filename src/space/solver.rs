@@ -18,7 +18,7 @@ use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::answer::logbook::Logbook;
 use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
-use crate::answer::solver::{ClaimedRun, Model, Pin, Solver, StateGraph};
+use crate::answer::solver::{ClaimedRun, Model, Pin, Rehearsal, Solver, StateGraph};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
@@ -103,20 +103,26 @@ impl RunGraph<'_> {
         Ok(())
     }
 
-    fn broken_promises(&mut self, order: Tropical, work: u64, budget: &Budget) -> Vec<Breach> {
+    fn broken_promises(
+        &mut self,
+        tried @ (order, _): (Tropical, &[u64]),
+        work: u64,
+        budget: &Budget,
+    ) -> Vec<Breach> {
         let guides = self.explorer.space.guides();
         if guides.is_empty() || !self.is_promised {
             return Vec::new();
         } else if !self.schedule.has_timeline {
-            return broken_promises(&mut self.explorer, order, work, budget);
+            return broken_promises(&mut self.explorer, tried, work, budget);
         }
         let timed = Timed::new(&mut *self.explorer.space, order, guides);
-        broken_promises(&mut Explorer::new(Box::new(timed)), order, work, budget)
+        broken_promises(&mut Explorer::new(Box::new(timed)), tried, work, budget)
     }
 
     /// The best run, unless a promise that the search relied on proves false in a brief trial.
     fn optimise(&mut self, order: Tropical, cx: &mut Context) -> Result<Outcome> {
-        let outcome = Optimiser::new(self, order).answer(cx)?;
+        let mut optimiser = Optimiser::new(self, order);
+        let (outcome, path) = (optimiser.answer(cx)?, optimiser.guided_path);
         if cx.ranks.is_some() || !self.is_promised || self.explorer.space.guides().is_empty() {
             return Ok(outcome);
         }
@@ -124,7 +130,7 @@ impl RunGraph<'_> {
         let params = cx.budget.params();
         let work = (cx.budget.work() / params.trial_share)
             .clamp(params.trial_least_work, cx.budget.params().trial_most_work);
-        let breaches = self.broken_promises(order, work, &cx.budget.for_salvage(u64::MAX));
+        let breaches = self.broken_promises((order, &path), work, &cx.budget.for_salvage(u64::MAX));
         breaches.into_iter().find(|it| it.is_false).map_or(Ok(outcome), |it| Err(it.error))
     }
 
@@ -189,18 +195,26 @@ impl Solver for RunGraph<'_> {
             .help("give the case one; a `model` has `steps`, `seen` and `log` for that"))
     }
 
-    fn warnings(&mut self, ask: Ask, work: u64, budget: &Budget) -> Vec<Error> {
+    fn rehearse(&mut self, ask: Ask, work: u64, budget: &Budget) -> Rehearsal {
+        let (mut found, brief) = (Rehearsal::default(), &budget.for_extras().capped(work));
         if ask != Ask::Count && self.explorer.space.scoring().counts_best.is_some() {
-            return vec![Error::new(
-                "only `Count` can be held to the best runs, so `optimal` does nothing here",
-            )];
+            let idle = "only `Count` can be held to the best runs, so `optimal` does nothing here";
+            found.warnings.push(Error::new(idle));
         }
-        objective(ask)
-            .map(|order| self.broken_promises(order, work, budget))
-            .unwrap_or_default()
-            .into_iter()
-            .map(|it| it.error)
-            .collect()
+        let solved = match objective(ask) {
+            None => self.solve(ask, &mut Context::quiet(brief)).map(drop),
+            Some(order) => {
+                let mut optimiser = Optimiser::new(self, order);
+                let (solved, path) = (optimiser.optimum(&mut Context::quiet(brief)), optimiser.guided_path);
+                self.restart();
+                for Breach { error, is_false } in self.broken_promises((order, &path), work, budget) {
+                    if is_false { &mut found.errors } else { &mut found.warnings }.push(error);
+                }
+                solved.map(drop)
+            }
+        };
+        found.errors.extend(solved.err().filter(|error| !error.is_limit()));
+        found
     }
 
     fn follows_strategy(&self) -> bool {

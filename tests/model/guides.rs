@@ -224,6 +224,39 @@ fn a_false_promise_is_shown_once_with_its_place_and_a_state() {
 }
 
 #[test]
+fn a_bound_is_tried_along_the_whole_run_that_solving_found() {
+    for (place, steps) in [(5, ""), (60_000, ""), (5, ", steps: 60000")] {
+        let run = |command, excess| {
+            let rules = format!(
+                r#"state: {{ "x": "0..=60000" }}, start: {{ "x": 0 }}, moves: [(name: "up", set: {{ "x": "x + 1" }})],
+                goal: "x == 60000", bounds: ["60000 - x + {excess} * int(x == {place})"]"#
+            );
+            engine_on(&spec(&rules, &format!("(ask: Minimize{steps})")), &[command, "{}"])
+        };
+        assert_eq!(run("solve", 0).stdout, "60000\n");
+        let refused = run("solve", 1);
+        let cause = format!("it is {}, but a run from there costs {}", 60_001 - place, 60_000 - place);
+        assert!(refused.code == 2 && refused.stderr.contains(&cause), "{refused:?}");
+    }
+}
+
+#[test]
+fn a_sliding_puzzle_whose_bound_counts_the_hole_is_refused() {
+    let honest = include_str!("../../specs/model-fifteen.ron");
+    let (rules, _) = honest.split_once("bounds: [").unwrap();
+    let bold = format!(
+        r#"{rules}bounds: ["sum(at in 0..n * n, apart[at][tile[at]])"]), ask: Minimize, cases: [()])"#
+    );
+    for command in ["solve", "check"] {
+        let output = engine_on(&bold, &[command, "{}"]);
+        assert!(
+            output.code == 2 && output.stdout.is_empty() && output.stderr.contains("bound is false"),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
 fn a_front_of_many_trades_between_cost_and_a_resource_is_kept_whole() {
     // Each step is paid for in time or in money, so no way to a place dominates another.
     let rules = r#"state: { "at": "0..=9", "time": "0..512" }, start: { "at": 0, "time": 0 }, goal: "at == 9",

@@ -20,7 +20,7 @@ pub struct Review {
 }
 
 impl Spec {
-    /// Reads and models every case.
+    /// Reads and models every case, and explores a space for a moment.
     pub fn check(&self, options: &Options) -> Review {
         self.review(options, &Usage::default())
     }
@@ -61,16 +61,19 @@ fn check_cases(job @ &Job { spec, options, .. }: &Job, review: &mut Review) -> R
             if options.strict {
                 case.check_strict(&mut bounds)?;
             }
-            let mut tried = solver.warnings(ask, budget.params().trial_check_work / review.cases, budget);
+            let mut tried = solver.rehearse(ask, budget.params().trial_check_work / review.cases, budget);
             // One case is enough to show what is wrong with a rule.
-            tried.retain(|warning| !broken_rules.contains(warning.route()));
-            broken_rules.extend(tried.iter().map(Error::route).filter(|route| route.from_rules).cloned());
+            for found in [&mut tried.errors, &mut tried.warnings] {
+                found.retain(|it| !broken_rules.contains(it.route()));
+                broken_rules.extend(found.iter().map(Error::route).filter(|route| route.from_rules).cloned());
+            }
+            review.errors.extend(tried.errors.into_iter().map(|error| spec.place(case.label(), error)));
             Ok(case
                 .warnings()
                 .into_iter()
                 .chain(job.idle_best(case.label(), ask))
                 .chain(solver.doubts())
-                .chain(tried))
+                .chain(tried.warnings))
         });
         has_bounds |= bounds.is_consulted();
         match checked {
