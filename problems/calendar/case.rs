@@ -1,6 +1,6 @@
 //! The kinds of case, with their models, answers and drawings.
 
-use engine::{Budget, Error, Figure, Jumps, Model, Result, printable};
+use engine::{Budget, Error, Figure, Jumps, Model, Result, Style, printable};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -101,7 +101,10 @@ impl Case {
                 let epoch = calendar.required_epoch().map_err(at("jdn"))?;
                 let number = calendar.day_of_jdn(jdn).map_err(at("jdn"))?;
                 jumps.remark(|| {
-                    format!("{} begins on JDN {epoch}, so JDN {jdn} is its day {number}", calendar.name)
+                    format!(
+                        "{} begins on the Julian Day Number {epoch}, so {jdn} is its day {number}",
+                        calendar.name
+                    )
                 });
                 dated(number, jumps).map_err(at("jdn"))?
             }
@@ -126,12 +129,18 @@ impl Case {
     /// What a case about one day asks, for the start of a trace.
     fn question(&self, Calendar { name, .. }: &Calendar) -> String {
         match self {
-            Self::Convert { date, from, .. } => format!("which {name} date is {from} {date}?"),
-            Self::DayNumber { date, .. } => format!("what is the day number of {name} {date}?"),
-            Self::Date { jdn: Some(jdn), .. } => {
-                format!("which {name} date has the Julian Day Number {jdn}?")
+            Self::Convert { date, from, .. } => {
+                format!("what is {date} of the {from} calendar in the {name} calendar?")
             }
-            Self::Date { day_number: Some(number), .. } => format!("which date is {name} day {number}?"),
+            Self::DayNumber { date, .. } => {
+                format!("what is the day number of {date} in the {name} calendar?")
+            }
+            Self::Date { jdn: Some(jdn), .. } => {
+                format!("which date of the {name} calendar has the Julian Day Number {jdn}?")
+            }
+            Self::Date { day_number: Some(number), .. } => {
+                format!("which date is day {number} of the {name} calendar?")
+            }
             _ => String::new(),
         }
     }
@@ -150,12 +159,15 @@ impl Case {
 
     /// Appends the answer, without a newline, of any kind of case but a search.
     #[inline]
-    pub fn write(&self, shelf: &Shelf, values: &[i64], out: &mut String) {
+    pub fn write(&self, shelf: &Shelf, values: &[i64], style: Style, out: &mut String) {
         if let Self::Weekdays { .. } = self {
             return contest::write(values, out);
         }
         let Day { number, date, jdn, weekday } = self.day(shelf, values);
         out.push_str(&match (self, jdn) {
+            (Self::DayNumber { .. }, Some(jdn)) if style.pretty => {
+                format!("day {number}, Julian Day Number {jdn}")
+            }
             (Self::DayNumber { .. }, Some(jdn)) => format!("day {number}, JDN {jdn}"),
             (Self::DayNumber { .. }, None) => format!("day {number}"),
             _ => date.to_string(),

@@ -60,11 +60,11 @@ impl Problem for Calendars {
         contest::check_strict(planets, date.get(&self.0)?, bounds)
     }
 
-    fn show(&self, case: &Case, solution: Solution, _: Style) -> String {
+    fn show(&self, case: &Case, solution: Solution, style: Style) -> String {
         let mut text = String::new();
         match case {
             Case::Search { .. } => text = solution.to_string(),
-            _ => case.write(&self.0, solution.values(), &mut text),
+            _ => case.write(&self.0, solution.values(), style, &mut text),
         }
         text
     }
@@ -79,7 +79,7 @@ impl Problem for Calendars {
             (Case::Weekdays { planets, .. }, Some(solution)) if verdict.style().pretty => {
                 contest::write_in_words(planets, solution.values(), out)
             }
-            (_, Some(solution)) => case.write(&self.0, solution.values(), out),
+            (_, Some(solution)) => case.write(&self.0, solution.values(), verdict.style(), out),
             (_, None) => {}
         }
         out.push('\n');

@@ -53,10 +53,10 @@ impl Problem for Constraints {
         checked::warnings(&self.rules, cases, budget)
     }
 
-    fn show(&self, case: &Case, solution: Solution, _: Style) -> String {
+    fn show(&self, case: &Case, solution: Solution, style: Style) -> String {
         case.checked
             .get()
-            .map_or_else(|| solution.to_string(), |checked| show::text(&checked, solution.values()))
+            .map_or_else(|| solution.to_string(), |checked| show::text(&checked, solution.values(), style))
     }
 
     fn witness(&self, case: &Case, solution: Solution) -> Value {

@@ -1,7 +1,7 @@
 //! A solution as text, as JSON and as a drawing.
 
-use engine::lang::{Datum, Scope, Variable};
-use engine::{Figure, Look, Value, ValueGrid};
+use engine::lang::{Datum, Expr, Scope, Term, Variable};
+use engine::{Figure, Look, Style, Value, ValueGrid};
 
 use super::board::{Board, FOLD, Layout, MOST_CELLS, MOST_MARKS};
 use super::checked::Checked;
@@ -15,26 +15,32 @@ pub fn json(checked: &Checked, values: &[i64]) -> Value {
     checked.scope.json(&state(values))
 }
 
-pub fn text(checked: &Checked, values: &[i64]) -> String {
+pub fn text(checked: &Checked, values: &[i64], style: Style) -> String {
     let (scope, state) = (&checked.scope, &state(values));
     let shown = checked.layout.as_ref().and_then(|layout| match layout.plain_grid() {
+        Some(&Expr { term: Term::Variable(index), .. }) if style.pretty => {
+            Some(variables_text(scope, state, style, |it| it.name == scope.variables()[index].name))
+        }
         Some(grid) => Some(ValueGrid::of(grid, scope, state)?.rows().join("\n")),
         None => Some(Board::new(layout, scope, Some(state))?.text()),
     });
     if let Some(shown) = shown {
         return shown;
     }
-    variables_text(scope, state, |_| true)
+    variables_text(scope, state, style, |_| true)
 }
 
-fn variables_text(scope: &Scope, state: &[Datum], is_wanted: impl Fn(&Variable) -> bool) -> String {
+fn variables_text(
+    scope: &Scope,
+    state: &[Datum],
+    style: Style,
+    is_wanted: impl Fn(&Variable) -> bool,
+) -> String {
     let variable = |it: &Variable| match (it.ty.lengths.len(), it.value_in(state)) {
         (2, cells) if !it.slots.is_empty() => {
-            format!(
-                "{} =\n  {}",
-                it.name,
-                ValueGrid { scope, scalar: &it.ty.scalar, cells }.rows().join("\n  ")
-            )
+            let grid = ValueGrid { scope, scalar: &it.ty.scalar, cells };
+            let rows = if style.pretty { grid.indexed_rows() } else { grid.rows() };
+            format!("{} =\n  {}", it.name, rows.join("\n  "))
         }
         (_, value) => format!("{} = {}", it.name, scope.show(&it.ty.scalar, &value).replace(',', ", ")),
     };
@@ -96,7 +102,8 @@ pub fn figures(checked: &Checked, values: Option<&[i64]>) -> Vec<Figure> {
         figures.extend(draw(&heading, &layout, Some(stride)).inspect(|_| drawn.push(title)));
     }
     // The panels must not pass for the whole solution.
-    let others = state.map(|state| variables_text(scope, &state, |it| !drawn.contains(&it.name)));
+    let others =
+        state.map(|state| variables_text(scope, &state, Style::default(), |it| !drawn.contains(&it.name)));
     let others = others.filter(|text| !text.is_empty() && !figures.is_empty());
     figures.extend(others.map(|text| Figure::listing("The other variables", &text)));
     figures

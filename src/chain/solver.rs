@@ -50,6 +50,10 @@ impl Solver for Chain<'_> {
         self.timeline.has_chances()
     }
 
+    fn plural(&self) -> &str {
+        self.timeline.plural()
+    }
+
     fn noun(&self) -> &str {
         self.timeline.plural().strip_suffix('s').filter(|_| self.steps() == 1).unwrap_or("timeline")
     }

@@ -30,23 +30,34 @@ impl<'s> ValueGrid<'s> {
 
     /// Its lines, with its columns aligned.
     pub fn rows(&self) -> Vec<String> {
-        let Self { scope, scalar, cells: ref grid } = *self;
-        let label = |cell: &Datum| match scalar {
+        self.aligned(&self.words())
+    }
+
+    /// The same, with each row's index before it and each column's above it.
+    pub fn indexed_rows(&self) -> Vec<String> {
+        let (mut words, index) = (self.words(), |at: usize| format!("[{at}]"));
+        let (columns, margin) =
+            (words.iter().map(Vec::len).max().unwrap_or(0), index(words.len().max(1) - 1).len());
+        words.insert(0, (0..columns).map(index).collect());
+        let labels = std::iter::once(String::new()).chain((0..).map(index));
+        labels.zip(self.aligned(&words)).map(|(label, row)| format!("{label:>margin$} {row}")).collect()
+    }
+
+    fn words(&self) -> Vec<Vec<String>> {
+        let word = |cell: &Datum| match self.scalar {
             Scalar::Bool => if cell.int() == 0 { "." } else { "#" }.into(),
-            _ => scope.show(scalar, cell),
+            scalar => self.scope.show(scalar, cell),
         };
-        let width = grid.scalars().iter().map(|cell| label(cell).chars().count()).max().unwrap_or(0);
-        let padded = |cell| {
-            if *scalar == Scalar::Int {
-                format!("{:>width$}", label(cell))
-            } else {
-                format!("{:width$}", label(cell))
-            }
+        self.cells.elements().iter().map(|row| row.elements().iter().map(word).collect()).collect()
+    }
+
+    fn aligned(&self, words: &[Vec<String>]) -> Vec<String> {
+        let width = words.iter().flatten().map(|word| word.chars().count()).max().unwrap_or(0);
+        let padded = |word: &String| match self.scalar {
+            Scalar::Int => format!("{word:>width$}"),
+            _ => format!("{word:width$}"),
         };
-        grid.elements()
-            .iter()
-            .map(|row| Vec::from_iter(row.elements().iter().map(padded)).join(" ").trim_end().into())
-            .collect()
+        words.iter().map(|row| Vec::from_iter(row.iter().map(padded)).join(" ").trim_end().into()).collect()
     }
 
     /// Draws it, with a filled cell for each true bool. `None` if it is empty or too large.

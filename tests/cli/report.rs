@@ -145,10 +145,10 @@ fn the_least_work_that_solves_a_case_also_gives_its_page() {
         let limits = std::iter::successors(Some(1000u64), |work| Some(work + work / 4));
         let mut limits = limits.map(|work| format!("--work-limit={work}"));
         let least = limits.find(|limit| engine(&["solve", spec, "--witness", limit]).code == 0).unwrap();
-        let solution = engine(&["solve", spec, "--witness"]).stdout;
+        let solution = engine(&["solve", spec, "--format=pretty"]).stdout;
         assert_says(
             &page(&[spec, &least]),
-            &[solution.lines().last().unwrap(), "The page does not have the passes"],
+            &[solution.lines().last().unwrap().trim(), "The page does not have the passes"],
         );
     }
 }

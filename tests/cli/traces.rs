@@ -39,10 +39,11 @@ fn the_calendar_states_its_question_and_shows_its_sums() {
     let parts = [
         "which weekday is 8 lis 2008 on Earth and on planet 2 and on planet 3?",
         "the pattern repeats every 400 years",
+        "count off 5 × 400 years (730485 days) to reach year 2001, then count off 4 years (1461 days) to reach year 2005",
         "8 lis 2008 is Earth day 733041 + 305 + 7 = 733353",
         "733353 - 730119 = 3234",
         "3234 - 43 = 455 × 7 + 6; 6 days on from pon is nie",
-        "which julian date is gregorian 2000-01-01?",
+        "what is 2000-01-01 of the gregorian calendar in the julian calendar?",
     ];
     assert_tells(&["specs/calendar.ron", "-v"], &parts);
     assert!(!engine(&["solve", "specs/calendar.ron", "-v"]).stderr.contains("->"));
@@ -50,8 +51,10 @@ fn the_calendar_states_its_question_and_shows_its_sums() {
 
 #[test]
 fn polylines_writes_its_points_in_brackets_and_why_reads_them() {
-    let parts =
-        ["  through (0,0), (1,0), (2,0), (3,0), (4,0): left can only be 0\n", "can meet at (0,1) to (0,3)"];
+    let parts = [
+        "which removes 6 points\n  removed (0,0), (1,0), (2,0), (3,0), (4,0): left can only be 0 there\n",
+        "can meet at (0,1) to (0,3)",
+    ];
     assert_tells(&["specs/polylines.ron", "-vv"], &parts);
     assert!(!engine(&["solve", "specs/polylines.ron", "-vv"]).stderr.contains(" 0,0"));
     let why = engine(&["why", "specs/polylines.ron", "--step=1", "--state=(4,1)"]).stdout;

@@ -79,3 +79,15 @@ fn a_blank_picture_has_only_the_clues_and_words_stay_text() {
         "sums: [3, _] &lt;b&gt;&amp;"
     );
 }
+
+#[test]
+fn long_numbers_in_neighbouring_cells_stay_apart() {
+    let spec = r#"(problem: "constraints", rules: (vars: { "x": "[[888..=888; 2]; 2]" }, show: (grid: "x")), cases: [()])"#;
+    let picture = crate::common::scratch("board.svg", "");
+    crate::common::engine_on(spec, &["report", "{}", "--witness", "-o", &picture]);
+    let picture = std::fs::read_to_string(picture).unwrap();
+    let number = picture.lines().find(|line| line.ends_with(">888</text>")).unwrap();
+    let scale: f64 = number.split(['(', ')']).nth(3).unwrap().parse().unwrap();
+    // The font's size is 16, and a digit of the widest common fonts takes 0.64 of that.
+    assert!(3.0 * 0.64 * 16.0 * scale < 0.8, "{number}");
+}

@@ -196,7 +196,7 @@ fn the_trace_gives_each_removed_point_exactly_the_sums_that_it_can_reach() {
         let start = divisions.iter().nth(random.below(divisions.len())).unwrap().0;
         let targets = brute::near(&mut random, start, 1);
         let trace = engine_on(&brute::spec(most, &[(&board, targets)]), &["solve", "{}", "-v"]).stderr;
-        for line in trace.lines().filter_map(|line| line.strip_prefix("  through ")) {
+        for line in trace.lines().filter_map(|line| line.strip_prefix("  removed ")?.strip_suffix(" there")) {
             let (points, told) = line.split_once(": ").unwrap();
             let Some((subject, sums)) = told.split_once(" can only be ") else { continue };
             let region = ["left", "down", "right"].iter().position(|it| subject.ends_with(it)).unwrap();

@@ -18,6 +18,8 @@ const BLOCK: u32 = 0xd0d5dc;
 const CELL_PIXELS: f64 = 44.0;
 /// A letter's width for each unit of its height.
 const LETTER: f64 = 0.6;
+/// The most of a cell's width that its word takes, so that the words of neighbours stay apart.
+const WORD_WIDTH: f64 = 0.72;
 const LABEL: f64 = 0.42;
 const NOTE: f64 = 0.34;
 const CORNER: f64 = 0.27;
@@ -80,7 +82,8 @@ impl Painter<'_> {
             margins[1] = margins[1].max(corner.0 + width + 0.2 - right);
         }
         margins[2] += if notes.is_empty() { 0.0 } else { 0.3 + 0.5 * notes.len() as f64 };
-        figure.scale(CELL_PIXELS).margins(margins);
+        let widening = (self.longest_in_cell / (3.0 * LETTER)).clamp(1.0, 1.25);
+        figure.scale(CELL_PIXELS * widening).margins(margins);
 
         let is_under =
             |it: &&Mark| it.layer.is_shading() || matches!(it.layer.place, Place::Block | Place::Link);
@@ -224,7 +227,7 @@ impl Painter<'_> {
                 strokes(layer, [at, to].map(|it| (it.1 as f64 + 0.5, it.0 as f64 + 0.5)), value, figure)
             }
             _ if word.is_empty() => figure,
-            Place::Cell => figure.text(middle, (0.9 / self.longest_in_cell).min(0.58), color, word),
+            Place::Cell => figure.text(middle, (WORD_WIDTH / self.longest_in_cell).min(0.58), color, word),
             Place::Circle => ring(at, color, figure).text(middle, fitted(0.48), color, word),
             Place::Corner => figure
                 .rectangle((corner.0 + 0.04, y + 0.04), (CORNER * letters(word) + 0.06, 0.26), PAPER)

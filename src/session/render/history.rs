@@ -32,7 +32,11 @@ pub(super) fn write_probabilities(
     }
     let mut suspects = posterior.outstanding().take(MOST_SUSPECTS).peekable();
     if suspects.peek().is_some() {
-        let _ = writeln!(out, "suspects, where the usual surprise is {:.1}:", posterior.usual_surprise + 0.0);
+        let heading = match is_pretty {
+            true => "the looks that fit worst; `surprise` measures the misfit, and a typical look has",
+            false => "suspects, where the usual surprise is",
+        };
+        let _ = writeln!(out, "{heading} {:.1}:", posterior.usual_surprise + 0.0);
     }
     suspects.for_each(|suspect| _ = writeln!(out, "  {}", printable(&accusation(suspect, names))));
     if let more @ 1.. = posterior.outstanding().skip(MOST_SUSPECTS).count()

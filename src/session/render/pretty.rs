@@ -31,7 +31,7 @@ pub(crate) fn question(case: &dyn AnyCase, solver: &dyn Solver, ask: Ask) -> Str
         Ask::Solve => case.question().unwrap_or("is there a solution, and is it the only one?".into()),
         Ask::Satisfy => format!("is there a {noun}?"),
         Ask::Candidates if solver.has_variables() => "which values can each variable have?".into(),
-        Ask::Candidates => "which states are possible?".into(),
+        Ask::Candidates => format!("which {} are possible?", solver.plural()),
         Ask::Count => format!("how many {noun}s are there?"),
         Ask::Minimize => "what is the least cost?".into(),
         Ask::Maximize => "what is the greatest cost?".into(),
@@ -132,8 +132,8 @@ impl<'a> Rendering<'a> {
                 vec![in_words(self.solver, step, set, usize::MAX)]
             }
         };
-        let noun = if self.solver.has_variables() { "value" } else { "state" };
-        let count = if count == 1 { String::new() } else { format!(", {}", counted(count, noun)) };
+        let noun = if self.solver.has_variables() { "values" } else { self.solver.plural() };
+        let count = if count == 1 { String::new() } else { format!(", {count} {noun}") };
         let is_short = items.iter().map(|item| item.len() + 2).sum::<usize>() < WIDTH
             && !items.iter().any(|item| item.contains([',', '=']));
         let (first, joint) = if is_short || items.len() == 1 { (" ", ", ") } else { ("\n  ", "\n  ") };

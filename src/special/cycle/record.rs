@@ -43,7 +43,7 @@ impl Step {
         step
     }
 
-    /// Such as `skip 100 years (36524 days) and 2 × 4 years (2922 days)`.
+    /// Such as `count off 100 years (36524 days) and 2 × 4 years (2922 days)`.
     fn skipped(&self, &Descent { mut earlier, part, times }: &Descent) -> Option<String> {
         let Wording { item, unit, .. } = self.wording;
         let stretch = |times: i64, size: Size| {
@@ -58,7 +58,7 @@ impl Step {
         let stretches =
             [(1, earlier), (copies, part)].into_iter().filter(|&(times, size)| times > 0 && size != [0; 2]);
         let text = listed(stretches.map(|(times, size)| stretch(times, size)));
-        (!text.is_empty()).then(|| format!("{} {text}", if times < 0 { "go back" } else { "skip" }))
+        (!text.is_empty()).then(|| format!("{} {text}", if times < 0 { "go back" } else { "count off" }))
     }
 
     pub fn subject(&self) -> String {
@@ -100,10 +100,13 @@ impl Step {
     /// What the jump skips, and where it lands.
     fn told(&self) -> String {
         let Wording { start, landing, item, tells_skips, .. } = &self.wording;
-        let skips = Vec::from_iter(self.levels.iter().filter_map(|level| level.skipped.as_deref()));
-        if skips.is_empty() || !tells_skips {
+        let skips =
+            Vec::from_iter(self.levels.iter().filter_map(|it| Some((it.skipped.as_deref()?, it.left.start))));
+        let Some(((last, _), earlier)) = skips.split_last().filter(|_| *tells_skips) else {
             return landing.clone();
-        }
+        };
+        let earlier =
+            earlier.iter().map(|&(skip, to)| format!("{skip} to reach {item} {}, then ", self.name(to)));
         let turn = match self.states() {
             turn if turn > 1 && self.levels[0].skipped.is_some() => {
                 format!("the pattern repeats every {}; ", counted(turn, item))
@@ -111,7 +114,7 @@ impl Step {
             _ => String::new(),
         };
         let start = start.as_ref().map_or(String::new(), |start| format!("{start}, "));
-        format!("{turn}{start}{}; {landing}", skips.join(", then "))
+        format!("{turn}{start}{}{last}; {landing}", String::from_iter(earlier))
     }
 
     /// An event for each level that narrows the step. Their cause tells the whole jump.

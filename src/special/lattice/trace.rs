@@ -43,7 +43,10 @@ impl Crossing<'_> {
             let (before, after) = (&left[region], &left[region + 1]);
             let cause = || match region {
                 3 => format!("up must be {target}, but the other three leave {rest} of the board's total"),
-                _ => format!("{name} must be {target}"),
+                _ => format!(
+                    "{name} must be {target}, which removes {}",
+                    counted(before.count() - after.count(), "point")
+                ),
             };
             if let Some(event) = cx.event(self, (0, "meet"), (before, after), cause)? {
                 cx.emit(event)?;
@@ -131,11 +134,11 @@ impl Crossing<'_> {
         let given = if region == 0 { String::new() } else { format!("with {earlier}, ") };
         for (reason, points) in groups {
             let points = self.points(points.into_iter(), usize::MAX);
-            cx.say(|| format!("  through {points}: {given}{} {reason}", REGIONS[region]))?;
+            cx.say(|| format!("  removed {points}: {given}{} {reason} there", REGIONS[region]))?;
         }
         match removed - reasons.len() {
             0 => Ok(()),
-            more => cx.say(|| format!("  and likewise through {}", counted(more, "more point"))),
+            more => cx.say(|| format!("  and likewise removed {}", counted(more, "more point"))),
         }
     }
 
