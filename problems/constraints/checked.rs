@@ -41,6 +41,7 @@ impl Checked {
         let checked = rules.consts.checked(constants, |all| {
             Self::within(Checker::new(all, &rules.vars, &rules.defs, budget)?, rules, case, &setting)
         })?;
+        rules.consts.refuse_leftovers(constants, &checked.scope)?;
         rules.consts.refuse_strays(constants, &checked.scope).map(|()| checked)
     }
 

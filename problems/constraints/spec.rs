@@ -15,6 +15,7 @@ const MOST_PARAMETERS: usize = 100;
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
     consts: Entries,
+    data: Vec<String>,
     defs: Entries,
     vars: Entries,
     constraints: Vec<Constraint>,
@@ -99,7 +100,7 @@ impl Rules {
             Ok((field("search").inner(index).inner("vars").expression(&it.vars)?, it.pick, it.prefer))
         };
         Ok(Declarations {
-            consts: Constants::new(&field("consts"), &self.consts)?,
+            consts: Constants::new(&field("consts"), &self.consts)?.with_data(self.data)?,
             defs: field("defs").defs(&self.defs)?,
             vars,
             constraints: parse_all(&self.constraints, &field("constraints"))?,

@@ -65,3 +65,31 @@ fn a_model_reads_data_too() {
     let data = scratch("graph.json", r#"{"next": [[1, 2], [0], [1, 3], []]}"#);
     assert_eq!(engine_on(spec, &["solve", "{}", "--input", &data]).stdout, "2\n");
 }
+
+#[test]
+fn data_that_lacks_a_key_does_not_borrow_the_example() {
+    let shop = include_str!("../../specs/job-shop.ron");
+    let solve = |spec: &str, data: &str, more: &[&str]| {
+        engine_on(spec, &[&["solve", "{}", "--input", &scratch("shop.json", data)], more].concat())
+    };
+    let ones = |jobs| format!(r#"{{"time": {:?}}}"#, vec![[1; 4]; jobs]);
+    let undeclared = shop.replace(r#"data: ["machine", "time"],"#, "");
+    for (spec, jobs) in [(shop, 5), (shop, 2), (&undeclared, 2)] {
+        let output = solve(spec, &ones(jobs), &[]);
+        assert!(output.code == 2 && output.stderr.contains("but lacks `machine`"), "{output:?}");
+    }
+    assert_eq!(solve(shop, "{}", &[]).stdout, "21\n");
+    assert_eq!(solve(shop, &ones(1), &["--const=machine=[[0, 1, 2, 3]]"]).stdout, "4\n");
+    assert_eq!(solve(&undeclared, &ones(5), &[]).stdout, "6\n");
+    let misspelt = solve(&shop.replace(r#""time"],"#, r#""times"],"#), "{}", &[]);
+    assert!(misspelt.stderr.contains("did you mean `time`"), "{misspelt:?}");
+}
+
+#[test]
+fn data_may_leave_a_table_or_a_default_of_the_same_length() {
+    let spec = r#"(problem: "constraints", ask: Maximize, rules: (
+        consts: { "worth": "[1, 2]", "times": "[3, 3]", "bonus": "[0, 10]" }, vars: { "x": "0..=1" },
+        cost: "sum(i in 0..len(worth), worth[i] * times[i]) + bonus[x]"))"#;
+    let data = scratch("data.json", r#"{"worth": [5]}"#);
+    assert_eq!(engine_on(spec, &["solve", "{}", "--input", &data]).stdout, "25\n");
+}

@@ -100,8 +100,8 @@ fn times_that_could_be_read_in_two_ways_are_refused_until_a_format_settles_them(
         ),
         ("03/04/26|03/05/26|03/06/26", "a year of two digits", "%m/%d/%y", [0, 24, 48]),
         ("46083,25|46083,2916667|46083,3333333", "`format: \"spreadsheet\"`", "spreadsheet", [0, 1, 2]),
-        ("2026-03-02|2026-03-02|2026-03-03", "too coarse", "%F", [0, 0, 24]),
-        ("1.77243E+12|1.77243E+12|1.77243E+12", "too coarse", "unix", [0, 0, 0]),
+        ("18.00.00|19.00.00|21.00.00", "a time of day with dots", "%H.%M.%S", [0, 1, 3]),
+        ("10.03.04|11.03.04|12.03.04", "may be a time of day, or a date", "%d.%m.%y", [0, 24, 48]),
         (
             "2026-03-02 06:00-07:00|2026-03-02 07:00-08:00|2026-03-02 08:00-09:00",
             "a stretch",
@@ -116,6 +116,77 @@ fn times_that_could_be_read_in_two_ways_are_refused_until_a_format_settles_them(
     assert_refused(moves("10 s", "2026-03-02 06:00|2026-03-02 06:00|2026-03-02 06:01"), "too coarse");
     assert_refused(moves("10 s", "1.77243E+12|1.77243E+12|1.77244E+12"), "too coarse");
     assert_refused(moves("1 s", "980|1.250|1.310"), "may be a decimal or be in thousands");
+}
+
+#[test]
+fn times_that_repeat_for_being_coarser_than_a_move_are_refused_in_any_format() {
+    for (clock, times) in [
+        ("1 h", "2026-03-02|2026-03-02|2026-03-03"),
+        ("1 h", "2 Mar 2026|2 Mar 2026|3 Mar 2026"),
+        ("1 h", "2026-03-02 00:00:00|2026-03-02 00:00:00|2026-03-03 00:00:00"),
+        ("1 min", "2026-03-02 06|2026-03-02 06|2026-03-02 07"),
+        ("1 h|%d/%m/%Y", "02/03/2026|02/03/2026"),
+        ("10 s|%H.%M", "06.00|06.00|06.01"),
+        ("1 h|spreadsheet", "46083|46083|46084"),
+        ("1 h|unix", "1.77243E+12|1.77243E+12|1.77243E+12"),
+    ] {
+        assert_refused(moves(clock, times), "too coarse");
+    }
+    assert_eq!(moves("1 day|%d/%m/%Y", "02/03/2026|02/03/2026|03/03/2026"), Ok(vec![0, 0, 1]));
+    assert_eq!(moves("1 h|%d/%m/%Y", "02/03/2026|03/03/2026"), Ok(vec![0, 24]));
+    assert_eq!(moves("1 min", "2026-03-02 06:00:00|2026-03-02 06:00:00"), Ok(vec![0, 0]));
+}
+
+#[test]
+fn a_time_may_be_spread_over_several_columns() {
+    let gap = |written: &str, log: &str| {
+        read(log, &[real("v")], Some(&clock(written)?.with_column("u")?)).map(|log| log.moves_before(1))
+    };
+    for (written, log) in [
+        ("1 h", "t,u,v\n2026-03-02,23:00,1\n2026-03-03,2:00,1\n"),
+        ("1 h", "u;v;t\n23.00.00;1;13/03/2026\n02.00.00;1;14/03/2026\n"),
+        ("1 h", "t,u,v\n2026-03-02 00:00:00,11:00 PM,1\n2026-03-03 00:00:00,2:00 AM,1\n"),
+        ("1 h", "t,u,v\n13/03/2026,23,1\n14/03/2026,2,1\n"),
+        ("1 h|%d/%m/%Y %H", "t,v,u\n01/03/2026,1,23\n02/03/2026,1,2\n"),
+        (
+            "1 h|%F %H",
+            "{\"t\": \"2026-03-02\", \"u\": 23, \"v\": 1}\n{\"t\": \"2026-03-03\", \"u\": 2, \"v\": 1}\n",
+        ),
+    ] {
+        assert_eq!(gap(written, log), Ok(3), "{log}");
+    }
+    assert_refused(
+        gap("1 h", "t,u,v\n2026-03-02,23:00,1\n2026-03-03,,1\n"),
+        "column `u`: the row has no time",
+    );
+    assert_refused(gap("1 h", "t,u,v\n01/03/2026,23.00.00,1\n"), "%d/%m/%Y %H.%M.%S");
+    assert_refused(gap("1 h", "t,u,v\n13/03/2026,25:00,1\n"), "is no valid date and time");
+    assert_refused(gap("1", "t,u,v\n1,2,3\n"), "has no unit");
+}
+
+#[test]
+fn a_code_for_a_missing_value_is_no_reading_however_it_is_written() {
+    let columns =
+        [real("v"), Column::new("n", Quantity::Int(0..=9))].map(|it| it.with_missing(&["-200", "ERR"]));
+    let log = read("v;n\nERR;err\n-200;-200\n-200,0;3\n2,5;-200,00\n-200,5;0\n", &columns, None).unwrap();
+    assert_eq!(reals(&log, 0), [None, None, None, Some(2.5), Some(-200.5)]);
+    assert_eq!(Vec::from_iter((0..5).map(|row| log.value(row, 1))), [None, None, Some(3), None, Some(0)]);
+}
+
+#[test]
+fn a_spec_states_the_columns_of_its_clock_and_its_codes() {
+    let log = scratch("log.csv", "d;t;v\n29/03/2026;01:00;-200\n29/03/2026;04:00;1250\n");
+    for codes in ["-200", "\"-200\"", "[-200.0, \"ERR\"]"] {
+        let spec = COUNTER
+            .replace("column: \"t\"", "column: [\"d\", \"t\"]")
+            .replace("decimal_mark", &format!("missing: {codes}, decimal_mark"));
+        let solved = engine_on(&spec, &["solve", "{}", "--log", &log, "--format=json"]);
+        assert_eq!(
+            solved.json()[0]["answer"]["states"],
+            serde_json::json!(["moves=0", "moves=2"]),
+            "{solved:?}"
+        );
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod optimising;
 mod plain;
 mod planning;
 mod tiers;
+mod totals;
 
 /// A spec with these fields in its rules, and these cases.
 fn spec(rules: &str, cases: &str) -> String {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::emission::{self, Emissions};
 use super::program::{HOLDS, Program};
+use super::totals::check_moves;
 use crate::answer::{Contrast, Series};
 use crate::base::{Budget, Error, Result};
 use crate::compile::codegen::compile;
@@ -137,7 +138,13 @@ impl Space for CompiledSpace {
         let before = found.len();
         (0..self.program.groups.len())
             .try_for_each(|group| self.list(group, false, state, found, budget).map(drop))?;
-        if found.len() == before { self.check_dead_end(state) } else { Ok(()) }
+        if found.len() == before {
+            self.check_dead_end(state)
+        } else if self.model().has_probabilities && self.model().timeline.is_some() {
+            check_moves(&self.program.layout, state, (found, before), budget)
+        } else {
+            Ok(())
+        }
     }
 
     fn name(&self, state: &[u64]) -> String {

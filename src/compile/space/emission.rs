@@ -1,9 +1,11 @@
 //! Emission probabilities: how well each state fits a reading. What the evaluator has said of a state is kept for
 //! the other looks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use super::layout::Layout;
+use super::totals::{check_area, check_bells, check_total};
 use crate::answer::{Contrast, Series};
 use crate::base::{Budget, Result};
 use crate::compile::system::checked::Checked;
@@ -14,8 +16,6 @@ use crate::space::{Met, Moment};
 
 /// The most values of a reading among which the likeliest is looked for.
 const MOST_TRIED: u64 = 1 << 12;
-/// By how much a reading's chances may sum to more than 1, for rounding.
-const TOLERANCE: f64 = 1e-4;
 /// So many chances are computed only to be summed. Beyond that, each state gets as many as this.
 const MOST_SUMMED: u64 = 1 << 18;
 const ALWAYS_SUMMED: u64 = 16;
@@ -37,6 +37,9 @@ pub struct Emissions {
     tables: HashMap<i64, Vec<f64>>,
     kept: usize,
     summed: u64,
+    /// The states in which the area under a real reading has been measured, and the span of the values read.
+    measured: HashSet<u32>,
+    span: Option<RangeInclusive<f64>>,
 }
 
 impl Emissions {
@@ -59,7 +62,13 @@ impl Emissions {
             let curve = &mut self.curves[number as usize];
             if let Curve::Unknown = curve {
                 let gaussians = gaussians(layout, reading, states.state(number), budget)?;
-                if !reading.is_real() {
+                if reading.is_real() {
+                    check_bells(
+                        (layout, reading),
+                        states.state(number),
+                        gaussians.as_deref().unwrap_or_default(),
+                    )?;
+                } else {
                     let most = MOST_SUMMED.saturating_sub(self.summed).max(ALWAYS_SUMMED);
                     self.summed += check_total(
                         (layout, reading, value),
@@ -110,8 +119,18 @@ impl Emissions {
                 let mut unkept = f64::NAN;
                 let known = table.get_mut(number as usize).unwrap_or(&mut unkept);
                 if known.is_nan() {
-                    *known =
-                        interpreter.ln_likelihood(reading, value, &layout.state(states.state(number)))?;
+                    let state = &layout.state(states.state(number));
+                    *known = interpreter.ln_likelihood(reading, value, state)?;
+                    // Only a density above 1 can be a percentage.
+                    if *known > 0.0
+                        && reading.is_real()
+                        && self.summed < MOST_SUMMED
+                        && self.measured.insert(number)
+                    {
+                        let span = self.span.get_or_insert_with(|| span_of(&layout.model, reading));
+                        self.summed +=
+                            check_area(&interpreter, (reading, span), state, (value, known.exp()))?;
+                    }
                 }
                 *ln += *known;
             }
@@ -120,44 +139,16 @@ impl Emissions {
     }
 }
 
-/// Refuses a finite reading whose chances in a state sum to more than 1. It sums up to `most` of them, those
-/// around the value that was read, and tells how many that was.
-fn check_total(
-    (layout, reading, read): (&Layout, &Reading, i64),
-    state: &[u64],
-    gaussians: Option<&[Gaussian]>,
-    most: u64,
-    budget: &Budget,
-) -> Result<u64> {
-    let (variable, last) = (&reading.variable, reading.variable.last_code());
-    if gaussians.is_some_and(|gaussians| {
-        gaussians.iter().map(|it| it.most_over(last as f64 + 1.0)).sum::<f64>() <= 1.0 + TOLERANCE
-    }) {
-        return Ok(0);
-    }
-    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
-    let most = most.min(MOST_TRIED) - 1;
-    let first =
-        variable.universe.code(read).unwrap_or(0).saturating_sub(most / 2).min(last.saturating_sub(most));
-    let mut total = 0.0;
-    for code in first..=last.min(first + most) {
-        match interpreter.ln_likelihood(reading, variable.value(code).int(), &state) {
-            Ok(ln) => total += ln.exp(),
-            Err(limit) if limit.is_limit() => return Err(limit),
-            // A value that is never read need not have a chance.
-            Err(_) => {}
-        }
-    }
-    if total <= 1.0 + TOLERANCE {
-        return Ok(last.min(most) + 1);
-    }
-    let cause = format!(
-        "the chances of `{}` sum to {}, which is more than 1",
-        variable.name,
-        (total * 1e4).round() / 1e4
-    );
-    let help = "a reading's chances are probabilities, so divide weights by their sum; for a density, use the type `real`";
-    Err(reading.chance.site.beginning().fault(&cause, Some(interpreter.name(&state))).help(help))
+/// From the least to the greatest value that a real reading has at any look.
+fn span_of(checked: &Checked, reading: &Reading) -> RangeInclusive<f64> {
+    let read = (0..looks(checked)).flat_map(|look| checked.read_at(look));
+    let own = read.filter(|it| std::ptr::eq(it.0, reading)).map(|it| reading.datum(it.1).real());
+    let (low, high) = own.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+    low..=high
+}
+
+fn looks(checked: &Checked) -> usize {
+    checked.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count()
 }
 
 fn gaussians(
@@ -218,7 +209,7 @@ fn likeliest_value(
 
 /// Each reading over all looks, for a chart.
 pub fn series(checked: &Checked) -> Vec<Series> {
-    let looks = checked.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count();
+    let looks = looks(checked);
     let series = checked.readings.iter().enumerate().map(|(index, reading)| {
         let variable = &reading.variable;
         let is_number = matches!(variable.ty.scalar, Scalar::Int | Scalar::Real);

@@ -7,4 +7,5 @@ pub(super) mod layout;
 pub(super) mod members;
 pub(super) mod program;
 mod starts;
+mod totals;
 mod warnings;

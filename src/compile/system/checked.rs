@@ -30,6 +30,8 @@ pub struct Checked {
     pub(crate) start_chance: Option<Expr>,
     /// A state without a move may end its runs, although there are chances.
     pub(crate) dead_ends: bool,
+    /// The chances of its moves may have been meant as probabilities, and not as weights.
+    pub(crate) has_probabilities: bool,
     pub(crate) timeline: Option<Vec<Moment>>,
     pub(crate) modulo: Option<u64>,
     /// The question whose best runs `Count` counts.
@@ -62,7 +64,7 @@ impl System {
     /// A reader of logs for the columns that its readings and its clock use.
     pub fn logs(&self) -> Logs {
         let readings = self.readings.iter().map(|it| &*it.column);
-        Logs::of_columns(readings.chain(self.clock.iter().map(LogClock::column)))
+        Logs::of_columns(readings.chain(self.clock.iter().flat_map(LogClock::columns)))
     }
 
     /// Resolves names and checks types under a case's constants, and reads the case's log.
@@ -103,6 +105,7 @@ impl Checked {
             Self::within(checker, rules, setting.take().map_or_else(|| case.parse(), Ok)?, None)
         })?;
         let checked = Self { modulo: case.modulo, ..checked };
+        rules.consts.refuse_leftovers(constants, &checked.scope)?;
         rules.consts.refuse_strays(constants, &checked.scope).map(|()| checked)
     }
 
@@ -143,6 +146,7 @@ impl Checked {
             rules.readings.iter().map(|it| Reading::check(&mut checker, it)).collect::<Result<Vec<_>>>()?;
         let evidence = Evidence::seen(&mut checker, &readings, &setting.read)?;
 
+        let chances = || rules.moves.iter().filter_map(|it| it.chance.as_ref());
         let (scope, Setting { timeline, optimal, .. }) = (checker.into_scope(), setting);
         Ok(Self {
             scope,
@@ -157,6 +161,7 @@ impl Checked {
             move_seconds: None,
             start_chance,
             dead_ends: rules.dead_ends,
+            has_probabilities: !rules.weights && chances().next().is_some() && !chances().any(Node::is_curve),
             timeline,
             modulo: None,
             optimal,

@@ -12,6 +12,7 @@ pub struct Reading {
     /// Its name and its type.
     pub variable: Variable,
     column: String,
+    missing: Vec<String>,
     decimal_mark: Option<DecimalMark>,
     /// Its parameter is the value read.
     pub chance: Expr,
@@ -29,7 +30,8 @@ impl Reading {
         let chance = checker.chance(&declared.chance)?;
         checker.unbind();
         let (column, decimal_mark) = (declared.column.clone(), declared.decimal_mark);
-        Ok(Self { variable, column, decimal_mark, is_never_zero: chance.is_never_zero(), chance })
+        let missing = declared.missing.clone();
+        Ok(Self { variable, column, missing, decimal_mark, is_never_zero: chance.is_never_zero(), chance })
     }
 
     #[inline]
@@ -65,7 +67,7 @@ impl Reading {
                 Quantity::Symbol(symbols.map(|it| (scope.show(&ty.scalar, &it), it.int())).collect())
             }
         };
-        Column::new(&self.column, quantity).with_decimal_mark(self.decimal_mark)
+        Column::new(&self.column, quantity).with_decimal_mark(self.decimal_mark).with_missing(&self.missing)
     }
 }
 

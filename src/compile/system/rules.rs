@@ -19,6 +19,7 @@ const MOST_PARAMETERS: usize = 100;
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
     pub(crate) consts: Entries,
+    pub(crate) data: Vec<String>,
     pub(crate) defs: Entries,
     pub(crate) state: Option<Entries>,
     pub(crate) start: Entries,
@@ -31,6 +32,7 @@ pub struct Rules {
     pub(crate) show: Option<Show>,
     pub(crate) start_chance: Option<Written>,
     pub(crate) dead_ends: bool,
+    pub(crate) weights: bool,
     pub(crate) readings: Entries<Reading>,
     pub(crate) clock: Option<Clock>,
 }
@@ -41,17 +43,34 @@ pub struct Reading {
     r#type: Written,
     chance: Written,
     column: Option<String>,
+    missing: Option<OneOrMore>,
     decimal_mark: Option<DecimalMark>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Clock {
-    column: String,
+    column: OneOrMore,
     r#move: Written,
     format: Option<String>,
     zone: Option<String>,
     decimal_mark: Option<DecimalMark>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a string in double quotes, or a list of them")]
+enum OneOrMore {
+    More(Vec<Written>),
+    One(Written),
+}
+
+impl OneOrMore {
+    fn texts(&self) -> Vec<String> {
+        match self {
+            Self::More(all) => all.iter().map(|it| it.to_string()).collect(),
+            Self::One(one) => vec![one.to_string()],
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -142,6 +161,7 @@ pub struct System {
     pub(crate) grid: Option<Node>,
     pub(crate) start_chance: Option<Node>,
     pub(crate) dead_ends: bool,
+    pub(crate) weights: bool,
     pub(crate) readings: Vec<ReadingDeclaration>,
     pub(crate) clock: Option<LogClock>,
 }
@@ -151,6 +171,7 @@ pub struct ReadingDeclaration {
     pub ty: Definition,
     pub chance: Node,
     pub column: String,
+    pub missing: Vec<String>,
     pub decimal_mark: Option<DecimalMark>,
 }
 
@@ -202,13 +223,14 @@ impl Rules {
         let readings = self.readings.into_iter().map(|(name, it)| it.parse(name, &field("readings")));
         Ok(System {
             dead_ends: self.dead_ends,
+            weights: self.weights,
             start_chance: self
                 .start_chance
                 .map(|text| field("start_chance").expression(&text))
                 .transpose()?,
             readings: readings.collect::<Result<_>>()?,
             clock: self.clock.map(Clock::parse).transpose().map_err(|error| error.within("clock"))?,
-            consts: Constants::new(&field("consts"), &self.consts)?,
+            consts: Constants::new(&field("consts"), &self.consts)?.with_data(self.data)?,
             defs: field("defs").defs(&self.defs)?,
             state: field("state").definitions(&state)?,
             start: field("start").definitions(&self.start)?,
@@ -232,6 +254,7 @@ impl Reading {
             ty,
             chance,
             column: self.column.unwrap_or(name),
+            missing: self.missing.iter().flat_map(OneOrMore::texts).collect(),
             decimal_mark: self.decimal_mark,
         })
     }
@@ -239,7 +262,13 @@ impl Reading {
 
 impl Clock {
     fn parse(self) -> Result<LogClock> {
-        let mut clock = LogClock::new(&self.column, &self.r#move).map_err(|error| error.within("move"))?;
+        let columns = self.column.texts();
+        let (first, others) =
+            columns.split_first().ok_or_else(|| Error::new("the clock needs a column").within("column"))?;
+        let mut clock = LogClock::new(first, &self.r#move).map_err(|error| error.within("move"))?;
+        for column in others {
+            clock = clock.with_column(column).map_err(|error| error.within("column"))?;
+        }
         if let Some(format) = self.format {
             clock = clock.with_format(&format).map_err(|error| error.within("format"))?;
         }

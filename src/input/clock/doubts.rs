@@ -1,10 +1,10 @@
-//! The columns of times that could be read in two ways. A `format` settles each of these.
+//! The columns of times that could be read in two ways, which a `format` settles, or that are too coarse.
 
 use jiff::fmt::strtime;
 
-use super::stamp::{BILLION, billionths, faulty};
+use super::stamp::{BILLION, HOUR, MINUTE, billionths, faulty};
 use super::timestamps::{RowResult, Timestamps};
-use super::written::{Freehand, RIVAL_DATES, leading_date};
+use super::written::{Freehand, RIVAL_DATES, dotted_time, leading_date};
 use crate::base::{Budget, Error};
 
 /// Dates and times that are written as one number, each with its count of digits.
@@ -81,23 +81,29 @@ pub(super) fn date_order(times: &Timestamps, budget: &Budget) -> RowResult<Optio
             Some([Some(_), None]) => told = Some(forms[0]),
             Some([None, Some(_)]) => told = Some(forms[1]),
             Some([Some(one), Some(other)]) if one != other => {
-                _ = doubtful.get_or_insert((row, one.1.matches(':').count()))
+                _ = doubtful.get_or_insert_with(|| (row, form_of_time(one.1)))
             }
             _ => {}
         }
         Ok(())
     })?;
-    let (None, Some((row, colons))) = (told, doubtful) else { return Ok(told.or(Some(forms[0]))) };
-    let time = match (colons, times[row].ends_with(['m', 'M'])) {
+    let (None, Some((row, time))) = (told, doubtful) else { return Ok(told.or(Some(forms[0]))) };
+    let [one, other] = forms.map(|form| format!("`format: \"{form}{time}\"`"));
+    let error = faulty(&times[row], "may have its day or its month first, and no row tells which");
+    Err((row, error.help(format_args!("give the clock {one} or {other}"))))
+}
+
+/// The likely format of what follows a date.
+fn form_of_time(time: &str) -> &'static str {
+    match (time.matches(':').count(), time.ends_with(['m', 'M'])) {
+        (0, _) if dotted_time(time.trim()).is_some() => " %H.%M.%S",
+        (0, _) if matches!(time.trim().len(), 1 | 2) => " %H",
         (0, _) => "",
         (1, false) => " %H:%M",
         (_, false) => " %H:%M:%S",
         (1, true) => " %I:%M %p",
         (_, true) => " %I:%M:%S %p",
-    };
-    let [one, other] = forms.map(|form| format!("`format: \"{form}{time}\"`"));
-    let error = faulty(&times[row], "may have its day or its month first, and no row tells which");
-    Err((row, error.help(format_args!("give the clock {one} or {other}"))))
+    }
 }
 
 /// Refuses `2026-03-02 06:00-07:00` above `2026-03-02 07:00-08:00`, which ISO would read as offsets.
@@ -116,26 +122,30 @@ pub(super) fn refuse_stretches(times: &Timestamps) -> RowResult<()> {
     }
 }
 
+/// The value of a number's last digit, in billionths, if it has an exponent.
+pub(super) fn grain_of_number(text: &str) -> Option<i128> {
+    let (mantissa, exponent) = text.split_once(['e', 'E'])?;
+    let decimals = mantissa.split_once(['.', ',']).map_or(0, |it| it.1.len());
+    billionths(&format!("1e{}", exponent.parse::<i32>().ok()?.saturating_sub(decimals as i32)))
+}
+
+/// The least unit of a time that has no format, if it stops short of the seconds.
+pub(super) fn grain_of_time(text: &str) -> Option<i128> {
+    match (text.matches(':').count(), text.rsplit_once([' ', 'T', '_'])) {
+        (0, Some((_, last))) if last.len() <= 2 => Some(HOUR),
+        (0, None) if text.matches(['-', '/', '.']).count() == 2 => Some(24 * HOUR),
+        (1, _) => Some(MINUTE),
+        _ => None,
+    }
+}
+
 /// Refuses a time that repeats where the column is too coarse to tell one move from the next. That is what is left
 /// when a spreadsheet drops seconds or digits, or when the date has a column of its own.
 pub(super) fn refuse_coarse(
     times: &Timestamps,
-    (per_move, per_unit): (i128, i128),
+    is_coarse: impl Fn(&str) -> bool,
     budget: &Budget,
 ) -> RowResult<()> {
-    let grain = |text: &str| match (text.split_once(['e', 'E']), text.matches(':').count()) {
-        (Some((mantissa, exponent)), 0) if exponent.parse::<i32>().is_ok() => {
-            let decimals = mantissa.split_once(['.', ',']).map_or(0, |it| it.1.len());
-            billionths(&format!("1e{}", exponent.parse::<i32>().ok()?.saturating_sub(decimals as i32)))
-                .map(|it| it / per_unit)
-        }
-        (_, 0) if !text.contains([' ', 'T', '_']) && text.matches(['-', '/', '.']).count() == 2 => {
-            Some(86_400 * BILLION)
-        }
-        (_, 1) => Some(60 * BILLION),
-        _ => None,
-    };
-    let is_coarse = |text: &str| grain(text).is_some_and(|grain| grain > per_move);
     let (mut are_all_coarse, mut repeated) = (true, None);
     if is_coarse(&times[0]) {
         times.each(budget, |row, text| {
@@ -146,7 +156,7 @@ pub(super) fn refuse_coarse(
     }
     repeated.filter(|_| are_all_coarse).map_or(Ok(()), |row| {
         let error = faulty(&times[row], "is also the time of the row above, and is too coarse to tell the moves between them");
-        Err((row, error.help("export the times in full, in one column; if the rows do share a move, give the clock its `format`")))
+        Err((row, error.help("export the times in full, or name all their columns, as in `column: [\"Date\", \"Time\"]`; if the rows do share a move, make the `move` longer")))
     })
 }
 

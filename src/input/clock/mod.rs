@@ -20,7 +20,7 @@ use crate::base::{Budget, Error, Result};
 use crate::input::table::{DecimalMark, Habit, Notation};
 use crate::input::tidy::plain_form;
 use pattern::TimePattern;
-use stamp::{BILLION, Stamp, Whereabouts, billionths, faulty};
+use stamp::{BILLION, DAY, Stamp, Whereabouts, billionths, faulty};
 use timeline::{Instants, zone_named};
 use timestamps::{RowResult, TimeKind};
 use written::Freehand;
@@ -28,10 +28,10 @@ use written::Freehand;
 /// Unix time in seconds stays below this until the year 5000, and in milliseconds has been above it since 1973.
 const MOST_SECONDS: i128 = 100_000_000_000;
 
-/// The column that says when each row was read, and how long a move takes.
+/// The columns that say when each row was read, and how long a move takes.
 #[derive(Clone, Debug)]
 pub struct LogClock {
-    column: String,
+    columns: Vec<String>,
     per_move: i128,
     has_unit: bool,
     format: Option<TimeFormat>,
@@ -74,13 +74,26 @@ impl LogClock {
         };
         let (format, zone, decimal_mark) = Default::default();
         Ok(Self {
-            column: column.into(),
+            columns: vec![column.into()],
             per_move: length,
             has_unit: number.is_none(),
             format,
             zone,
             decimal_mark,
         })
+    }
+
+    /// Adds a column that has the next part of each time, as the time of day follows the date. The parts are read
+    /// with a space between them.
+    ///
+    /// # Errors
+    /// If it has that column already, or the move has no unit.
+    pub fn with_column(mut self, column: &str) -> Result<Self> {
+        if self.columns.iter().any(|known| known == column) {
+            return Err(Error::new(format_args!("`{}` is listed twice", shortened(column))));
+        }
+        self.columns.push(column.into());
+        self.if_consistent()
     }
 
     /// How many seconds a move takes, unless its length is a plain number.
@@ -118,8 +131,9 @@ impl LogClock {
     }
 
     fn if_consistent(self) -> Result<Self> {
+        let is_for_times = self.format.is_some() || self.zone.is_some() || self.columns.len() > 1;
         match (&self.format, &self.zone) {
-            (Some(_), _) | (_, Some(_)) if !self.has_unit => {
+            _ if is_for_times && !self.has_unit => {
                 Err(Error::new("this is for times, but the clock's `move` has no unit").help(GIVE_UNIT))
             }
             (Some(TimeFormat::Unix), Some(_)) => {
@@ -133,9 +147,9 @@ impl LogClock {
         }
     }
 
-    /// The heading of its column.
-    pub fn column(&self) -> &str {
-        &self.column
+    /// The headings of its columns.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.columns.iter().map(String::as_str)
     }
 
     /// Tells a time from a unit, such as `UTC+1` or `seconds since 1970`.
@@ -154,14 +168,25 @@ impl LogClock {
         let mut instants =
             Instants::new(self.zone.as_ref(), times.len(), budget).map_err(|limit| (0, limit))?;
         times.each(budget, |_, text| instants.push(self.stamp(&mut reader, text)?, text))?;
-        let first = instants.first();
+        let (first, has_only_dates) = (instants.first(), instants.are_midnights);
         let moves = instants.moves(self.per_move, times, budget)?;
-        if self.format.is_none() && matches!(times.kind, TimeKind::Text | TimeKind::Numbers) {
-            let per_unit = if let TimeReader::Numbers(_, per_unit) = reader { per_unit } else { 1 };
-            doubts::refuse_coarse(times, (self.per_move, per_unit), budget)?;
-            if self.has_unit && matches!(reader, TimeReader::Numbers(..)) {
-                doubts::refuse_other_units(times, first, &moves)?;
-            }
+        // A lone midnight may be written in full, but a frame's dates cannot be told from their midnights.
+        let are_days =
+            has_only_dates && (times.kind == TimeKind::Times || times[0] != times[times.len() - 1]);
+        let grain = |text: &str| match &reader {
+            _ if are_days => Some(DAY),
+            _ if !matches!(times.kind, TimeKind::Text | TimeKind::Numbers) => None,
+            TimeReader::Pattern(pattern) => pattern.grain,
+            TimeReader::Numbers(_, per_unit) => doubts::grain_of_number(text).map(|it| it / per_unit),
+            TimeReader::Days(_) => doubts::grain_of_number(text).map(|it| it.saturating_mul(86_400)),
+            TimeReader::Freehand(_) => doubts::grain_of_time(text),
+        };
+        doubts::refuse_coarse(times, |text| grain(text).is_some_and(|it| it > self.per_move), budget)?;
+        if self.format.is_none()
+            && self.has_unit
+            && matches!((times.kind, reader), (TimeKind::Text | TimeKind::Numbers, TimeReader::Numbers(..)))
+        {
+            doubts::refuse_other_units(times, first, &moves)?;
         }
         Ok(moves)
     }

@@ -4,7 +4,7 @@ use jiff::civil::{Date, date};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::TimeZone;
 
-use super::stamp::{Stamp, Whereabouts, faulty};
+use super::stamp::{DAY, HOUR, MINUTE, Stamp, Whereabouts, faulty};
 use crate::base::text::shortened;
 use crate::base::{Error, Result};
 
@@ -15,6 +15,8 @@ const LEAP_YEAR: i16 = 2000;
 pub(super) struct TimePattern {
     /// As it is stated, and then with the other forms of an offset that `%z` takes in C and in Python.
     formats: Vec<String>,
+    /// The least unit that it writes, in billionths of a second, if it stops short of the seconds.
+    pub grain: Option<i128>,
 }
 
 impl TimePattern {
@@ -57,7 +59,9 @@ impl TimePattern {
         }
         let mut formats = Vec::from(["%z", "%:z", "%:::z", "%Z"].map(|offset| format.replace("%z", offset)));
         formats.dedup();
-        Ok(Self { formats })
+        let units = [Some(365 * DAY), Some(28 * DAY), Some(DAY), Some(HOUR), Some(MINUTE), None];
+        let least = parts.iter().rposition(|it| it.1).filter(|_| read.timestamp().is_none());
+        Ok(Self { formats, grain: least.and_then(|part| units[part]) })
     }
 
     pub fn read(&self, text: &str) -> Result<Stamp> {

@@ -8,6 +8,9 @@ use crate::base::text::shortened;
 
 /// Times and plain numbers are held in billionths, so that decimals are exact.
 pub(super) const BILLION: i128 = 1_000_000_000;
+pub(super) const MINUTE: i128 = 60 * BILLION;
+pub(super) const HOUR: i128 = 60 * MINUTE;
+pub(super) const DAY: i128 = 24 * HOUR;
 pub(super) const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 #[derive(Debug)]

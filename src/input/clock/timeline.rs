@@ -1,6 +1,6 @@
 //! Puts times on one scale, through offsets, zones and leap seconds, and counts the moves between them.
 
-use jiff::civil::DateTime;
+use jiff::civil::{DateTime, Time};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::stamp::{BILLION, EPOCH, Stamp, Whereabouts, faulty};
@@ -47,6 +47,8 @@ pub(super) struct Instants<'c> {
     /// The leap seconds so far, and the minute that the last one ended.
     leaps: (i128, Option<DateTime>),
     last_undated: Option<DateTime>,
+    /// Whether every row has a date, and the very start of it as its time.
+    pub are_midnights: bool,
 }
 
 impl<'c> Instants<'c> {
@@ -59,6 +61,7 @@ impl<'c> Instants<'c> {
             folds: Vec::new(),
             leaps: (0, None),
             last_undated: None,
+            are_midnights: true,
         })
     }
 
@@ -68,6 +71,7 @@ impl<'c> Instants<'c> {
 
     #[inline]
     pub fn push(&mut self, stamp: Stamp, text: &str) -> Result<()> {
+        self.are_midnights &= matches!(stamp, Stamp::Dated { wall, .. } if wall.time() == Time::midnight());
         let (scale, time) = match stamp {
             Stamp::Number(number) => (Scale::Number, number),
             Stamp::Undated(wall) => (Scale::Undated, self.undated(wall, text)?),
@@ -170,7 +174,7 @@ impl<'c> Instants<'c> {
             let passed = self.times[row] - self.times[row.saturating_sub(1)];
             if passed < 0 {
                 let error = Error::new(format_args!("time runs backward: `{}` is before the row above", shortened(text)));
-                return Err(error.help("sort the rows by time; across midnight give dates, and across the end of summer time give the clock a `zone`"));
+                return Err(error.help("sort the rows by time; across midnight give dates, as in `column: [\"Date\", \"Time\"]`, and across the end of summer time give the clock a `zone`"));
             }
             let nearest = if passed == per_move { reached + 1 } else { nearest_move(self.times[row] - first, per_move) };
             let since = u64::try_from(nearest - std::mem::replace(&mut reached, nearest));

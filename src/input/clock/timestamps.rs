@@ -1,4 +1,4 @@
-//! The clock's column as it is written.
+//! The clock's times as they are written.
 
 use crate::base::{Budget, Error, Result};
 use crate::input::table::{Cell, is_nothing};
@@ -28,7 +28,7 @@ impl Timestamps {
     pub fn push(&mut self, cell: Cell, budget: &Budget) -> Result<()> {
         let text = cell.text();
         if text.len() < 5 && is_nothing(&text) {
-            return Err(Error::new("the row has no time").help("give it one, or remove the row"));
+            return Err(no_time());
         }
         let kind = match cell {
             Cell::Text(_) => TimeKind::Text,
@@ -44,6 +44,28 @@ impl Timestamps {
         self.text.push_str(&text);
         self.ends.push(self.text.len());
         Ok(())
+    }
+
+    /// Adds a time that is spread over several cells. An error comes with the cell at fault.
+    pub fn push_parts(&mut self, cells: &[Cell], budget: &Budget) -> Result<(), (usize, Error)> {
+        let mut parts = Vec::with_capacity(cells.len());
+        for (at, &cell) in cells.iter().enumerate() {
+            parts.push(match cell {
+                _ if is_nothing(&cell.text()) => return Err((at, no_time())),
+                Cell::Seconds(_) => {
+                    let error = Error::new("a duration cannot be a part of a time");
+                    return Err((at, error.help("add it to the date, and give the clock that one column")));
+                }
+                // Frames and spreadsheets keep a date as its midnight.
+                Cell::Time(date) | Cell::Text(date) if at + 1 < cells.len() => [" 00:00:00", "T00:00:00"]
+                    .iter()
+                    .find_map(|it| date.strip_suffix(it))
+                    .unwrap_or(date)
+                    .into(),
+                _ => cell.text(),
+            });
+        }
+        self.push(Cell::Text(&parts.join(" ")), budget).map_err(|error| (0, error))
     }
 
     pub fn len(&self) -> usize {
@@ -72,6 +94,11 @@ impl Timestamps {
             budget.tick(30).and_then(|()| visit(row, &self[row])).map_err(|error| (row, error))
         })
     }
+}
+
+#[cold]
+fn no_time() -> Error {
+    Error::new("the row has no time").help("give it one, or remove the row")
 }
 
 impl std::ops::Index<usize> for Timestamps {

@@ -45,11 +45,11 @@ impl Freehand {
         let mut forms = self.date.into_iter().chain(DATES);
         if let Some((form, (date, rest))) = forms.find_map(|form| Some((form, leading_date(form, text)?))) {
             self.date = Some(form);
-            return on(date, rest).ok_or_else(|| unreadable(text));
+            return on(date, rest).ok_or_else(|| unreadable(text, true));
         }
         let time =
             of_24_hours(text).parse().ok().filter(|_| text.contains(':') && !text.contains(['+', '-', '/']));
-        time.map(Stamp::of_day).ok_or_else(|| unreadable(text))
+        time.map(Stamp::of_day).ok_or_else(|| unreadable(text, false))
     }
 }
 
@@ -101,7 +101,7 @@ fn on(date: Date, rest: &str) -> Option<Stamp> {
     if time.contains("- ") {
         return None;
     }
-    let time = of_24_hours(time).replace(' ', "");
+    let time = dotted_time(time).map_or_else(|| of_24_hours(time).replace(' ', ""), |it| it.to_string());
     let (date, time) =
         match time.strip_prefix("24:00").filter(|it| !it.starts_with(':') || it.starts_with(":00")) {
             Some(rest) => (date.tomorrow().ok()?, format!("00:00{rest}")),
@@ -119,17 +119,31 @@ fn on(date: Date, rest: &str) -> Option<Stamp> {
     Some(stamp)
 }
 
+/// A time of day such as `18.00.00`. Only a date before it tells that it is none itself.
+pub(super) fn dotted_time(text: &str) -> Option<Time> {
+    let is_likely = matches!(text.as_bytes(), [.., b'.', _, _, b'.', _, _]);
+    Time::strptime("%H.%M.%S", Some(text).filter(|_| is_likely)?).ok()
+}
+
 /// A time of day with two digits for its hour, of 24.
 fn of_24_hours(time: &str) -> String {
     let forms = if time.ends_with(['m', 'M']) { &["%I:%M:%S%.f %p", "%I:%M %p", "%I %p"][..] } else { &[] };
     match forms.iter().find_map(|form| Time::strptime(form, time).ok()) {
         Some(time) => time.to_string(),
-        None => format!("{}{time}", if time.find(':') == Some(1) { "0" } else { "" }),
+        None => format!("{}{time}", if time.find(':').unwrap_or(time.len()) == 1 { "0" } else { "" }),
     }
 }
 
 #[cold]
-fn unreadable(text: &str) -> Error {
+fn unreadable(text: &str, is_date_read: bool) -> Error {
+    if dotted_time(text).is_some() {
+        let help = "for a time, give the clock `format: \"%H.%M.%S\"`, or name the date's column too, as in `column: [\"Date\", \"Time\"]`";
+        return match Date::strptime("%d.%m.%y", text) {
+            Ok(_) => faulty(text, "may be a time of day, or a date with a year of two digits")
+                .help(format_args!("{help}; for a date, give it `format: \"%d.%m.%y\"`")),
+            Err(_) => faulty(text, "is a time of day with dots, which needs a date or a format").help(help),
+        };
+    }
     let (date, time) = text.split_once([' ', 'T', ',']).unwrap_or((text, ""));
     let parts = Vec::from_iter(date.split(['-', '/', '.']));
     let is_number = |part: &&str| part.parse::<u16>().is_ok();
@@ -138,7 +152,8 @@ fn unreadable(text: &str) -> Error {
             (..=2, ..=2) => "has a year of two digits, so the order of its parts is in doubt",
             (..=2, 4)
                 if RIVAL_DATES.as_flattened().iter().any(|form| leading_date(form, text).is_some())
-                    && !date.contains('.') =>
+                    && !date.contains('.')
+                    && !is_date_read =>
             {
                 "is not written as the dates above it are, so the order of its day and month is in doubt"
             }

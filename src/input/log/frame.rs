@@ -91,7 +91,8 @@ impl LogFrame {
 
     /// The column of each field. The index comes after the last.
     fn places(&self, fields: &[&str], clock: Option<usize>) -> Result<Vec<usize>> {
-        let (width, by_index) = (self.columns.len(), clock.filter(|_| self.index.is_some()));
+        let (width, by_index) =
+            (self.columns.len(), clock.filter(|&first| self.index.is_some() && first + 1 == fields.len()));
         if self.columns.iter().any(|it| it.heading.is_some()) {
             let headings =
                 Vec::from_iter(self.columns.iter().map(|it| it.heading.as_deref().unwrap_or_default()));

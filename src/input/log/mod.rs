@@ -121,7 +121,8 @@ impl Logs {
             }
             (None, None) => return Ok(None),
         };
-        let words = Vec::from_iter(columns.iter().flat_map(Column::words).chain(clock.map(LogClock::column)));
+        let of_clock = clock.into_iter().flat_map(LogClock::columns);
+        let words = Vec::from_iter(columns.iter().flat_map(Column::words).chain(of_clock));
         let decoded = |bytes: &[u8]| text_of(name, bytes, &words, budget);
         let of_text = |text: String| {
             let read = if objects::is_json(&text) { objects::read } else { delimited::read };

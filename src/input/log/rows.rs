@@ -17,18 +17,44 @@ pub struct Column {
     name: String,
     quantity: Quantity,
     decimal_mark: Option<DecimalMark>,
+    /// The codes for a missing value, each with its number if it is one.
+    missing: Vec<(String, Option<f64>)>,
 }
 
 impl Column {
     /// The name is looked for in any letter case.
     pub fn new(name: &str, quantity: Quantity) -> Self {
-        Self { name: name.into(), quantity, decimal_mark: None }
+        Self { name: name.into(), quantity, decimal_mark: None, missing: Vec::new() }
     }
 
     /// Says how its numbers are written. Without that, one such as `1.250` may be refused as ambiguous.
     #[must_use]
     pub fn with_decimal_mark(self, decimal_mark: Option<DecimalMark>) -> Self {
         Self { decimal_mark, ..self }
+    }
+
+    /// Says which values stand for nothing read, such as `-200`. A number does so however it is written.
+    #[must_use]
+    pub fn with_missing(self, codes: &[impl AsRef<str>]) -> Self {
+        let codes = codes.iter().map(|code| code.as_ref().trim());
+        Self {
+            missing: codes.map(|code| (code.into(), code.replace('−', "-").parse().ok())).collect(),
+            ..self
+        }
+    }
+
+    /// Whether a cell is one of those codes. A frame may have held it in single precision.
+    #[inline]
+    fn is_missing(&self, cell: Cell) -> bool {
+        self.missing.iter().any(|(code, number)| {
+            let text = cell.text();
+            let is_equal = |code: f64| {
+                text.parse().is_ok_and(|it: f64| {
+                    it == code || it == f64::from(code as f32) && matches!(cell, Cell::Real(_))
+                })
+            };
+            code.eq_ignore_ascii_case(&text) || number.is_some_and(is_equal)
+        })
     }
 
     /// The names that a file may hold for it.
@@ -141,9 +167,11 @@ impl<'a> Collation<'a> {
     }
 
     pub fn fields(&self) -> Vec<&'a str> {
-        self.columns.iter().map(|column| &*column.name).chain(self.clock.map(LogClock::column)).collect()
+        let of_clock = self.clock.into_iter().flat_map(LogClock::columns);
+        self.columns.iter().map(|column| &*column.name).chain(of_clock).collect()
     }
 
+    /// The first of the clock's fields.
     pub fn clock_field(&self) -> Option<usize> {
         self.clock.map(|_| self.columns.len())
     }
@@ -151,7 +179,7 @@ impl<'a> Collation<'a> {
     /// Whether a text may be a value of a field.
     pub fn fits(&self, field: usize, text: &str) -> bool {
         match self.columns.get(field) {
-            Some(Column { quantity, .. }) => quantity.value(Cell::Text(text)).is_some(),
+            Some(it) => it.quantity.value(Cell::Text(text)).is_some() || it.is_missing(Cell::Text(text)),
             None => LogClock::may_be_time(text),
         }
     }
@@ -173,8 +201,14 @@ impl<'a> Collation<'a> {
             self.log.values.push(value.unwrap_or(0));
             self.log.is_read.push(value.is_some());
         }
-        if self.clock.is_some() {
-            self.log.times.push(cell(width), budget).map_err(|error| self.named(width, error))?;
+        match self.clock.map_or(0, |clock| clock.columns().len()) {
+            0 => {}
+            1 => self.log.times.push(cell(width), budget).map_err(|error| self.named(width, error))?,
+            parts => {
+                let pushed =
+                    self.log.times.push_parts(&Vec::from_iter((width..width + parts).map(cell)), budget);
+                pushed.map_err(|(part, error)| self.named(width + part, error))?;
+            }
         }
         self.log.lines.push(line);
         Ok(())
@@ -183,10 +217,15 @@ impl<'a> Collation<'a> {
     /// Parses a cell of one of the columns. `None` if nothing was read there.
     #[inline]
     fn value(&mut self, field: usize, cell: Cell) -> Result<Option<i64>> {
-        let (quantity, (notation, has_misfit)) = (&self.columns[field].quantity, &mut self.notations[field]);
+        let (column @ Column { quantity, .. }, (notation, has_misfit)) =
+            (&self.columns[field], &mut self.notations[field]);
         let value = match cell {
+            _ if column.is_missing(cell) => return Ok(None),
             Cell::Text(text) if quantity.is_number() => {
                 let Numeral { plain, is_doubtful } = notation.read(text, self.log.rows())?;
+                if column.is_missing(Cell::Number(&plain)) {
+                    return Ok(None);
+                }
                 let value = quantity.value(Cell::Number(&plain));
                 if is_doubtful {
                     *has_misfit |= value.is_none();

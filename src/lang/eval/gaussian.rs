@@ -50,6 +50,11 @@ impl Gaussian {
         peak * integers.min(deviation * TAU.sqrt() * (1.0 + ripple))
     }
 
+    /// The area under it, unless it is a constant.
+    pub(crate) fn area(self) -> Option<f64> {
+        (self.sharpness > 0.0).then(|| (self.ln_peak - self.sharpness.ln()).exp() * TAU.sqrt())
+    }
+
     /// Where it peaks, unless it is a constant.
     pub fn mean(self) -> Option<f64> {
         (self.sharpness > 0.0).then_some(self.mean)

@@ -95,6 +95,16 @@ impl Node {
         test(&self.syntax) || self.children.iter().any(|child| child.has(test))
     }
 
+    /// Whether it is written as an exponential or a density, or as a multiple of one.
+    pub(crate) fn is_curve(&self) -> bool {
+        match &self.syntax {
+            Syntax::Call(function) => function == "exp" || function == "normal",
+            Syntax::Binary("*") => self.children.iter().any(Self::is_curve),
+            Syntax::Binary("/") => self.children[0].is_curve(),
+            _ => false,
+        }
+    }
+
     /// The first character.
     pub fn start(&self) -> &Site {
         let mut node = self;

@@ -288,6 +288,7 @@ impl<'b> Checker<'b> {
                 (ty, Term::Array { parts: vec![part], times })
             }
             Syntax::Index => {
+                self.scope.note_index(&children[0], &children[1]);
                 let (array, (_, element)) = self.array(&children[0], "an array")?;
                 (element, Term::Index(Box::new([array, self.expect(&children[1], &Type::INT)?])))
             }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::scope::Scope;
+use crate::base::text::{counted, listed};
 use crate::base::{Error, Result};
 use crate::lang::syntax::field::{Definition, Field};
 use crate::lang::syntax::parser::{Node, Syntax, is_whole};
-use crate::lang::syntax::source::Origin;
+use crate::lang::syntax::source::{Origin, excerpt};
 use crate::lang::syntax::written::Entries;
 
 /// The constants of some rules, with those of `--const`.
@@ -14,6 +15,8 @@ use crate::lang::syntax::written::Entries;
 pub struct Constants {
     declared: Vec<Definition>,
     overrides: Vec<Definition>,
+    /// The names of those that a data file gives all or none of.
+    data: Vec<String>,
 }
 
 impl Constants {
@@ -22,7 +25,25 @@ impl Constants {
     /// # Errors
     /// As for [`Field::definitions`].
     pub fn new(field: &Field, entries: &Entries) -> Result<Self> {
-        Ok(Self { declared: field.definitions(entries)?, overrides: Vec::new() })
+        Ok(Self { declared: field.definitions(entries)?, overrides: Vec::new(), data: Vec::new() })
+    }
+
+    /// Takes the rules' `data`: the constants whose values are one example, so that a data file gives all or none.
+    ///
+    /// # Errors
+    /// If one of them is not declared.
+    pub fn with_data(self, data: Vec<String>) -> Result<Self> {
+        match data.iter().enumerate().find(|(_, name)| self.names().all(|known| known != *name)) {
+            None => Ok(Self { data, ..self }),
+            Some((index, name)) => {
+                let error = Error::new(format_args!("the rules have no constant `{}`", excerpt(name)));
+                Err(error
+                    .help("list only names of `consts`")
+                    .suggest(name, self.names())
+                    .within(index)
+                    .within("data"))
+            }
+        }
     }
 
     /// Takes a `--const`, for [`Problem::define`](crate::Problem::define).
@@ -62,16 +83,17 @@ impl Constants {
     /// data's whole reals are tried as integers, but for those of constants that the rules declare as reals.
     ///
     /// # Errors
-    /// Those of `check`.
+    /// Those of `check`, and if a data file gives only a part of the rules' `data`.
     pub fn checked<T>(
         &self,
         of_case: &[Definition],
         mut check: impl FnMut(&[&Definition]) -> Result<T>,
     ) -> Result<T> {
+        self.refuse_part_of_data(of_case)?;
         let as_written = check(&self.with(of_case));
         let is_real = |syntax: &Syntax| matches!(syntax, Syntax::Real(_));
         let may_be_whole = |it: &Definition| {
-            it.value.site.source.origin == Origin::Data
+            is_data(it)
                 && it.value.has(&|syntax| match syntax {
                     Syntax::Real(real) => is_whole(*real),
                     Syntax::Packed(array) => array.reals().any(is_whole),
@@ -93,6 +115,60 @@ impl Constants {
         self.with(of_case).into_iter().filter(|it| !is_own(it)).collect()
     }
 
+    fn is_replaced(&self, name: &str, of_case: &[Definition]) -> bool {
+        of_case.iter().chain(&self.overrides).any(|it| it.name == name)
+    }
+
+    fn refuse_part_of_data(&self, of_case: &[Definition]) -> Result<()> {
+        let Some(given) = of_case.iter().find(|it| is_data(it) && self.data.contains(&it.name)) else {
+            return Ok(());
+        };
+        let lacking = Vec::from_iter(self.data.iter().filter(|name| !self.is_replaced(name, of_case)));
+        if lacking.is_empty() {
+            return Ok(());
+        }
+        let lacking = listed(lacking.iter().map(|name| format!("`{name}`")));
+        let error = Error::new(format_args!("the data gives `{}`, but lacks {lacking}", given.name));
+        let help = "the rules list these as `data`, so their own values are only an example; give all of them, or change one with --const";
+        Err(given.blame(error.help(help)))
+    }
+
+    /// Catches an array that a data file has left out, once all of a case's expressions have been checked. Two arrays
+    /// belong together if the rules write them out with one length, and index them by one name.
+    ///
+    /// # Errors
+    /// If the data gives one of them another length, and lacks the other.
+    pub fn refuse_leftovers(&self, of_case: &[Definition], scope: &Scope) -> Result<()> {
+        let written =
+            |it: &Definition| matches!(it.value.syntax, Syntax::List).then_some(it.value.children.len());
+        // An array of equal values is a default, and no example.
+        let varies = |name: &str| {
+            scope.constant(name).is_some_and(|it| it.1.elements().windows(2).any(|pair| pair[0] != pair[1]))
+        };
+        for given in of_case.iter().filter(|it| is_data(it)) {
+            let Some(old) = self.declared.iter().find(|it| it.name == given.name).and_then(written) else {
+                continue;
+            };
+            let new =
+                scope.constant(&given.name).and_then(|(ty, _)| ty.lengths.first().copied()).unwrap_or(old);
+            let is_left = |it: &&Definition| {
+                written(it) == Some(old)
+                    && varies(&it.name)
+                    && scope.share_index(&given.name, &it.name)
+                    && !self.is_replaced(&it.name, of_case)
+            };
+            if let Some(Definition { name, .. }) = self.declared.iter().find(is_left).filter(|_| new != old) {
+                let error = Error::new(format_args!(
+                    "the data gives `{}` {}, but lacks `{name}`, which would keep the rules' own {old}",
+                    given.name,
+                    counted(new, "element")
+                ));
+                return Err(given.blame(error.help(format_args!("give `{name}` too"))));
+            }
+        }
+        Ok(())
+    }
+
     /// Catches a misspelt name, once all of a case's expressions have been checked.
     ///
     /// # Errors
@@ -107,6 +183,10 @@ impl Constants {
             Err(stray.blame(error.help("remove it").suggest(&stray.name, self.names())))
         })
     }
+}
+
+fn is_data(constant: &Definition) -> bool {
+    constant.value.site.source.origin == Origin::Data
 }
 
 fn make_whole(node: &mut Node) {

@@ -29,6 +29,8 @@ pub(super) struct Global {
     /// `None` until its definition has been checked.
     pub meaning: Option<(Type, Term)>,
     pub is_used: bool,
+    /// The names by which it is indexed, such as the `j` of `time[j]`.
+    pub indexes: BTreeSet<String>,
     pub remainder: Remainder,
 }
 
@@ -152,6 +154,20 @@ impl Scope {
         self.globals.get(name).is_some_and(|global| global.is_used)
     }
 
+    /// Notes that an expression has this index on this array, if both are names.
+    pub(super) fn note_index(&mut self, array: &Node, index: &Node) {
+        if let (Syntax::Name(array), Syntax::Name(index)) = (&array.syntax, &index.syntax)
+            && let Some(global) = self.globals.get_mut(array).filter(|it| !it.indexes.contains(index))
+        {
+            global.indexes.insert(index.clone());
+        }
+    }
+
+    /// Whether the expressions that have been checked index both of these arrays by one name.
+    pub(super) fn share_index(&self, a: &str, b: &str) -> bool {
+        self.globals.get(a).zip(self.globals.get(b)).is_some_and(|(a, b)| !a.indexes.is_disjoint(&b.indexes))
+    }
+
     /// Numbers the symbols in the state's types, and returns the type of each. They come first, as
     /// constants may use them while the types may use constants.
     pub(super) fn gather_symbols(&mut self, state: &[&Definition]) -> Result<Vec<Type>> {
@@ -208,7 +224,13 @@ impl Scope {
         self.check_free(name)?;
         self.globals.insert(
             name.into(),
-            Global { role, meaning: None, is_used: false, remainder: Remainder::Unknown },
+            Global {
+                role,
+                meaning: None,
+                is_used: false,
+                indexes: BTreeSet::new(),
+                remainder: Remainder::Unknown,
+            },
         );
         Ok(())
     }
