@@ -133,7 +133,7 @@ fn no_files_of_a_folder_need_each_other() {
 #[test]
 fn no_plugin_imports_another() {
     let mut sources = sources("problems");
-    assert_eq!(leaving_plugins(&sources), [Path::new(""); 0]);
+    assert_eq!(leaving_plugins(&sources), [] as [&Path; 0]);
     *sources.get_mut(Path::new("clock/bus.rs")).unwrap() += "\nuse super::super::model::Declarative;";
     *sources.get_mut(Path::new("roster/mod.rs")).unwrap() += "\nuse super::clock::Clock;";
     assert_eq!(leaving_plugins(&sources), ["clock/bus.rs", "roster/mod.rs"].map(Path::new));
