@@ -44,7 +44,10 @@ macro_rules! params {
 }
 
 params! {
-    // Lowering.
+    // Presolve and lowering.
+
+    /// The most rounds of presolve.
+    presolve_rounds: usize = 4;
 
     /// A longer sum becomes a tree of partial sums.
     longest_sum: usize = 500;
@@ -86,6 +89,50 @@ params! {
     /// How many more are kept after each.
     more_clause_room: usize = 100, 1..=1_000_000_000;
 
+    /// A learnt clause with at most this LBD is vivified, and kept for as long as it is used.
+    tier_lbd: u64 = 6, 0..=1000;
+    /// The work for vivifying, in hundredths of the rest.
+    vivifying_percent: u64 = 10, 0..=100;
+
+    // The linear relaxation.
+
+    /// The share of branch and cut.
+    lp_share: u64 = 2, 0..=1000;
+    /// It pays if it refutes so many nodes for each hundred conflicts.
+    lp_fruitful_percent: u64 = 30, 0..=1000;
+    /// In so many turns of a hundred it only prunes, and leaves the decisions to activity.
+    lp_pruning_percent: usize = 25, 0..=100;
+    /// The most pairs of a variable and a value that get columns for one constraint.
+    lp_most_pairs: u64 = 40_000;
+    /// Two variables that must differ get a row for each value only if they have at most so many.
+    lp_values_of_a_pair: usize = 8;
+    /// A table with more rows is not relaxed, nor an automaton of ten times the size.
+    lp_most_choices: usize = 1000, 0..=1_000_000;
+    /// At least so many broken rows come into use at once.
+    lp_rows_at_once: usize = 300, 1..;
+    /// A row goes out of use after so many optima that do not rest on it.
+    lp_idle_solves: u32 = 50;
+    /// The most steps of the simplex method at one node.
+    lp_node_steps: usize = 500, 1..;
+    /// The most cuts by rounding in one round.
+    lp_cuts_at_once: usize = 50, 0..=100_000;
+    /// Those have at most so many terms, and a tenth of the columns.
+    lp_densest_cut: usize = 200, 0..=1_000_000_000;
+    /// The work of one round's probing for cliques.
+    lp_probing_work: u64 = 3_000_000;
+    /// A round of cuts stalls if it closes less than this part of the gap.
+    lp_least_gain: f64 = 0.003, 0.0..=1.0;
+    /// Cuts end after so many such rounds.
+    lp_stalled_rounds: u32 = 3, 0..=1000;
+    /// Strong branching tries the first so many candidates.
+    lp_tried_branches: usize = 8;
+    /// It does so until their pseudo-costs rest on so many trials.
+    lp_reliability: u32 = 2;
+    /// The steps of the simplex method for each trial.
+    lp_tried_steps: usize = 20;
+    /// A branch goes up first from this fraction on.
+    lp_round_up: f64 = 0.3, 0.0..=1.0;
+
     // Lookahead, for networks whose propagators give marginals.
 
     /// The work of the first turn, for each unit of the four shares below.
@@ -113,8 +160,10 @@ params! {
 
     // Optimisation.
 
-    /// The work of a strategy's first turn, for each unit of its share. Branch and bound has one.
+    /// The work of a strategy's first turn, for each unit of its share.
     turn: u64 = 5_000_000, 1..;
+    /// The share of branch and bound without the relaxation.
+    bounding_share: u64 = 1, 0..=1000;
     /// Turns grow by one in so many of the work done.
     turn_growth: u64 = 128, 1..;
     /// A strategy that does not pay has its share divided by up to this.
@@ -133,6 +182,21 @@ params! {
     lns_conflicts: u64 = 60, 1..=1_000_000_000;
     /// A neighbourhood that is searched to the end is followed by one so much larger, and any other by one smaller.
     lns_growth: f64 = 1.1, 1.0..=10.0;
+
+    /// The most work in one neighbourhood.
+    lns_work: u64 = 100_000_000;
+    /// While it does not pay, its share is divided by up to this.
+    lns_most_rest: u64 = 27, 1..=1_000_000;
+    /// The share of local search.
+    jump_share: u64 = 1, 0..=1000;
+    /// The moves that it compares for one broken row.
+    jump_samples: usize = 30, 1..=100_000;
+    /// Where no move helps, it makes the least bad one so many times in a hundred.
+    jump_forced: usize = 100, 0..=100;
+    /// The share of probing at the root.
+    root_probing_share: u64 = 1, 0..=1000;
+    /// It tries variables with at most so many values.
+    most_probed_values: u32 = 8;
 
     // The portfolio.
 

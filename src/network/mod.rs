@@ -7,7 +7,9 @@
 //! | `model` | a problem as plain data, and the builder |
 //! | `kernel` | domains, the trail, clauses and conflict analysis |
 //! | `propagators` | what each constraint rules out |
+//! | `presolve` | a smaller model, with a way back |
 //! | `lower` | a model as views, clauses and propagators |
+//! | `lp` | the linear relaxation |
 //! | `search` | one solution, the next, the best |
 //! | `count` | how many, and a random one |
 //! | `explain` | `why`, traces, and a puzzle's steps |
@@ -20,7 +22,11 @@ mod kernel;
 
 mod propagators;
 
+mod presolve;
+
 mod lower;
+
+mod lp;
 
 pub(crate) mod search;
 

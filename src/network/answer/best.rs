@@ -5,6 +5,7 @@ use crate::answer::outcome::{Outcome, Scored};
 use crate::answer::tactics::Statistics;
 use crate::base::{Budget, Result};
 use crate::network::model::{Network, Var};
+use crate::network::presolve::Keep;
 use crate::network::search::{Objective, Request, Solver};
 
 impl Solver {
@@ -30,7 +31,7 @@ impl Network {
         let (budget, mut statistics, mut optimum, mut ranked) =
             (cx.budget, Statistics::default(), None, Vec::new());
         let request = Request { objective: Some(objective), within: &[], tactics: cx.tactics };
-        let solved = Solver::new(self, budget)
+        let solved = Solver::keeping(request.keep(), self, budget)
             .and_then(|mut solver| solver.keep_best((request, false), &mut statistics, &mut optimum, budget))
             .and_then(|()| match optimum.as_ref().zip(cx.ranks) {
                 Some((optimum, ranks)) => self.rank(request, optimum.cost, (ranks, &mut ranked), budget),
@@ -50,7 +51,7 @@ impl Network {
         (ranks, ranked): (usize, &mut Vec<Scored>),
         budget: &Budget,
     ) -> Result<()> {
-        let (mut solver, mut level) = (Solver::new(self, budget)?, Some(optimum));
+        let (mut solver, mut level) = (Solver::keeping(Keep::Solutions, self, budget)?, Some(optimum));
         while let Some((cost, objective)) = level.zip(request.objective) {
             let equals = &mut solver
                 .solutions(&[objective.cost.at_least(cost), objective.cost.at_most(cost)], budget)?;

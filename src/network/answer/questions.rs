@@ -13,6 +13,7 @@ use crate::answer::walkthrough::{Course, Request};
 use crate::base::{Budget, Error, Result, StateSet};
 use crate::network::explain::Tracer;
 use crate::network::model::{NamedVariable, Network, Sense};
+use crate::network::presolve::Keep;
 use crate::network::search::{self, Objective};
 
 impl Model<'_> {
@@ -115,7 +116,7 @@ impl Answerer {
             (_, Some(objective)) => network.optimise(objective, cx)?,
             (Ask::Satisfy, _) => {
                 let mut found = None;
-                search::Solver::new(network, budget)?.keep_best(
+                search::Solver::keeping(request.keep(), network, budget)?.keep_best(
                     (request, false),
                     &mut Statistics::default(),
                     &mut found,
@@ -124,7 +125,7 @@ impl Answerer {
                 Outcome::Own(found.map_or_else(|| self.nothing(), |found| Finding::Some(found.witness)))
             }
             _ => {
-                let mut solver = search::Solver::new(network, budget)?;
+                let mut solver = search::Solver::keeping(Keep::Solutions, network, budget)?;
                 let solutions = &mut solver.solutions(&[], budget)?;
                 Outcome::Own(match solver.next(solutions, budget)? {
                     None => self.nothing(),
@@ -201,8 +202,14 @@ impl Solver for Answerer {
     }
 
     fn stream(&self, ask: Ask, cx: &Context, statistics: &mut Statistics, found: OnSolution) -> Result<bool> {
-        let (mut solver, request) = (search::Solver::new(&self.network, cx.budget)?, self.request(ask, cx));
-        if matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) {
+        let (request, is_one) =
+            (self.request(ask, cx), matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize));
+        let mut solver = search::Solver::keeping(
+            if is_one { request.keep() } else { Keep::Solutions },
+            &self.network,
+            cx.budget,
+        )?;
+        if is_one {
             let is_complete = solver.stream(request, false, statistics, found, cx.budget)?;
             statistics.is_runaway = is_complete
                 && request.objective.zip(statistics.cost).is_some_and(|(objective, cost)| {

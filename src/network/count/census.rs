@@ -9,6 +9,7 @@ use crate::answer::outcome::{Assignment, Outcome, Shares};
 use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Random, Result};
 use crate::network::model::Network;
+use crate::network::presolve::Keep;
 use crate::network::search::{Solver, UNLIMITED};
 
 /// Listing gives up once its solutions have so many values in all.
@@ -76,7 +77,8 @@ impl Network {
     }
 
     fn census<'a>(&self, budget: &'a Budget) -> Result<Census<'a>> {
-        let (mut solver, params) = (Solver::new(&self.without_cost(), budget)?, budget.params());
+        let (mut solver, params) =
+            (Solver::keeping(Keep::Solutions, &self.without_cost(), budget)?, budget.params());
         let (mut solutions, mut found, mut counter) = (solver.solutions(&[], budget)?, Vec::new(), None);
         let (mut scheduler, mut share) =
             (Scheduler::new(params.listing_turn / 2, 1, [(Method::List, 2), (Method::Count, 1)]), 1);

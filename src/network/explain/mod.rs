@@ -13,6 +13,7 @@ mod model_rotation;
 mod mus;
 mod narrator;
 mod steps;
+mod sums;
 mod trace;
 mod why;
 mod wording;

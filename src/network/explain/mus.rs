@@ -10,7 +10,7 @@ use crate::base::error::unless_limited;
 use crate::base::{Budget, Result};
 use crate::network::lower::{Purpose, decomposed};
 use crate::network::model::{Formula, Literal, Network};
-use crate::network::search::{Allowance, Search};
+use crate::network::search::Search;
 
 struct Shrinker<'a> {
     network: &'a Network,
@@ -34,10 +34,11 @@ impl Network {
 
     fn shrink(&self, formula: &Formula, pins: &[Literal], effort: u64, budget: &Budget) -> Result<Conflict> {
         let constraints = self.constraints.len();
-        let (search, rotator) = (
+        let (mut search, rotator) = (
             Search::new(formula, Purpose::Explain { constraints }, budget)?,
             Rotator::new(formula, pins, constraints),
         );
+        search.formula = Some(formula.clone().into());
         let mut shrinker =
             Shrinker { network: self, search, pins, is_in_core: vec![true; constraints], rotator, budget };
         shrinker.decide(&vec![true; constraints], effort.saturating_mul(4))?;
@@ -63,11 +64,8 @@ impl Shrinker<'_> {
         let (mut premises, imbalance) =
             (search.lits(self.pins.iter().copied()), network.imbalance(|number| kept[number]));
         premises.extend(search.map.selection(|number| kept[number]));
-        let found = search.decide(
-            premises,
-            Allowance::work(if imbalance.is_some() { 0 } else { effort }, budget),
-            budget,
-        )?;
+        search.premise(premises);
+        let found = search.alternate(&[], if imbalance.is_some() { 0 } else { effort }, budget)?;
         let core = match imbalance {
             Some(imbalance) if found != Infeasible || imbalance.constraints.len() == 1 => {
                 imbalance.constraints.clone()

@@ -10,6 +10,9 @@ use crate::network::search::Solver;
 /// A longer argument is not told.
 const LONGEST: Length = Length { sentences: 60, depth: 4 };
 
+/// An argument with more sentences gives way to a sum of the constraints, if there is one.
+const SHORT: usize = 12;
+
 impl Network {
     /// The numbers of some constraints that cannot all hold, or `None` if there is a solution. None of them
     /// can be dropped, unless that was too hard to tell.
@@ -46,20 +49,19 @@ impl Network {
         };
         explanation.story.extend(conflict.members.iter().map(rule));
         if imbalance.is_none() {
-            explanation
-                .story
-                .extend(unless_limited(self.tell_argument(is_member, &pin, budget))?.unwrap_or_default());
+            explanation.story.extend(
+                unless_limited(self.tell_argument(&conflict.members, &pin, budget))?.unwrap_or_default(),
+            );
         }
         Ok(explanation)
     }
 
-    fn tell_argument(
-        &self,
-        is_member: impl Fn(usize) -> bool,
-        pin: &[Literal],
-        budget: &Budget,
-    ) -> Result<Vec<Fact>> {
-        let reasoning = self.argue(is_member, pin, LONGEST, budget)?;
+    fn tell_argument(&self, members: &[usize], pin: &[Literal], budget: &Budget) -> Result<Vec<Fact>> {
+        let reasoning = self.argue(|number| members.binary_search(&number).is_ok(), pin, LONGEST, budget)?;
+        let is_short = reasoning.is_whole && reasoning.sentences.len() <= SHORT;
+        if !is_short && let Some(sentences) = self.tell_shortfall(members, pin, budget)? {
+            return Ok(sentences.into_iter().map(|text| Fact::Deduction { depth: 0, text }).collect());
+        }
         Ok(if reasoning.is_whole && reasoning.sentences.len() <= LONGEST.sentences {
             reasoning
                 .sentences

@@ -111,7 +111,7 @@ impl Analysis {
         let is_cheap = match made.antecedent {
             Antecedent::Decision => false,
             Antecedent::Lazy { propagator, .. } => {
-                kernel.posted[propagator as usize].scope.len() <= MOST_ASKED
+                (1..=MOST_ASKED).contains(&kernel.posted[propagator as usize].scope.len())
             }
             Antecedent::Clause(_) | Antecedent::Stored { .. } | Antecedent::Channel(_) => true,
         };

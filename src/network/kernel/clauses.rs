@@ -10,10 +10,12 @@ const IS_BINARY: u32 = 1 << 31;
 pub(super) const MOST_LITERALS: usize = IS_BINARY as usize / 2;
 /// A clause whose LBD is at most this is kept for good.
 const CORE_LBD: u64 = 2;
-/// A header's data holds a learnt clause's LBD, then this flag, and in its upper half
+/// A header's data holds a learnt clause's LBD, then these flags, and in its upper half
 /// the position at which the last search for a watch ended.
 const WAS_USED: u64 = 1 << 31;
-const LBD: u64 = WAS_USED - 1;
+const IS_VIVIFIED: u64 = 1 << 30;
+/// It is also the LBD of a clause that a shorter one has replaced.
+const LBD: u64 = IS_VIVIFIED - 1;
 
 #[derive(Default)]
 pub(super) struct Clauses {
@@ -56,6 +58,26 @@ impl Clauses {
     #[inline]
     pub fn note_use(&mut self, clause: u32) {
         self.arena[clause as usize].data |= WAS_USED;
+    }
+
+    pub fn note_vivified(&mut self, clause: u32) {
+        self.arena[clause as usize].data |= IS_VIVIFIED;
+    }
+
+    pub fn unvivified(&self, most_lbd: u64) -> Vec<u32> {
+        let rank = |clause: u32| self.arena[clause as usize].data & (LBD | IS_VIVIFIED);
+        let suits = |&clause: &u32| (1..=most_lbd).contains(&rank(clause)) && self.literals(clause).len() > 2;
+        let mut clauses = Vec::from_iter(self.all().filter(suits));
+        clauses.sort_by_key(|&clause| (rank(clause), !clause));
+        clauses
+    }
+
+    /// Leaves a learnt clause for the next reduction to drop, and returns its LBD.
+    pub fn retire(&mut self, clause: u32) -> usize {
+        let header = &mut self.arena[clause as usize];
+        let lbd = header.data & LBD;
+        header.data |= LBD;
+        lbd as usize
     }
 
     /// Visits the clauses in which a change has made a watched literal false. Gives one that is now false.
@@ -140,7 +162,7 @@ impl Clauses {
                 if let Some(other) = other {
                     literals.swap(1, other);
                     *work += other.abs_diff(resume);
-                    header.data = header.data & (LBD | WAS_USED) | (other as u64) << 32;
+                    header.data = header.data & u64::from(u32::MAX) | (other as u64) << 32;
                     self.watches.push(literals[1], domains.words[literals[1].slot()], watch.blocker, clause);
                     at -= 1;
                     watches.swap_remove(at);
@@ -156,13 +178,17 @@ impl Clauses {
         Ok(())
     }
 
-    /// At a fixpoint of level 0: drops what is satisfied, and the less useful half of what was learnt.
-    pub fn reduce(&mut self, domains: &Domains) {
+    /// At a fixpoint of level 0: drops what is satisfied, and the less useful half of what was learnt. A clause of the
+    /// middle tier, with an LBD of at most `tier_lbd`, is safe for as long as it is used.
+    pub fn reduce(&mut self, tier_lbd: u64, domains: &Domains) {
         let lbd = |clause: u32| self.arena[clause as usize].data & LBD;
-        let mut doubtful: Vec<u32> = self.all().filter(|&clause| lbd(clause) > CORE_LBD).collect();
-        doubtful
-            .sort_by_key(|&clause| (self.arena[clause as usize].data & WAS_USED == 0, lbd(clause), !clause));
-        let mut dropped = doubtful.split_off(doubtful.len() / 2);
+        let is_idle = |clause: u32| self.arena[clause as usize].data & WAS_USED == 0;
+        let is_doubtful =
+            |&clause: &u32| lbd(clause) > if is_idle(clause) { CORE_LBD } else { tier_lbd.max(CORE_LBD) };
+        let (mut dropped, mut doubtful): (Vec<_>, Vec<_>) =
+            self.all().filter(is_doubtful).partition(|&it| lbd(it) == LBD);
+        doubtful.sort_by_key(|&clause| (is_idle(clause), lbd(clause), !clause));
+        dropped.extend(doubtful.split_off(doubtful.len() / 2));
         dropped.sort_unstable();
 
         let mut watches = std::mem::take(&mut self.watches);
@@ -173,7 +199,7 @@ impl Clauses {
                 open.clear();
                 open.extend(self.literals(clause).iter().filter(|&&literal| !domains.is_false(literal)));
                 let added = kept.add(&open, lbd(clause) as usize, domains);
-                kept.arena[added as usize].data &= !WAS_USED;
+                kept.arena[added as usize].data = self.arena[clause as usize].data & (LBD | IS_VIVIFIED);
             }
         }
         *self = kept;

@@ -164,9 +164,29 @@ impl Kernel {
     }
 
     /// At a fixpoint of the root: thins out the clauses.
-    pub fn reduce_clauses(&mut self) {
-        self.clauses.reduce(&self.domains);
+    pub fn reduce_clauses(&mut self, tier_lbd: u64) {
+        self.clauses.reduce(tier_lbd, &self.domains);
         self.unpaid += 4 * self.clauses.size();
+    }
+
+    /// The learnt clauses with at most this LBD that have not been vivified, the best first.
+    pub fn unvivified_clauses(&self, most_lbd: u64) -> Vec<u32> {
+        self.clauses.unvivified(most_lbd)
+    }
+
+    /// Marks a clause as vivified, and returns its literals.
+    pub fn start_vivifying(&mut self, clause: u32) -> Vec<Lit> {
+        self.clauses.note_vivified(clause);
+        self.clauses.literals(clause).to_vec()
+    }
+
+    /// At the root: adds a clause that implies a learnt one, which the next reduction then drops.
+    pub fn replace_clause(&mut self, clause: u32, lits: Vec<Lit>) {
+        let (lbd, next) = (self.clauses.retire(clause).min(lits.len()).max(1), self.clauses.size());
+        self.add(lits, lbd);
+        if self.clauses.size() > next {
+            self.clauses.note_vivified(next as u32);
+        }
     }
 
     /// At the root: adds a propagator whose constraint holds where `guard` does.
@@ -176,6 +196,12 @@ impl Kernel {
         self.admit();
         self.queue.add(&*propagator, &wakes, guard, &mut self.domains);
         self.posted.push(Posted { propagator, guard, scope: wakes.into_iter().map(Wake::var).collect() });
+    }
+
+    /// Queues a propagator, and lends it out if it has this type.
+    pub fn wake<P: Propagator>(&mut self, number: usize) -> Option<&mut P> {
+        self.queue.repeat(number as u32);
+        (&mut *self.posted[number].propagator as &mut dyn std::any::Any).downcast_mut()
     }
 
     /// Opens a decision level at a fixpoint.

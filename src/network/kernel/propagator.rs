@@ -1,5 +1,6 @@
 //! What a propagator is, and what it may do.
 
+use std::any::Any;
 use std::ops::{Deref, Range};
 
 use super::domains::{Antecedent, Cells, Domains, Past};
@@ -14,7 +15,7 @@ pub(crate) type Because<'a> = model::Because<'a, Lit>;
 ///
 /// It must keep every value that some solution of its constraint has, and must fail once its variables are fixed to
 /// values that break it. Only `wakes` and `propagate` are needed for that, and `explain` where reasons are put off.
-pub(crate) trait Propagator: Send {
+pub(crate) trait Propagator: Any + Send {
     /// Its scope, in order, with the changes that make it run.
     fn wakes(&self) -> Vec<Wake>;
 

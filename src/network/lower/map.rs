@@ -76,7 +76,9 @@ impl Map {
         let (var, bits) = (self.origin(lit.var(), domains)?, lit.bits());
         let (index, first_bit) = (var.index() as u32, bits & 1 == 1);
         Some(match domains.as_block(lit.var()) {
-            _ if lit.is_wide() && lit.slot() % 2 == 0 => !var.at_most(lit.var().greatest_excluded(lit)),
+            _ if lit.is_wide() && lit.slot().is_multiple_of(2) => {
+                !var.at_most(lit.var().greatest_excluded(lit))
+            }
             _ if lit.is_wide() => !var.at_least(lit.var().least_excluded(lit)),
             None => Literal::new(index, (first_bit, bits, bits >> 63 == 1), self.view(var).offset()),
             Some((_, first)) => {
@@ -95,6 +97,15 @@ impl Map {
     /// For each constraint, the literal that it is on or off.
     pub fn selection(&self, is_kept: impl Fn(usize) -> bool) -> impl Iterator<Item = Lit> {
         self.selectors.iter().enumerate().map(move |(number, &it)| if is_kept(number) { it } else { !it })
+    }
+
+    /// The values that each of the model's variables has left.
+    pub fn domains(&self, domains: &Domains) -> Vec<Domain> {
+        let shifted = |view: View| {
+            let values = domains.base_values(view);
+            Domain::of_intervals(values.intervals().iter().map(|it| (view.value(it.0), view.value(it.1))))
+        };
+        self.views.iter().copied().map(shifted).collect()
     }
 
     /// The value of each of the model's variables, once the kernel's are fixed.

@@ -69,18 +69,22 @@ impl Statement {
         visit.borrow_mut()(self.guard.var());
     }
 
-    /// Gives each of its variables another index.
-    pub fn renumber(&mut self, index: impl Fn(usize) -> usize) {
-        let moved = |var: Var| Var::at(index(var.index()));
-        self.guard = self.guard.about(moved(self.guard.var()));
-        self.rule.rewrite(
-            &mut |var| *var = moved(*var).affine(var.scale(), var.offset()).unwrap_or(*var),
-            &mut |literal| *literal = literal.about(moved(literal.var())),
-        );
+    /// Puts a view in place of each of its variables. Views of those views must not overflow.
+    pub fn substitute(&mut self, image: impl Fn(usize) -> Var) {
+        self.guard = self.guard.about(image(self.guard.var().index()));
+        self.rule
+            .rewrite(&mut |var| *var = var.through(image(var.index())).unwrap_or(*var), &mut |literal| {
+                *literal = literal.about(image(literal.var().index()))
+            });
     }
 }
 
 impl Formula {
+    /// For when variables have been replaced.
+    pub fn forget_indicators(&mut self) {
+        self.indicators.clear();
+    }
+
     /// Adds a variable. With no value, the formula has no solution.
     pub fn variable(&mut self, domain: Domain) -> Var {
         if domain.is_empty() {

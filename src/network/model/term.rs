@@ -57,6 +57,11 @@ impl Var {
         Some(Self { index: self.index, scale, offset: offset.try_into().ok()? })
     }
 
+    /// The same view of another view, in place of its base.
+    pub(crate) fn through(self, image: Self) -> Option<Self> {
+        image.affine(self.scale(), self.offset)
+    }
+
     /// Its value where its base has this one.
     #[inline]
     pub(crate) fn value(self, base: i64) -> i64 {

@@ -4,9 +4,11 @@
 //! then the *assumptions*, which have one level each so that the next call can keep those that it shares.
 
 use super::branching::{Brancher, Guide};
+use super::vivify::vivify;
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::base::{Budget, Params, Result};
 use crate::network::kernel::{Analysis, Antecedent, Kernel, Learnt, Lit};
+use crate::network::lp::Relaxation;
 
 /// When a search gives up.
 #[derive(Clone, Copy)]
@@ -29,6 +31,19 @@ impl Allowance {
     }
 }
 
+/// What the linear relaxation does in a search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Role {
+    #[default]
+    Idle,
+    /// It is solved at each node.
+    Prunes,
+    /// It also chooses the decisions, for a small tree.
+    Branches,
+    /// Or for a first solution.
+    Dives,
+}
+
 /// The nogoods that were learnt under one guide, and the sum of their LBDs.
 #[derive(Clone, Copy, Default)]
 struct Yield {
@@ -39,6 +54,8 @@ struct Yield {
 pub(super) struct Cdcl {
     analysis: Analysis,
     pub brancher: Brancher,
+    pub relaxation: Option<Box<Relaxation>>,
+    pub role: Role,
     /// The nogoods for other workers, if there are any.
     pub outbox: Option<Vec<Box<[Lit]>>>,
     /// The selector of the clauses that hold only for the question in hand, unless all hold for good.
@@ -55,6 +72,8 @@ pub(super) struct Cdcl {
     yields: [Yield; 2],
     next_restart: u64,
     clause_room: usize,
+    /// The reading of the work when clauses were last vivified.
+    vivified_at: u64,
 }
 
 impl Cdcl {
@@ -66,6 +85,9 @@ impl Cdcl {
         Self {
             analysis,
             brancher,
+            relaxation: None,
+            role: Role::Idle,
+            vivified_at: 0,
             outbox,
             scope,
             premises,
@@ -115,6 +137,7 @@ impl Cdcl {
             self.brancher.unwind(&kernel.domains, level);
             kernel.backtrack(level);
         }
+        self.relaxation.iter_mut().for_each(|it| it.leave_node());
         self.path.truncate(level.saturating_sub(self.floor()));
     }
 
@@ -176,10 +199,11 @@ impl Cdcl {
                     return Ok(Undecided);
                 }
                 None if self.conflicts >= self.next_restart => {
-                    self.restart(kernel, assumptions.len(), budget.params());
+                    self.restart(kernel, assumptions.len(), budget)?;
                     continue;
                 }
-                None => match self.brancher.choose(kernel, budget)? {
+                None if self.consult(kernel, budget)? => continue,
+                None => match self.choose(kernel, budget)? {
                     Some(decision) => decision,
                     None => return Ok(Feasible),
                 },
@@ -189,6 +213,30 @@ impl Cdcl {
             kernel.open_level();
             kernel.assume(decision);
         }
+    }
+
+    /// Whether the relaxation has more to propagate.
+    #[inline]
+    fn consult(&mut self, kernel: &mut Kernel, budget: &Budget) -> Result<bool> {
+        self.relaxation
+            .as_mut()
+            .filter(|_| self.role != Role::Idle)
+            .map_or(Ok(false), |it| it.propagate(kernel, budget))
+    }
+
+    #[inline]
+    fn choose(&mut self, kernel: &mut Kernel, budget: &Budget) -> Result<Option<Lit>> {
+        if let Some(relaxation) = self.relaxation.as_mut().filter(|_| self.role != Role::Idle)
+            && let decision @ Some(_) = relaxation.choose(
+                &kernel.domains,
+                self.role != Role::Prunes,
+                self.role == Role::Dives,
+                budget,
+            )?
+        {
+            return Ok(decision);
+        }
+        self.brancher.choose(kernel, budget)
     }
 
     /// Traces the kernel's conflict back to the decisions, and returns to the root.
@@ -212,6 +260,7 @@ impl Cdcl {
             return Ok(false);
         };
         self.conflicts += 1;
+        self.relaxation.iter_mut().for_each(|it| it.note_conflict());
         let (own, params) = (&mut self.yields[self.brancher.guide as usize], budget.params());
         (own.conflicts, own.lbds) = (own.conflicts + 1, own.lbds + lbd as u64);
         budget.reached(self.conflicts as usize, "conflict met");
@@ -236,17 +285,25 @@ impl Cdcl {
         if (hinted.conflicts as f64) < share * free.conflicts as f64 { Guide::Hints } else { Guide::Activity }
     }
 
-    fn restart(&mut self, kernel: &mut Kernel, assumptions: usize, params: &Params) {
+    fn restart(&mut self, kernel: &mut Kernel, assumptions: usize, budget: &Budget) -> Result<()> {
+        let params = budget.params();
         self.restarts += 1;
         self.next_restart = self.conflicts + params.restart_unit * luby(self.restarts + 1);
         self.brancher.is_obedient &= self.conflicts < params.obedient_conflicts;
         self.brancher.guide = if self.brancher.obeys() { Guide::Hints } else { self.next_guide(params) };
         if kernel.learnt_clauses() < self.clause_room {
-            return self.backtrack(kernel, self.floor() + assumptions);
+            self.backtrack(kernel, self.floor() + assumptions);
+            return Ok(());
         }
         self.backtrack(kernel, 0);
-        kernel.reduce_clauses();
+        let effort = budget.work().saturating_sub(self.vivified_at) / 100 * params.vivifying_percent;
+        vivify(kernel, &mut self.analysis, budget.work() + effort, budget)?;
+        self.vivified_at = budget.work();
+        if kernel.propagate(budget)? {
+            kernel.reduce_clauses(params.tier_lbd);
+        }
         self.clause_room = self.clause_room.max(kernel.learnt_clauses() * 3 / 2) + params.more_clause_room;
+        Ok(())
     }
 }
 

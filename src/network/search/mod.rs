@@ -6,10 +6,12 @@
 //! |---|---|
 //! | `solver` | the owned, incremental solver: assumptions, cores and further constraints |
 //! | `satisfy` | one kernel with its search, and the strategies that look for one solution |
-//! | `cdcl`, `branching`, `vsids`, `heap`, `hints` | conflict-driven clause learning, and its decisions |
+//! | `cdcl`, `vivify`, `branching`, `vsids`, `heap`, `hints` | conflict-driven clause learning, and its decisions |
+//! | `relaxed` | the same with the linear relaxation |
 //! | `lookahead`, `probing`, `packed`, `beliefs` | depth-first search with failed literals and belief propagation |
 //! | `enumerate`, `queries` | all solutions, and all candidates |
-//! | `optimiser`, `objective`, `cores`, `lns` | branch and bound, core-guided bounds, large neighbourhoods |
+//! | `optimiser`, `objective`, `cores` | branch and bound, branch and cut, and core-guided bounds |
+//! | `jump`, `lns`, `neighbourhoods` | local search, and large neighbourhoods |
 //! | `portfolio`, `pool` | unlike workers on threads, and what they share |
 
 mod beliefs;
@@ -19,8 +21,10 @@ mod cores;
 mod enumerate;
 mod heap;
 mod hints;
+mod jump;
 mod lns;
 mod lookahead;
+mod neighbourhoods;
 mod objective;
 mod optimiser;
 mod packed;
@@ -28,8 +32,10 @@ mod pool;
 mod portfolio;
 mod probing;
 mod queries;
+mod relaxed;
 mod satisfy;
 mod solver;
+mod vivify;
 mod vsids;
 
 pub(super) use cdcl::Allowance;

@@ -1,10 +1,15 @@
-//! Branch and bound: each solution rules out all that are no better, and the search stays near it. It takes turns with
-//! cores, which raise the lower bound, and with large neighbourhoods, which improve the incumbent.
+//! One worker's strategies, which take turns on one kernel and get work by what they bring.
+//!
+//! In branch and bound each solution rules out all that are no better, and the search stays near it. Branch and cut does
+//! the same with the linear relaxation. Cores and probing narrow the root. Local search and large neighbourhoods improve
+//! the incumbent.
 
-use super::cdcl::Allowance;
+use super::cdcl::{Allowance, Role};
 use super::cores::Cores;
+use super::jump::LocalSearch;
 use super::lns::Lns;
 use super::objective::Objective;
+use super::probing::Prober;
 use super::satisfy::{GLANCE, Search};
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::tactics::Statistics;
@@ -19,7 +24,10 @@ pub(super) type Observer<'a> = &'a mut dyn FnMut(&[i64], &Optimiser) -> Result<b
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Strategy {
     BranchAndBound,
+    BranchAndCut,
     Cores,
+    Probe,
+    Jump,
     Lns,
 }
 
@@ -31,6 +39,16 @@ pub(super) enum Standing {
     Exhausted,
     /// Any solution was enough, or the observer wants no more.
     Satisfied,
+}
+
+/// What a turn is judged by.
+#[derive(Clone, Copy)]
+struct Progress {
+    best: Option<i64>,
+    bound: Option<i64>,
+    conflicts: u64,
+    refutations: u64,
+    facts: usize,
 }
 
 /// One worker's search for any solution, or for the best.
@@ -45,9 +63,18 @@ pub(super) struct Optimiser<'a> {
     stated: Option<Objective<Var>>,
     /// While improvements come easily, ever larger ones are tried first. Else a wide range is walked one by one.
     stride: i128,
-    /// These two are made at their first turn.
+    /// The relaxation refutes much, and has the best bound or nearly so.
+    is_relaxation_tight: bool,
+    prober: Prober,
+    /// These are made at their first turn. Local search has the incumbent that it last found or took over.
+    local: Option<(LocalSearch, Option<i64>)>,
     cores: Option<Cores>,
     lns: Option<Lns>,
+}
+
+/// Whether strategies besides branch and bound have a say.
+fn is_free(search: &Search) -> bool {
+    !search.cdcl.brancher.obeys() && !search.probes()
 }
 
 impl<'a> Optimiser<'a> {
@@ -59,8 +86,18 @@ impl<'a> Optimiser<'a> {
     ) -> Self {
         let params = budget.params();
         let shares = [
-            (Strategy::BranchAndBound, 1),
+            (
+                Strategy::BranchAndBound,
+                if params.lp_share == 0 || !is_free(search) {
+                    params.bounding_share.max(1)
+                } else {
+                    params.bounding_share
+                },
+            ),
+            (Strategy::BranchAndCut, params.lp_share),
             (Strategy::Cores, params.cores_share),
+            (Strategy::Jump, params.jump_share),
+            (Strategy::Probe, params.root_probing_share),
             (Strategy::Lns, params.lns_share),
         ];
         let mut scheduler = Scheduler::new(params.turn, params.turn_growth, shares);
@@ -76,6 +113,9 @@ impl<'a> Optimiser<'a> {
             bound,
             stated,
             stride: 1,
+            is_relaxation_tight: false,
+            prober: Prober::default(),
+            local: None,
             cores: None,
             lns: None,
         }
@@ -89,51 +129,94 @@ impl<'a> Optimiser<'a> {
 
     /// Gives one strategy a turn.
     pub fn take_turn(&mut self, observer: Observer, budget: &Budget) -> Result<Standing> {
-        let (is_free, has_best) =
-            (self.objective.is_some() && !self.search.cdcl.brancher.obeys(), self.best.is_some());
+        let is_free = is_free(self.search);
         let is_ready = |strategy| match strategy {
             Strategy::BranchAndBound => true,
-            Strategy::Cores => is_free,
-            Strategy::Lns => is_free && has_best,
+            Strategy::BranchAndCut | Strategy::Jump | Strategy::Probe => is_free,
+            Strategy::Cores => is_free && self.objective.is_some(),
+            Strategy::Lns => is_free && self.best.is_some(),
         };
         let Some((strategy, turn)) = self.scheduler.next(is_ready) else { return Ok(Standing::Exhausted) };
-        let (start, before) = (budget.work(), [self.bound, self.best]);
-        let mut standing = self.tighten(budget)?;
-        while let Some(left @ 1..) =
-            turn.checked_sub(budget.work() - start).filter(|_| standing == Standing::Open)
-        {
+        let (start, mut standing) = (budget.work(), self.tighten(budget)?);
+        let (before, until) = (self.progress(), start.saturating_add(turn));
+        let mut is_first = true;
+        while standing == Standing::Open && (is_first || budget.work() < until) {
+            let left = until.saturating_sub(budget.work()).max(1);
             let found = match strategy {
                 Strategy::BranchAndBound => self.branch_and_bound(left, budget)?,
+                Strategy::BranchAndCut => self.branch_and_cut(is_first, left, budget)?,
                 Strategy::Cores => self.raise_bound(left, budget)?,
+                Strategy::Probe => self.probe(until, budget)?,
+                Strategy::Jump => self.jump(until, budget)?,
                 Strategy::Lns => self.explore(budget)?,
             };
+            is_first = false;
             standing = match found {
                 Feasible => self.accept(observer, budget)?,
                 Infeasible => Standing::Exhausted,
-                Undecided if strategy == Strategy::Cores => break,
-                Undecided => Standing::Open,
+                Undecided if matches!(strategy, Strategy::BranchAndBound | Strategy::Lns) => Standing::Open,
+                Undecided => break,
             };
         }
         if standing == Standing::Open {
             standing = self.tighten(budget)?;
         }
         self.judge(strategy, before, budget);
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "{strategy:?}: {}k ticks, {} conflicts, {} refuted, best {:?}, bound {:?}, lp {:?} {}",
+                (budget.work() - start) / 1000,
+                self.search.cdcl.conflicts - before.conflicts,
+                self.search.refutations() - before.refutations,
+                self.best,
+                self.bound,
+                self.search.cdcl.relaxation.as_ref().map(|it| (it.root_bound, it.describe())),
+                self.is_relaxation_tight
+            );
+        }
         self.scheduler.charge(strategy, turn.max(budget.work() - start));
         Ok(standing)
     }
 
-    fn judge(&mut self, strategy: Strategy, [bound, best]: [Option<i64>; 2], budget: &Budget) {
+    fn progress(&self) -> Progress {
+        let Self { search, best, bound, .. } = self;
+        Progress {
+            best: *best,
+            bound: *bound,
+            conflicts: search.cdcl.conflicts,
+            refutations: search.refutations(),
+            facts: self.prober.facts,
+        }
+    }
+
+    fn judge(&mut self, strategy: Strategy, before: Progress, budget: &Budget) {
         let distance = |a: Option<i64>, b: Option<i64>| a.zip(b).map_or(0, |(a, b)| a.abs_diff(b));
-        let (rise, params) = (distance(bound, self.bound), budget.params());
+        let (now, params) = (self.progress(), budget.params());
+        let (rise, gap, is_better) =
+            (distance(before.bound, now.bound), distance(now.bound, now.best), before.best != now.best);
+        let is_closing = rise > 0 && rise.saturating_mul(params.cores_turns_to_close) >= gap;
+        if strategy == Strategy::BranchAndCut {
+            let own = self.search.cdcl.relaxation.as_ref().and_then(|it| it.root_bound);
+            let lag = self.objective.zip(now.bound).zip(own).map(|((it, bound), own)| it.value(bound) - own);
+            let is_fruitful = 100 * (now.refutations - before.refutations)
+                > params.lp_fruitful_percent * (now.conflicts - before.conflicts);
+            self.is_relaxation_tight =
+                (is_fruitful || is_closing) && lag.is_none_or(|lag| lag <= i128::from(gap) * 2);
+        }
         let has_paid = match strategy {
-            Strategy::BranchAndBound => true,
-            Strategy::Cores => {
-                rise > 0
-                    && rise.saturating_mul(params.cores_turns_to_close) >= distance(self.bound, self.best)
-            }
-            Strategy::Lns => best != self.best,
+            Strategy::BranchAndBound => !self.is_relaxation_tight,
+            Strategy::BranchAndCut => self.is_relaxation_tight || is_better,
+            Strategy::Cores => is_closing,
+            Strategy::Probe => now.facts > before.facts + 10,
+            Strategy::Jump | Strategy::Lns => is_better,
         };
-        self.scheduler.judge(strategy, has_paid, params.most_rest);
+        let most_rest = match strategy {
+            Strategy::BranchAndBound => 2,
+            Strategy::Probe | Strategy::Jump => 10 * params.most_rest,
+            Strategy::Lns => params.lns_most_rest,
+            _ => params.most_rest,
+        };
+        self.scheduler.judge(strategy, has_paid, most_rest);
     }
 
     /// Takes the solution that the kernel stands in as the incumbent.
@@ -204,8 +287,72 @@ impl<'a> Optimiser<'a> {
         cores.advance(self.search, Allowance::work(effort, budget), budget)
     }
 
+    /// A turn begins at the root, with cuts.
+    fn branch_and_cut(&mut self, is_first: bool, effort: u64, budget: &Budget) -> Result<Feasibility> {
+        if !self.search.relax(self.formula, self.stated, budget)? {
+            self.scheduler.set_share(Strategy::BranchAndCut, 0);
+            self.scheduler.set_share(Strategy::BranchAndBound, budget.params().bounding_share.max(1));
+            return Ok(Undecided);
+        }
+        let allowance = Allowance::work(effort, budget);
+        if is_first && !self.search.strengthen(allowance.until - effort / 3, budget)? {
+            return Ok(Undecided);
+        }
+        let role = match self.search.cdcl.brancher.random.chance(budget.params().lp_pruning_percent) {
+            _ if self.best.is_none() && self.search.refutations() < 50 => Role::Dives,
+            true => Role::Prunes,
+            false => Role::Branches,
+        };
+        self.search.learn_as(role, &[], allowance, budget)
+    }
+
+    fn probe(&mut self, until: u64, budget: &Budget) -> Result<Feasibility> {
+        self.search.rewind();
+        let kernel = &mut self.search.kernel;
+        let vars = Vec::from_iter(kernel.domains.vars().iter().map(|var| var.base()));
+        let holds = self.prober.exhaust(kernel, &vars, budget.params().most_probed_values, until, budget);
+        kernel.backtrack(0);
+        Ok(if holds? { Undecided } else { Infeasible })
+    }
+
+    /// What local search finds is only a proposal, which the kernel completes and checks.
+    fn jump(&mut self, until: u64, budget: &Budget) -> Result<Feasibility> {
+        self.search.relax(self.formula, self.stated, budget)?;
+        if !self.search.settle(budget)? {
+            return Ok(Infeasible);
+        }
+        let Search { cdcl, kernel, .. } = &mut *self.search;
+        let Some(relaxation) = &cdcl.relaxation else {
+            self.scheduler.set_share(Strategy::Jump, 0);
+            return Ok(Undecided);
+        };
+        let (local, known) = match &mut self.local {
+            Some(local) => local,
+            None => self.local.insert((
+                LocalSearch::new(relaxation, cdcl.brancher.random.below(1 << 30) as u64, budget)?,
+                None,
+            )),
+        };
+        if let Some(best) = cdcl.brancher.target.as_ref().filter(|_| *known != self.best) {
+            local.adopt(best);
+        }
+        *known = self.best;
+        let room = relaxation.room(&kernel.domains).filter(|_| self.best.is_some());
+        let Some(proposal) = local.run(room, until, budget)? else { return Ok(Undecided) };
+        let found =
+            self.search.decide(proposal, Allowance::conflicts(budget.params().lns_conflicts), budget)?;
+        if found == Feasible {
+            *known = self.objective.map(|it| self.search.kernel.domains.min(it.cost));
+        }
+        Ok(if found == Feasible { found } else { Undecided })
+    }
+
     fn explore(&mut self, budget: &Budget) -> Result<Feasibility> {
         let cost = self.objective.map_or(View::constant(0), |it| it.cost);
-        self.lns.get_or_insert_with(|| Lns::new(self.search, cost)).explore(self.search, budget)
+        let lns = match &mut self.lns {
+            Some(lns) => lns,
+            None => self.lns.insert(Lns::new(self.search, self.formula, cost, budget)?),
+        };
+        lns.explore(self.search, self.is_relaxation_tight, budget)
     }
 }

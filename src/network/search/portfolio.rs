@@ -9,6 +9,7 @@ use crate::base::guard::{guarded, spawn_deep};
 use crate::base::{Budget, Cancel, Result, machine};
 use crate::network::lower::Purpose;
 use crate::network::model::{Formula, Literal, Var};
+use crate::network::presolve::Keep;
 
 /// What a search is after.
 #[derive(Clone, Copy)]
@@ -18,6 +19,13 @@ pub(crate) struct Request<'a> {
     /// Only solutions in which these are true count.
     pub within: &'a [Literal],
     pub tactics: Tactics,
+}
+
+impl Request<'_> {
+    /// What presolve must keep for it, if the objective is the network's own cost.
+    pub fn keep(self) -> Keep {
+        if self.within.is_empty() { Keep::Best(self.objective.map(|it| it.sign())) } else { Keep::Solutions }
+    }
 }
 
 /// Hears of each better solution, as a value for each of the formula's variables. Returns whether to go on.

@@ -25,6 +25,8 @@ pub(crate) struct Prober {
     /// For each of its decisions, the last probe whose first value made it.
     made_in: Vec<u64>,
     probes: u64,
+    /// The probes that have narrowed something.
+    pub facts: usize,
 }
 
 /// The last probe of a variable. It holds as long as the propagators that it touched are unchanged.
@@ -84,7 +86,7 @@ impl Prober {
                     return Ok(false);
                 }
                 if kernel.domains.trail.len() > changes {
-                    fruitless = 0;
+                    (fruitless, self.facts) = (0, self.facts + 1);
                     if !kernel.propagate(budget)? {
                         return Ok(false);
                     }

@@ -6,6 +6,7 @@ use super::solver::Solver;
 use crate::answer::outcome::{Assignment, Outcome};
 use crate::base::{Budget, Result};
 use crate::network::model::Network;
+use crate::network::presolve::Keep;
 
 impl Network {
     /// Shows `visit` the variables' values in each solution, for as long as it returns true.
@@ -17,7 +18,7 @@ impl Network {
         budget: &Budget,
         mut visit: impl FnMut(&[i64]) -> Result<bool>,
     ) -> Result<()> {
-        let mut solver = Solver::new(self, budget)?;
+        let mut solver = Solver::keeping(Keep::Solutions, self, budget)?;
         let solutions = &mut solver.solutions(&[], budget)?;
         while let Some(solution) = solver.next(solutions, budget)?
             && visit(&solution.values)?
@@ -44,7 +45,7 @@ impl Network {
 
     /// The values of each variable that lie on some solution, and one solution.
     pub(crate) fn candidates(&self, budget: &Budget) -> Result<(Vec<BTreeSet<i64>>, Option<Assignment>)> {
-        let mut solver = Solver::new(self, budget)?;
+        let mut solver = Solver::keeping(Keep::Solutions, self, budget)?;
         let solutions = &mut solver.solutions(&[], budget)?;
         let Some(first) = solver.next(solutions, budget)? else {
             return Ok((vec![BTreeSet::new(); self.variables.len()], None));

@@ -2,9 +2,11 @@
 //!
 //! Clause learning does that alone, unless the propagators can give marginals. Then it takes turns with lookahead.
 
+use std::sync::Arc;
+
 use bitvec::vec::BitVec;
 
-use super::cdcl::{Allowance, Cdcl};
+use super::cdcl::{Allowance, Cdcl, Role};
 use super::lookahead::{Lookahead, Method};
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::outcome::Assignment;
@@ -13,7 +15,7 @@ use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Kernel, Lit, View};
 use crate::network::lower::{Lowered, Map, Purpose};
-use crate::network::model::{Formula, Hint, Literal};
+use crate::network::model::{Formula, Hint, Literal, Var};
 
 /// The effort for a first try alone, which is all that easy problems need.
 pub(crate) const GLANCE: u64 = 0;
@@ -33,6 +35,11 @@ pub(crate) struct Search {
     pub(super) is_output: BitVec,
     /// The last solution needed more than a first try.
     pub(super) was_hard: bool,
+    /// Its formula, if it is to make a relaxation of its own accord.
+    pub formula: Option<Arc<Formula>>,
+    /// The objective, if any, for which a relaxation was last made.
+    pub(super) relaxed_for: Option<Option<(i64, Var)>>,
+    pub(super) roles: Scheduler<Role>,
 }
 
 impl Search {
@@ -40,14 +47,33 @@ impl Search {
     pub fn new(formula: &Formula, purpose: Purpose, budget: &Budget) -> Result<Self> {
         let (kernel, map, lookahead, outputs, has_auxiliaries, is_output, was_hard) = Default::default();
         let (cdcl, lowered) = (Cdcl::new(&kernel, budget.params()), Lowered::new(purpose));
-        let mut search =
-            Self { kernel, map, lowered, cdcl, lookahead, outputs, has_auxiliaries, is_output, was_hard };
+        let ((formula_of_its_own, relaxed_for), params) = (Default::default(), budget.params());
+        let roles = Scheduler::new(
+            params.turn,
+            params.turn_growth,
+            [(Role::Idle, 1), (Role::Dives, params.lp_share.min(1))],
+        );
+        let mut search = Self {
+            kernel,
+            map,
+            lowered,
+            cdcl,
+            lookahead,
+            outputs,
+            has_auxiliaries,
+            is_output,
+            was_hard,
+            formula: formula_of_its_own,
+            relaxed_for,
+            roles,
+        };
         search.extend(formula, budget).map(|()| search)
     }
 
     /// Takes in what the formula has gained since the last call.
     pub fn extend(&mut self, formula: &Formula, budget: &Budget) -> Result<()> {
         self.rewind();
+        (self.cdcl.relaxation, self.relaxed_for) = (None, None);
         let Self { kernel, map, cdcl, .. } = self;
         self.lowered.extend(formula, kernel, map, budget)?;
         kernel.propagate(budget)?;
@@ -200,6 +226,8 @@ impl Search {
         self.was_hard = found == Undecided;
         if found != Undecided || effort == GLANCE {
             return Ok(found);
+        } else if self.lookahead.is_none() && effort == UNLIMITED {
+            return self.alternate(assumptions, effort, budget);
         } else if self.lookahead.is_none() {
             return self.cdcl.resume(&mut self.kernel, assumptions, Allowance::work(effort, budget), budget);
         }

@@ -1,6 +1,7 @@
 //! The incremental solver.
 
 use std::fmt::{self, Debug};
+use std::sync::Arc;
 
 use super::enumerate::Solutions;
 use super::objective::Objective;
@@ -12,7 +13,8 @@ use crate::answer::solver::OnSolution;
 use crate::answer::tactics::{Statistics, Tactics};
 use crate::base::{Budget, Error, Result};
 use crate::network::lower::{Purpose, decompose};
-use crate::network::model::{Formula, Hint, Literal, Network, Rule, Var};
+use crate::network::model::{Formula, Hint, Literal, Network, Rule, Statement, Var};
+use crate::network::presolve::{Keep, presolve};
 
 /// Answers one question after another about a [`Network`], and keeps what it has learnt.
 ///
@@ -38,7 +40,7 @@ use crate::network::model::{Formula, Hint, Literal, Network, Rule, Var};
 /// # Ok::<(), engine::Error>(())
 /// ```
 pub struct Solver {
-    pub(crate) formula: Formula,
+    pub(crate) formula: Arc<Formula>,
     pub(crate) search: Search,
     /// For each of the network's variables, what it is in the formula.
     images: Vec<Var>,
@@ -64,6 +66,11 @@ impl Solver {
     /// # Errors
     /// The first misuse of one of the network's methods, and a limit.
     pub fn new(network: &Network, budget: &Budget) -> Result<Self> {
+        Self::keeping(Keep::Variables, network, budget)
+    }
+
+    /// A solver that presolve may leave fit for less.
+    pub(crate) fn keeping(keep: Keep, network: &Network, budget: &Budget) -> Result<Self> {
         network.check()?;
         let [statements, variables] = network.extent();
         budget.reserve(200 * statements)?;
@@ -74,12 +81,11 @@ impl Solver {
             formula.define(Rule::Clause(Vec::new()));
         }
         decompose(&mut formula, 0, budget)?;
-        let search = Search::new(&formula, Purpose::Search, budget)?;
-        let (images, common, setup) = (
-            (0..variables).map(Var::at).collect(),
-            search.kernel.domains.vars().len(),
-            budget.work() - start,
-        );
+        let mut images = presolve(&mut formula, keep, budget)?;
+        images.truncate(variables);
+        let (mut search, formula) = (Search::new(&formula, Purpose::Search, budget)?, Arc::new(formula));
+        let (common, setup) = (search.kernel.domains.vars().len(), budget.work() - start);
+        search.formula = Some(formula.clone());
         Ok(Self {
             formula,
             search,
@@ -102,21 +108,40 @@ impl Solver {
         let new = stated.domains.get(self.images.len()..).zip(stated.statements.get(self.statements..));
         let (domains, statements) =
             new.ok_or_else(|| Error::new("the solver was made for another network"))?;
-        self.images.extend(domains.iter().map(|domain| self.formula.variable(domain.clone())));
-        let (mut formula, first) = (std::mem::take(&mut self.formula), self.search.lowered.statements());
+        let mut fits = true;
+        for Statement { rule, .. } in statements {
+            rule.visit(
+                &mut |var| fits &= self.images.get(var.index()).is_none_or(|&it| var.through(it).is_some()),
+                &mut |_| {},
+            );
+        }
+        if !fits {
+            return Err(Error::new("overflow: a view's offset is too large"));
+        }
+        self.search.formula = None;
+        let (formula, images) = (Arc::make_mut(&mut self.formula), &mut self.images);
+        images.extend(domains.iter().map(|domain| formula.variable(domain.clone())));
         for mut statement in statements.iter().cloned() {
-            statement.renumber(|index| self.images[index].index());
+            statement.substitute(|index| images[index]);
             formula.statements.push(statement);
         }
-        let images = |vars: &[Var]| Vec::from_iter(vars.iter().filter_map(|&var| self.image(var).ok()));
+        let images =
+            |vars: &[Var]| Vec::from_iter(vars.iter().filter_map(|var| var.through(images[var.index()])));
         formula.hints = stated.hints.iter().map(|hint| Hint { vars: images(&hint.vars), ..*hint }).collect();
         (formula.outputs, formula.has_auxiliaries) =
             (images(&stated.outputs), formula.has_auxiliaries | stated.has_auxiliaries);
-        (self.formula, self.statements) = (formula, stated.statements.len());
+        self.statements = stated.statements.len();
         self.common = if domains.is_empty() && statements.is_empty() { self.common } else { 0 };
         self.solution.clear();
-        decompose(&mut self.formula, first, budget)?;
-        self.search.extend(&self.formula, budget)
+        self.lower(budget)
+    }
+
+    /// Gives the search what the formula has gained.
+    fn lower(&mut self, budget: &Budget) -> Result<()> {
+        decompose(Arc::make_mut(&mut self.formula), self.search.lowered.statements(), budget)?;
+        self.search.extend(&self.formula, budget)?;
+        self.search.formula = Some(self.formula.clone());
+        Ok(())
     }
 
     /// Whether there is a solution in which the assumptions hold. If so, [`value`](Self::value) reads it, and otherwise
@@ -190,16 +215,11 @@ impl Solver {
         self.core.clear();
         self.search.premise(Vec::new());
         self.search.close_scope();
-        let first = self.search.lowered.statements();
-        if first < self.formula.statements.len() || self.search.map.variables() < self.formula.domains.len() {
-            decompose(&mut self.formula, first, budget)?;
-            self.search.extend(&self.formula, budget)?;
-        }
-        Ok(())
+        if self.search.formula.is_none() { self.lower(budget) } else { Ok(()) }
     }
 
     fn image(&self, var: Var) -> Result<Var> {
-        let image = self.images.get(var.index()).and_then(|image| image.affine(var.scale(), var.offset()));
+        let image = self.images.get(var.index()).and_then(|image| var.through(*image));
         image.ok_or_else(|| {
             Error::new("the solver does not know this variable").help("call `extend` after adding it")
         })
@@ -227,7 +247,7 @@ impl Solver {
             .map(|it| self.image(it.cost).map(|cost| Objective { cost, ..it }))
             .transpose()?;
         let request = Request { objective, within: &self.literals(request.within)?, ..request };
-        let (formula, common, setup) = (&self.formula, self.common, self.setup);
+        let (formula, common, setup) = (&*self.formula, self.common, self.setup);
         Portfolio { formula, request, common, setup, statistics, found }.run(&mut self.search, budget)
     }
 

@@ -2,6 +2,7 @@
 //! reason must have been true and must imply what it removed, and each fixpoint must be as strong as is claimed.
 
 mod harness;
+mod optima;
 mod sketch;
 mod solver;
 

@@ -7,7 +7,7 @@ use crate::network::model::{Literal, Network, Sum};
 use crate::network::{Solver, Var};
 
 /// By the formula's indexes. Hidden variables are left at 0.
-fn solutions(network: &Network, rules: &[(Literal, crate::network::model::Rule)]) -> Vec<Vec<i64>> {
+pub fn solutions(network: &Network, rules: &[(Literal, crate::network::model::Rule)]) -> Vec<Vec<i64>> {
     let mut points = vec![vec![0; network.formula.domains.len()]];
     for index in network.variables.iter().map(|it| it.var.index()) {
         let with = |point: &Vec<i64>, value| [&point[..index], &[value], &point[index + 1..]].concat();

@@ -172,7 +172,7 @@ impl ConstraintGraph {
             has.push(self.has[number].iter().map(|it| it.about(var)).collect());
         }
         for mut statement in statements.into_iter().map(|it| whole.formula.statements[it].clone()) {
-            statement.renumber(index);
+            statement.substitute(|old| Var::at(index(old)));
             statement.owner =
                 statement.owner.map(|owner| constraints.partition_point(|&it| it < owner as usize) as u32);
             network.formula.statements.push(statement);

@@ -1,0 +1,37 @@
+//! A linear relaxation inside the search.
+//!
+//! Floating point only finds multipliers. The rows are then summed in integers, and the sum is an ordinary inequality
+//! that the kernel enforces and explains. So a bound, a conflict and reduced-cost fixing are all exact, and are learnt from.
+//!
+//! | file | its job |
+//! |---|---|
+//! | `linearise`, `encode`, `reduce`, `program` | a formula as an integer program |
+//! | `simplex`, `basis`, `factor` | the dual simplex method |
+//! | `tableau` | the program beside a kernel: its bounds, and the rows that are in use |
+//! | `relaxation` | what a search calls, at the root and at a node |
+//! | `certificate`, `lemmas` | duals and rays as inequalities, and their place in the kernel |
+//! | `cuts` | rounding, cover, clique, implied-bound and subtour cuts |
+//! | `branching` | pseudo-costs, strong branching and diving |
+//! | `shortfall` | an infeasible relaxation as a sum that a person can check |
+
+mod basis;
+mod branching;
+mod certificate;
+mod cuts;
+mod encode;
+mod factor;
+mod lemmas;
+mod linearise;
+mod program;
+mod reduce;
+mod relaxation;
+mod shortfall;
+mod simplex;
+mod tableau;
+#[cfg(test)]
+mod tests;
+
+pub(super) use program::{Column, Row};
+pub(super) use relaxation::Relaxation;
+pub(super) use shortfall::{Shortfall, shortfall};
+pub(super) use tableau::Link;
