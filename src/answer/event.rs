@@ -7,7 +7,7 @@ use super::names::{Names, folded, in_words};
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::pool::ThreadPool;
+
 use crate::base::set::StateSet;
 
 /// The stretches of states that a line lists, unless all are wanted.
@@ -89,13 +89,12 @@ pub(crate) struct Context<'a> {
     /// So many of the best solutions are wanted, and not only one.
     pub ranks: Option<usize>,
     pub tactics: Tactics,
-    pub spare: Option<&'a ThreadPool>,
 }
 
 impl<'a> Context<'a> {
     #[inline]
     pub fn quiet(budget: &'a Budget) -> Self {
-        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default(), spare: None }
+        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default() }
     }
 
     #[inline]

@@ -272,16 +272,6 @@ impl Budget {
         move || Self::new(limits, Some(stop), None).with_params(params)
     }
 
-    /// For one of so many threads that do a short piece of this case's work, to be made there. It has the
-    /// same deadline, and its part of the memory that is left.
-    pub(crate) fn portion(&self, parts: usize) -> impl Fn() -> Self + Sync + use<> {
-        let (limits, cancel, deadline) = (self.limits, self.cancel.clone(), self.deadline());
-        let left = (limits.memory() / (limits.rivals + 1)).saturating_sub(self.held());
-        let limits = Limits { memory: Some(left / parts.max(1) as u64), rivals: 0, ..limits };
-        let params = self.params.clone();
-        move || Self { deadline, params: params.clone(), ..Self::new(limits, cancel.clone(), None) }
-    }
-
     /// Whether other cases share the memory.
     pub(crate) fn has_rivals(&self) -> bool {
         self.limits.rivals > 0
@@ -326,11 +316,6 @@ impl Budget {
         } else {
             Err(self.out_of_memory())
         }
-    }
-
-    /// Whether the memory limit has room for as much again as is held, and so many bytes more.
-    pub(crate) fn could_double(&self, more: usize) -> bool {
-        self.limits.allow(self.held().saturating_mul(2).saturating_add(more as u64))
     }
 
     pub(crate) fn time_left(&self) -> Option<Duration> {

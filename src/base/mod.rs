@@ -9,7 +9,7 @@ pub(crate) mod guard;
 pub(crate) mod machine;
 pub(crate) mod meter;
 pub(crate) mod params;
-pub(crate) mod pool;
+
 pub(crate) mod predicates;
 pub(crate) mod random;
 pub(crate) mod scheduler;

@@ -63,6 +63,10 @@ params! {
     redundant_patience: u32 = 100;
     /// The most tasks of a disjunctive for which each pair gets a literal for its order.
     most_ordered_tasks: usize = 150;
+    /// The most tasks of a cumulative that gets time-table edge finding.
+    most_energetic_tasks: usize = 200;
+    /// Its patience, as for other redundant propagators.
+    energy_patience: u32 = 3;
     /// A table with more rows, and few values in each column, stays a propagator and does not become clauses.
     most_encoded_rows: usize = 3000;
     /// The same for the edges of an unrolled automaton.
@@ -102,6 +106,8 @@ params! {
     lp_fruitful_percent: u64 = 30, 0..=1000;
     /// In so many turns of a hundred it only prunes, and leaves the decisions to activity.
     lp_pruning_percent: usize = 25, 0..=100;
+    /// A turn that has met few conflicts may go on for so many times its length.
+    lp_overrun: u64 = 8, 0..=1000;
     /// The most pairs of a variable and a value that get columns for one constraint.
     lp_most_pairs: u64 = 40_000;
     /// Two variables that must differ get a row for each value only if they have at most so many.
@@ -114,6 +120,8 @@ params! {
     lp_idle_solves: u32 = 50;
     /// The most steps of the simplex method at one node.
     lp_node_steps: usize = 500, 1..;
+    /// The work for cuts, in hundredths of the relaxation's turns.
+    lp_cutting_percent: u64 = 30, 0..=100;
     /// The most cuts by rounding in one round.
     lp_cuts_at_once: usize = 50, 0..=100_000;
     /// Those have at most so many terms, and a tenth of the columns.
@@ -229,12 +237,12 @@ params! {
 
     // States and moves.
 
-/// The effort of the first round of turns between a prover and a beam.
-planning_round: u64 = 1 << 12, 1..=1 << 40;
-/// Later rounds have one in so many of the effort spent.
-planning_growth: u64 = 6, 1..;
-/// How many times its effort the prover gets while a beam without guides has found nothing.
-favour_over_blind_beam: u64 = 32, 1..=1000;
+    /// The effort of the first round of turns between a prover and a beam.
+    planning_round: u64 = 1 << 12, 1..=1 << 40;
+    /// Later rounds have one in so many of the effort spent.
+    planning_growth: u64 = 6, 1..;
+    /// How many times its effort the prover gets while a beam without guides has found nothing.
+    favour_over_blind_beam: u64 = 32, 1..=1000;
 
     /// Each part of the trial of a model's promises gets one in so many of the work that solving took.
     trial_share: u64 = 200, 1..;
@@ -262,8 +270,6 @@ favour_over_blind_beam: u64 = 32, 1..=1000;
     astar_wave_share: usize = 128, 1..;
     /// The most states that A* or the beam expands under one incumbent.
     search_wave_states: usize = 1 << 14, 1..=1 << 20;
-    /// A wave takes a further thread for each so many microseconds that it is expected to last.
-    search_micros_per_thread: u128 = 200, 1..;
     /// The beam's first pass is cut off at this depth, and each later one may go four times as deep.
     beam_first_depth: usize = 1 << 12, 1..;
     /// Beyond so many states that differ only in a single resource, they are kept sorted.
@@ -272,10 +278,6 @@ favour_over_blind_beam: u64 = 32, 1..=1000;
     beam_least_remembered: usize = 1 << 12;
     /// It also remembers one in so many of the states that its pass has expanded.
     beam_remembered_share: usize = 8, 1..=1024;
-    /// Filling the open list takes a further thread for each so many states.
-    search_queued_per_thread: usize = 1 << 12, 1..;
-    /// The bytes that must be free for each further thread of a search.
-    search_bytes_per_thread: usize = 16 << 20, 0..=1 << 30;
     /// The work for each part of keeping what a stopped search has found.
     search_salvage_work: u64 = 4_000_000, 0..=1 << 40;
     /// The work for a first solution to show in the progress of a sweep.

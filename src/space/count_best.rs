@@ -44,7 +44,7 @@ fn count_shortest<S: Semiring>(
     let mut objective = Objective::new(&*explorer.space, order, Guides::default());
     objective.keeps_paths = false;
     // Asking for ranks keeps the planner to the method that knows every distance.
-    let cx = &Context { ranks: Some(1), spare: cx.spare, ..Context::quiet(cx.budget) };
+    let cx = &Context { ranks: Some(1), ..Context::quiet(cx.budget) };
     let (mut planner, budget) = (Planner::new(explorer, objective.clone(), false, cx), cx.budget);
     planner.run()?;
     let optimum = planner.board().best;

@@ -115,11 +115,6 @@ pub trait Space {
         Err(Error::new("this problem promises a bound, but has none"))
     }
 
-    /// The same space for another thread. With it, a search for the best run can use the spare cores.
-    fn fork(&self) -> Option<Box<dyn Space + Send>> {
-        None
-    }
-
     /// What happens from the start state on. With `None`, a run may have any length.
     fn timeline(&self) -> Option<&[Moment]> {
         None

@@ -163,10 +163,6 @@ impl<P: DerefMut<Target: Space>> Space for Timed<P> {
         Ok(self.order.bound(least_value(self.scoring(), self.order, moves)))
     }
 
-    fn fork(&self) -> Option<Box<dyn Space + Send>> {
-        Some(Box::new(Timed::new(self.space.fork()?, self.order, self.guides.clone())))
-    }
-
     fn scoring(&self) -> Scoring {
         self.space.scoring()
     }

@@ -190,10 +190,6 @@ impl Space for CompiledSpace {
         program.number(&program.bounds[index], &program.layout.model.bounds[index], (vm, state), budget)
     }
 
-    fn fork(&self) -> Option<Box<dyn Space + Send>> {
-        Some(Box::new(self.clone()))
-    }
-
     fn timeline(&self) -> Option<&[Moment]> {
         self.model().timeline.as_deref()
     }

@@ -116,7 +116,7 @@ impl Answerer {
             (_, Some(objective)) => network.optimise(objective, cx)?,
             (Ask::Satisfy, _) => {
                 let mut found = None;
-                search::Solver::keeping(request.keep(), network, budget)?.keep_best(
+                search::Solver::keeping(request.keep(), &network.without_cost(), budget)?.keep_best(
                     (request, false),
                     &mut Statistics::default(),
                     &mut found,

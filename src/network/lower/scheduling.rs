@@ -4,7 +4,8 @@ use super::rules::{Lowering, Sum};
 use crate::base::Result;
 use crate::network::kernel::{Lit, View};
 use crate::network::model::{self, Relation};
-use crate::network::propagators::scheduling::{EdgeFinding, Task, Timetable, fits_i64};
+use crate::network::propagators::Backoff;
+use crate::network::propagators::scheduling::{EdgeFinding, Energy, Task, Timetable, fits_i64};
 
 impl Lowering<'_> {
     /// Those that can take up something.
@@ -48,7 +49,15 @@ impl Lowering<'_> {
     }
 
     pub fn cumulative(&mut self, tasks: &[model::Task], capacity: View, guard: Lit) -> Result<()> {
-        let (tasks, domains) = (self.tasks(tasks), &mut self.kernel.domains);
+        let (tasks, params) = (self.tasks(tasks), self.budget.params());
+        if self.is_for_search
+            && (4..=params.most_energetic_tasks).contains(&tasks.len())
+            && let Some(energy) =
+                Energy::new(&tasks, capacity, Backoff::new(params.energy_patience), &self.kernel.domains)
+        {
+            self.post(energy, guard)?;
+        }
+        let domains = &mut self.kernel.domains;
         if fits_i64(&tasks, capacity, domains) {
             let timetable = Timetable::<i64>::new(tasks, capacity, domains);
             self.post(timetable, guard)

@@ -36,8 +36,7 @@ pub(super) struct Variable {
     pub high: f64,
     pub value: f64,
     pub cost: f64,
-    /// Its reduced cost.
-    pub reduced: f64,
+
     /// If it is basic, the squared length of its row of the inverse: the dual steepest edge.
     pub weight: f64,
     pub position: u32,
@@ -46,7 +45,7 @@ pub(super) struct Variable {
 impl Variable {
     pub fn new(low: f64, high: f64, cost: f64) -> Self {
         let value = if cost >= 0.0 { low } else { high };
-        Self { low, high, value, cost, reduced: cost, weight: 1.0, position: NONBASIC }
+        Self { low, high, value, cost, weight: 1.0, position: NONBASIC }
     }
 
     /// How far it lies above its bounds, or below them if that is negative.
@@ -64,18 +63,33 @@ impl Variable {
 
     /// The bound at which it is dual feasible. If both are, the nearer.
     #[inline]
-    fn resting_place(&self) -> f64 {
-        let is_low = match self.reduced.abs() > DUAL_TOLERANCE {
-            true => self.reduced > 0.0,
+    fn resting_place(&self, reduced: f64) -> f64 {
+        let is_low = match reduced.abs() > DUAL_TOLERANCE {
+            true => reduced > 0.0,
             false => self.value - self.low <= self.high - self.value,
         };
         if is_low { self.low } else { self.high }
+    }
+
+    /// The way in which it can enter the basis: 1 from its lower bound, -1 from its upper, and otherwise 0.
+    #[inline]
+    pub fn freedom(&self) -> f32 {
+        if self.position != NONBASIC || self.low >= self.high {
+            0.0
+        } else if self.value == self.low {
+            1.0
+        } else {
+            -1.0
+        }
     }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Basis {
     pub variables: Vec<Variable>,
+    /// Their reduced costs and freedoms. Each step passes over these, so they stand apart.
+    pub reduced: Vec<f64>,
+    pub freedoms: Vec<f32>,
     /// By position: the basic variable, and its merit.
     pub members: Vec<u32>,
     pub merits: Vec<f64>,
@@ -89,11 +103,18 @@ pub(super) struct Basis {
 }
 
 impl Basis {
+    pub fn push(&mut self, variable: Variable) {
+        self.reduced.push(variable.cost);
+        self.freedoms.push(variable.freedom());
+        self.variables.push(variable);
+    }
+
     /// Moves a nonbasic variable, and leaves the basic ones to [`follow_drift`](Self::follow_drift).
     #[inline]
     pub fn shift(&mut self, var: usize, value: f64, matrix: &Matrix) -> usize {
         let step = value - std::mem::replace(&mut self.variables[var].value, value);
-        self.objective += step * self.variables[var].reduced;
+        self.objective += step * self.reduced[var];
+        self.freedoms[var] = self.variables[var].freedom();
         if step == 0.0 || self.price == 0 { 0 } else { matrix.add_column(var, step, &mut self.drift) }
     }
 
@@ -101,7 +122,7 @@ impl Basis {
         let own = &mut self.variables[var];
         (own.low, own.high) = (low, high);
         match own.position {
-            NONBASIC => self.shift(var, self.variables[var].resting_place(), matrix),
+            NONBASIC => self.shift(var, self.variables[var].resting_place(self.reduced[var]), matrix),
             position => {
                 self.merits.get_mut(position as usize).into_iter().for_each(|merit| *merit = own.merit());
                 1
@@ -143,26 +164,25 @@ impl Basis {
             .for_each(|(position, &var)| self.variables[var as usize].position = position);
 
         let (duals, solving) = self.duals(|var| self.variables[var].cost);
-        self.variables.iter_mut().for_each(|it| it.reduced = it.cost);
+        self.reduced.iter_mut().zip(&self.variables).for_each(|(reduced, it)| *reduced = it.cost);
         for (row, &dual) in duals.iter().enumerate().filter(|it| *it.1 != 0.0) {
-            self.variables[count + row].reduced -= dual;
-            matrix.rows[row]
-                .iter()
-                .for_each(|&(var, entry)| self.variables[var as usize].reduced -= dual * entry);
+            self.reduced[count + row] -= dual;
+            matrix.rows[row].iter().for_each(|&(var, entry)| self.reduced[var as usize] -= dual * entry);
             work += 2 * matrix.rows[row].len();
         }
         self.drift = vec![0.0; duals.len()];
         self.merits = vec![0.0; duals.len()];
-        for (var, it) in self.variables.iter_mut().enumerate() {
+        for (var, (it, reduced)) in self.variables.iter_mut().zip(&mut self.reduced).enumerate() {
             let is_at_bound = it.value == it.low || it.value == it.high;
             if it.position != NONBASIC {
-                (it.reduced, it.value) = (0.0, 0.0);
+                (*reduced, it.value, self.freedoms[var]) = (0.0, 0.0, 0.0);
                 self.merits[it.position as usize] = it.merit();
                 continue;
-            } else if is_at_bound && it.reduced.abs() < MOST_SHIFT && it.resting_place() != it.value {
-                it.cost -= std::mem::take(&mut it.reduced);
+            } else if is_at_bound && reduced.abs() < MOST_SHIFT && it.resting_place(*reduced) != it.value {
+                it.cost -= std::mem::take(reduced);
             }
-            it.value = it.resting_place();
+            it.value = it.resting_place(*reduced);
+            self.freedoms[var] = it.freedom();
             work += if it.value == 0.0 { 0 } else { matrix.add_column(var, it.value, &mut self.drift) };
         }
         work += solving + self.follow_drift() + 8 * self.variables.len();

@@ -2,7 +2,7 @@
 
 use super::basis::Basis;
 use super::simplex::{Effort, Status};
-use super::tableau::{Link, Tableau};
+use super::tableau::Tableau;
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Domains, Lit};
 
@@ -75,7 +75,7 @@ impl Brancher {
         }
     }
 
-    /// Without a cutoff it dives, by rounding up the column that is nearest to that.
+    /// Without a cutoff it dives, by rounding up the column of the first hint that is nearest to that.
     pub fn choose(
         &mut self,
         tableau: &mut Tableau,
@@ -92,7 +92,8 @@ impl Brancher {
         let fractions =
             (0..tableau.links.len()).filter_map(|column| Some((column, tableau.fraction(column)?)));
         let candidates = Vec::from_iter(fractions.filter(|it| is_open(split(it.0))));
-        let Some(&nearest) = candidates.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+        let rank = |it: &(usize, f64)| (!tableau.columns[it.0].priority.unwrap_or(u32::MAX), it.1.to_bits());
+        let Some(&nearest) = candidates.iter().max_by_key(|it| rank(it)) else {
             self.walk = Some(bounds_of_optimum(tableau));
             return Ok(self.follow(domains));
         };
@@ -183,14 +184,13 @@ impl Brancher {
     }
 }
 
-/// The bounds that fix each column to its value. The literals that are to be true come last, as they decide most.
+/// The bounds that fix each column to its value. The lower bounds come last, as they decide most.
 fn bounds_of_optimum(tableau: &Tableau) -> Vec<Lit> {
     let (mut chosen, mut others) = (Vec::new(), Vec::new());
     for (column, &link) in tableau.links.iter().enumerate().filter(|it| it.1.var().is_some()) {
         let (value, (low, high)) = (tableau.values[column].round() as i64, tableau.bounds[column]);
-        let list = if matches!(link, Link::Truth(_)) && value == 1 { &mut chosen } else { &mut others };
-        list.extend((value > low).then(|| link.at_least(value)));
-        list.extend((value < high).then(|| !link.at_least(value + 1)));
+        chosen.extend((value > low).then(|| link.at_least(value)));
+        others.extend((value < high).then(|| !link.at_least(value + 1)));
     }
     [others, chosen].concat()
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::linearise::{AT_LEAST_0, AT_MOST_0, Constraint, Linearisation};
-use super::program::{Arc, Column, MOST_VALUE, Meaning, Program, Row, activity};
+use super::program::{Arc, Circuit, Column, MOST_VALUE, Meaning, Program, Row, activity};
 use crate::base::{Budget, Result};
 use crate::network::model::{Domain, Literal, Sum, Var};
 
@@ -53,10 +53,13 @@ pub(super) fn encode(linear: &Linearisation, objective: &Sum, budget: &Budget) -
         encoder.program.is_partial |= added.is_none();
         budget.tick(100 + 40 * added.unwrap_or(0))?;
     }
-    for circuit in &linear.circuits {
-        budget.tick(40 * circuit.len() * circuit.len())?;
-        let arcs = encoder.arcs(circuit);
-        encoder.program.circuits.extend(arcs.map(|arcs| (circuit.len(), arcs)));
+    for (literals, dimensions) in &linear.circuits {
+        let (nodes, dimensions) = (literals.len(), dimensions.clone());
+        budget.tick(40 * nodes * nodes)?;
+        let Some(arcs) = encoder.arcs(literals) else { continue };
+        let mut has_arc = vec![false; nodes * nodes];
+        arcs.iter().for_each(|arc| has_arc[arc.ends[0] * nodes + arc.ends[1]] = true);
+        encoder.program.circuits.push(Circuit { nodes, arcs, has_arc, dimensions });
     }
     encoder.link();
     Ok(encoder.program)
@@ -64,13 +67,13 @@ pub(super) fn encode(linear: &Linearisation, objective: &Sum, budget: &Budget) -
 
 impl Encoder<'_> {
     fn column(&mut self, meaning: Meaning, bounds: (i64, i64)) -> u32 {
-        self.program.columns.push(Column { meaning, bounds, cost: 0 });
+        self.program.columns.push(Column { meaning, bounds, cost: 0, priority: None });
         self.program.columns.len() as u32 - 1
     }
 
     /// Chooses the variables that get a column for each value.
     fn spell_out(&mut self, linear: &Linearisation, budget: &Budget) -> Result<()> {
-        let mut literals = Vec::from_iter(linear.circuits.iter().flatten().flatten().copied());
+        let mut literals = Vec::from_iter(linear.circuits.iter().flat_map(|it| &it.0).flatten().copied());
         for it in &linear.constraints {
             literals.extend(it.sum.weights.iter().map(|it| it.1).chain(it.conditions.iter().copied()));
         }

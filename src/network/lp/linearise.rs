@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::program::Dimension;
 use crate::base::{Budget, Result};
 use crate::network::model::{
     Automaton, Domain, Formula, Literal, Operator, Relation, Rule, Statement, Sum, Task, Unrolled, Var,
@@ -23,8 +24,8 @@ pub(super) const AT_LEAST_0: (i128, i128) = (0, i128::MAX);
 pub(super) struct Linearisation<'a> {
     pub domains: Vec<Domain>,
     pub constraints: Vec<Constraint>,
-    /// The literals of each circuit's arcs, by their two ends.
-    pub circuits: Vec<Vec<Vec<Literal>>>,
+    /// The literals of each circuit's arcs, by their two ends, and what grows along it.
+    pub circuits: Vec<(Vec<Vec<Literal>>, Vec<Dimension>)>,
     pub is_partial: bool,
     /// Those of the rule in hand.
     conditions: SmallVec<[Literal; 2]>,
@@ -137,7 +138,7 @@ impl<'a> Linearisation<'a> {
                 self.distinct(next);
                 let arcs = |var: &Var| (0..next.len() as i64).map(|to| var.equals(to)).collect();
                 if self.conditions.is_empty() && (*may_skip || next.len() > 1) && next.len() <= 1000 {
-                    self.circuits.push(next.iter().map(arcs).collect());
+                    self.circuits.push((next.iter().map(arcs).collect(), Vec::new()));
                 }
             }
             Rule::Disjunctive(tasks) => self.energy(tasks, Var::constant(1)),

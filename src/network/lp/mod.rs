@@ -6,11 +6,12 @@
 //! | file | its job |
 //! |---|---|
 //! | `linearise`, `encode`, `reduce`, `program` | a formula as an integer program |
+//! | `dimensions` | the loads and times that grow along a circuit |
 //! | `simplex`, `basis`, `factor` | the dual simplex method |
 //! | `tableau` | the program beside a kernel: its bounds, and the rows that are in use |
 //! | `relaxation` | what a search calls, at the root and at a node |
 //! | `certificate`, `lemmas` | duals and rays as inequalities, and their place in the kernel |
-//! | `cuts` | rounding, cover, clique, implied-bound and subtour cuts |
+//! | `cuts` | rounding, cover, clique, implied-bound, subtour and capacity cuts |
 //! | `branching` | pseudo-costs, strong branching and diving |
 //! | `shortfall` | an infeasible relaxation as a sum that a person can check |
 
@@ -18,6 +19,7 @@ mod basis;
 mod branching;
 mod certificate;
 mod cuts;
+mod dimensions;
 mod encode;
 mod factor;
 mod lemmas;

@@ -21,6 +21,8 @@ pub(crate) struct Column {
     /// With nothing assumed.
     pub bounds: (i64, i64),
     pub cost: i64,
+    /// The number of the first hint that has its variable, if any has.
+    pub priority: Option<u32>,
 }
 
 /// `low ≤ Σ coefficient × column ≤ high`. An open side has the bound that the columns imply.
@@ -42,14 +44,34 @@ pub(super) struct Arc {
     pub constant: i64,
 }
 
+/// A quantity that grows along a circuit, such as a load or a time.
+#[derive(Clone)]
+pub(super) struct Dimension {
+    /// For each node that has it, its least and its greatest value.
+    pub windows: Vec<Option<(i64, i64)>>,
+    /// For each pair of nodes, by how much it grows along that arc, if that is known.
+    pub steps: Vec<Option<i64>>,
+    /// For each node, by how much it grows at least on the way there from any node that has it.
+    pub demands: Vec<Option<i64>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Circuit {
+    pub nodes: usize,
+    pub arcs: Vec<Arc>,
+    /// For each pair of nodes.
+    pub has_arc: Vec<bool>,
+    /// There are none where a node may be left out.
+    pub dimensions: Vec<Dimension>,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Program {
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
     /// The objective's value is this and the columns' costs.
     pub constant: i128,
-    /// The number of nodes of each, and its arcs.
-    pub circuits: Vec<(usize, Vec<Arc>)>,
+    pub circuits: Vec<Circuit>,
     /// Some rule has no rows, or only weaker ones.
     pub is_partial: bool,
 }
@@ -97,6 +119,14 @@ impl Row {
     pub fn is_redundant(&self, columns: &[Column]) -> bool {
         let (least, most) = activity(&self.terms, columns);
         i128::from(self.low) <= least && most <= self.high.into()
+    }
+
+    /// Whether it is a clause of three or more literals, which cuts off little.
+    pub fn is_long_clause(&self) -> bool {
+        let negative = self.terms.iter().filter(|term| term.1 < 0).count() as i64;
+        let positive = self.terms.len() as i64 - negative;
+        self.terms.len() > 2
+            && [(1 - negative, positive), (-negative, positive - 1)].contains(&(self.low, self.high))
     }
 
     pub fn is_equation(&self) -> bool {

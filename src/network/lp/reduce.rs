@@ -34,7 +34,7 @@ impl Program {
         let mut is_needed = vec![false; self.columns.len()];
         self.circuits
             .iter()
-            .flat_map(|it| &it.1)
+            .flat_map(|it| &it.arcs)
             .filter_map(|arc| arc.term)
             .for_each(|it| is_needed[it.0 as usize] = true);
         let objective =
@@ -47,7 +47,10 @@ impl Program {
                 let at = row.terms.binary_search_by_key(&(column as u32), |term| term.0).ok()?;
                 // Where one of several is chosen, none of them is a mere slack.
                 let is_choice = self.columns[column].bounds == (0, 1) && row.low == 1 && row.terms.len() > 2;
-                (row.is_equation() && row.terms[at].1.abs() == 1 && !is_choice).then_some((number, at))
+                let is_branched_on =
+                    self.columns[column].priority.is_some() && row.owner.is_some() && !is_objective;
+                (row.is_equation() && row.terms[at].1.abs() == 1 && !is_choice && !is_branched_on)
+                    .then_some((number, at))
             };
             let may_go =
                 is_objective && self.columns[column].cost != 0 || rows.len() == 1 && !is_needed[column];
@@ -114,7 +117,7 @@ impl Program {
 
     fn drop_unused_columns(&mut self) {
         let mut is_used = Vec::from_iter(self.columns.iter().map(|column| column.cost != 0));
-        let arcs = self.circuits.iter_mut().flat_map(|it| &mut it.1).filter_map(|arc| arc.term.as_mut());
+        let arcs = self.circuits.iter_mut().flat_map(|it| &mut it.arcs).filter_map(|arc| arc.term.as_mut());
         let mut terms = Vec::from_iter(self.rows.iter_mut().flat_map(|row| &mut row.terms).chain(arcs));
         terms.iter().for_each(|term| is_used[term.0 as usize] = true);
         let numbers =

@@ -3,6 +3,7 @@
 use super::branching::Brancher;
 use super::certificate::Goal;
 use super::cuts::Separator;
+use super::dimensions::Implications;
 use super::encode::encode;
 use super::lemmas::Lemmas;
 use super::linearise::Linearisation;
@@ -12,7 +13,7 @@ use super::tableau::{Link, Tableau};
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Domains, Kernel, Lit};
 use crate::network::lower::Map;
-use crate::network::model::{Domain, Formula, Sum, Var};
+use crate::network::model::{Domain, Formula, Literal, Sum, Var};
 
 /// What a statement's rows and columns take, at a guess.
 const BYTES_A_STATEMENT: usize = 600;
@@ -33,6 +34,8 @@ pub(crate) struct Relaxation {
     rounds: u32,
     /// The objective before any cut and after the last, and the rounds of cuts in a row that have gained little.
     progress: Option<(f64, f64, u32)>,
+    /// The work that cuts may still take. Solving again after them is taken to cost as much as finding them.
+    cutting_credit: i64,
     /// The last optimum at the root, and its lower bound on the objective's value.
     root_values: Vec<f64>,
     pub root_bound: Option<i128>,
@@ -54,9 +57,32 @@ impl Relaxation {
         budget.tick(50 * formula.domains.len())?;
         let (variables, mut domains) = (formula.domains.len(), map.domains(&kernel.domains));
         domains.extend(map.selectors.iter().map(|_| Domain::range(0, 1)));
-        let linear = Linearisation::new(formula, domains, &|_| true, budget)?;
+        let mut linear = Linearisation::new(formula, domains, &|_| true, budget)?;
+        if !linear.circuits.is_empty() && map.selectors.is_empty() {
+            let implications = Implications::new(formula, &linear.domains, budget)?;
+            for (arcs, dimensions) in &mut linear.circuits {
+                let is_skipped = |node: usize| {
+                    arcs[node][node].canonical(&linear.domains[arcs[node][node].var().index()])
+                        != Literal::FALSE
+                };
+                if !(0..arcs.len()).any(is_skipped) {
+                    *dimensions = implications.dimensions(arcs, budget)?;
+                }
+            }
+        }
         let mut program = encode(&linear, &Sum::of(objective, 0), budget)?;
         drop(linear);
+        let mut priorities = vec![None; variables];
+        for (number, hint) in formula.hints.iter().enumerate().rev() {
+            hint.vars.iter().for_each(|var| priorities[var.index()] = Some(number as u32));
+        }
+        for column in &mut program.columns {
+            let var = match column.meaning {
+                Meaning::Value(var) => var,
+                Meaning::Truth(literal) => literal.var(),
+            };
+            column.priority = priorities.get(var.index()).copied().flatten();
+        }
         program.reduce(budget)?;
         if program.rows.is_empty() {
             return Ok(None);
@@ -84,6 +110,7 @@ impl Relaxation {
             room: 0,
             rounds: 0,
             progress: None,
+            cutting_credit: 0,
             root_values: Vec::new(),
             root_bound: None,
             refutations: 0,
@@ -118,6 +145,11 @@ impl Relaxation {
         self.tableau.links.iter().zip(&self.root_values).filter_map(differs).collect()
     }
 
+    /// Whether it has reached an optimum at the root.
+    pub fn is_solved(&self) -> bool {
+        self.progress.is_some()
+    }
+
     /// The most that the columns' costs may add up to, if they have any.
     pub fn room(&self, domains: &Domains) -> Option<i128> {
         self.goal.map(|goal| goal.room(domains))
@@ -148,6 +180,8 @@ impl Relaxation {
     /// before the work reached `until`. Another call goes on from there.
     pub fn strengthen(&mut self, kernel: &mut Kernel, until: u64, budget: &Budget) -> Result<bool> {
         self.leave_node();
+        self.cutting_credit += (until.saturating_sub(budget.work()).min(1 << 50) / 100
+            * budget.params().lp_cutting_percent) as i64;
         while kernel.propagate(budget)? {
             self.tableau.read(&kernel.domains);
             self.solve(kernel, Effort { steps: usize::MAX, until }, budget)?;
@@ -165,10 +199,16 @@ impl Relaxation {
                 > 1e-7 * objective.abs()
                     + budget.params().lp_least_gain * gap.min(4.0 * (objective - *first));
             (*last, *stalls) = (objective, if has_gained { 0 } else { *stalls + 1 });
-            if *stalls >= budget.params().lp_stalled_rounds || budget.work() >= until {
+            if *stalls >= budget.params().lp_stalled_rounds
+                || budget.work() >= until
+                || self.cutting_credit < 0
+                || self.goal.is_none() && self.refutations == 0
+            {
                 break;
             }
+            let start = budget.work();
             let cuts = self.separator.at_root(&mut self.tableau, kernel, budget)?;
+            self.cutting_credit -= 2 * (budget.work() - start) as i64;
             if cuts.is_empty() {
                 *stalls += budget.params().lp_stalled_rounds;
                 kernel.propagate(budget)?;

@@ -8,6 +8,8 @@ use super::basis::{Basis, DUAL_TOLERANCE, Matrix, NONBASIC, PRIMAL_TOLERANCE, Va
 use super::factor::Entries;
 use crate::base::{Budget, Random, Result};
 
+/// Loops over arrays of numbers take less time for each step than the kernel does.
+pub(super) const OPERATIONS_A_TICK: usize = 2;
 /// Smaller entries are rounding errors.
 const NOISE: f64 = 1e-11;
 const LEAST_PIVOT: f64 = 1e-8;
@@ -49,6 +51,8 @@ pub(super) struct Simplex {
     /// The last row of the tableau, with the variables that have an entry there.
     tableau_row: Vec<f64>,
     touched: Vec<u32>,
+    /// That row has so many entries that they are not listed.
+    is_dense: bool,
     column: Vec<f64>,
     entries: Entries,
     pub steps: u64,
@@ -79,10 +83,12 @@ impl Simplex {
                 if sizes.is_empty() { jitter / PERTURBATION } else { cost + jitter * (cost + cost.signum()) };
             Variable::new(low as f64 / unit, high as f64 / unit, cost)
         };
-        let variables = columns.iter().zip(&units).zip(&costs).map(variable).collect();
-        let (scales, inverse_row, tableau_row, touched, column, entries, steps, work) = Default::default();
+        let mut basis = Basis::default();
+        columns.iter().zip(&units).zip(&costs).map(variable).for_each(|it| basis.push(it));
+        let (scales, inverse_row, tableau_row, touched, is_dense, column, entries, steps, work) =
+            Default::default();
         let matrix = Matrix { rows: Vec::new(), columns: vec![Vec::new(); columns.len()] };
-        let basis = Basis { variables, ..Basis::default() };
+
         Self {
             matrix,
             basis,
@@ -93,6 +99,7 @@ impl Simplex {
             inverse_row,
             tableau_row,
             touched,
+            is_dense,
             column,
             entries,
             steps,
@@ -109,7 +116,7 @@ impl Simplex {
             self.matrix.columns[*var as usize].push((self.scales.len() as u32, *entry));
         }
         let slack = Variable::new(-high as f64 * scale, -low as f64 * scale, 0.0);
-        self.basis.variables.push(Variable { position: self.scales.len() as u32, ..slack });
+        self.basis.push(Variable { position: self.scales.len() as u32, ..slack });
         self.scales.push(scale);
         self.matrix.rows.push(entries);
         (self.basis.price, self.work) = (0, self.work + 30 + 10 * terms.len());
@@ -127,6 +134,8 @@ impl Simplex {
             items.retain(|_| verdicts.next() == Some(&true));
         }
         retain(&mut self.basis.variables, is_kept);
+        retain(&mut self.basis.reduced, is_kept);
+        retain(&mut self.basis.freedoms, is_kept);
         retain(&mut self.scales, is_kept);
         retain(&mut self.matrix.rows, is_kept);
         self.matrix.columns.iter_mut().for_each(Vec::clear);
@@ -154,8 +163,10 @@ impl Simplex {
 
     /// The most that moving one nonbasic column to its other bound would add to the objective.
     pub fn greatest_penalty(&self) -> f64 {
-        let penalties =
-            self.basis.variables[..self.units.len()].iter().map(|it| it.reduced.abs() * (it.high - it.low));
+        let penalties = self.basis.variables[..self.units.len()]
+            .iter()
+            .zip(&self.basis.reduced)
+            .map(|(it, cost)| cost.abs() * (it.high - it.low));
         penalties.fold(0.0, f64::max) * self.cost_unit
     }
 
@@ -200,7 +211,7 @@ impl Simplex {
             if self.basis.price == 0 || self.basis.factors.is_worn(self.basis.price) {
                 self.work += self.basis.refresh(&self.matrix);
             }
-            budget.tick(std::mem::take(&mut self.work) + 50 + self.scales.len())?;
+            budget.tick(50 + (std::mem::take(&mut self.work) + self.scales.len() / 2) / OPERATIONS_A_TICK)?;
             let merits = self.basis.merits.iter().copied().enumerate();
             let (position, merit) = merits.fold((0, 0.0), |best, it| if it.1 > best.1 { it } else { best });
             if merit == 0.0 {
@@ -213,6 +224,9 @@ impl Simplex {
             self.steps += 1;
             let is_feasible = self.step(position);
             self.touched.drain(..).for_each(|var| self.tableau_row[var as usize] = 0.0);
+            if self.is_dense {
+                self.tableau_row.fill(0.0);
+            }
             if !is_feasible {
                 return Ok(Status::Infeasible);
             }
@@ -247,11 +261,11 @@ impl Simplex {
             *work += basis.shift(var, if value == low { high } else { low }, matrix);
         }
         *work += if flips.is_empty() { 0 } else { basis.follow_drift() };
-        *work += basis.factors.solve(&mut self.inverse_row) + 8 * entries.len() + 2 * column.len();
+        *work += basis.factors.solve(&mut self.inverse_row) + 5 * entries.len() + column.len();
 
         let Variable { low, high, value, .. } = basis.variables[leaving];
         let bound = if excess > 0.0 { high } else { low };
-        let (primal_step, reduced) = ((value - bound) / pivot, basis.variables[entering].reduced);
+        let (primal_step, reduced) = ((value - bound) / pivot, basis.reduced[entering]);
         let dual_step = if reduced * across * excess > 0.0 { reduced / across } else { 0.0 };
         for &(at, entry) in entries.iter() {
             let (member, ratio) = (&mut basis.variables[basis.members[at as usize] as usize], entry / pivot);
@@ -260,13 +274,23 @@ impl Simplex {
             member.weight = (member.weight + gain).max(1e-4);
             basis.merits[at as usize] = member.merit();
         }
-        for &var in &self.touched {
-            basis.variables[var as usize].reduced -= dual_step * self.tableau_row[var as usize];
+        match self.is_dense {
+            true => basis
+                .reduced
+                .iter_mut()
+                .zip(&self.tableau_row)
+                .for_each(|(it, entry)| *it -= dual_step * entry),
+            false => self
+                .touched
+                .iter()
+                .for_each(|&var| basis.reduced[var as usize] -= dual_step * self.tableau_row[var as usize]),
         }
         let left = &mut basis.variables[leaving];
-        (left.value, left.reduced, left.position) = (bound, -dual_step, NONBASIC);
+        (left.value, left.position) = (bound, NONBASIC);
+        (basis.reduced[leaving], basis.freedoms[leaving]) = (-dual_step, left.freedom());
+        (basis.reduced[entering], basis.freedoms[entering]) = (0.0, 0.0);
         let joined = &mut basis.variables[entering];
-        (joined.value, joined.reduced, joined.position) = (joined.value + primal_step, 0.0, position as u32);
+        (joined.value, joined.position) = (joined.value + primal_step, position as u32);
         joined.weight = (weight / (pivot * pivot)).max(1e-4);
         (basis.members[position], basis.merits[position]) = (entering as u32, joined.merit());
         basis.objective += primal_step * reduced;
@@ -276,37 +300,59 @@ impl Simplex {
 
     /// Computes the row of the tableau. Returns the exact weight of the leaving variable.
     fn price_row(&mut self) -> f64 {
-        let Self { matrix, tableau_row, touched, work, .. } = self;
-        let mut weight = 0.0;
-        for (row, &times) in self.inverse_row.iter().enumerate().filter(|it| it.1.abs() > NOISE) {
-            weight += times * times;
-            for &(var, entry) in matrix.rows[row].iter().chain([&((matrix.columns.len() + row) as u32, 1.0)])
-            {
+        let Self { matrix, tableau_row, touched, entries, .. } = self;
+        entries.clear();
+        entries.extend((0..).zip(self.inverse_row.iter().copied()).filter(|it| it.1.abs() > NOISE));
+        let terms: usize = entries.iter().map(|it| 2 + matrix.rows[it.0 as usize].len()).sum();
+        self.is_dense = 3 * terms > tableau_row.len();
+        for &(row, times) in entries.iter() {
+            let (terms, slack) = (&matrix.rows[row as usize], matrix.columns.len() + row as usize);
+            tableau_row[slack] = times;
+            if self.is_dense {
+                terms.iter().for_each(|&(var, entry)| tableau_row[var as usize] += times * entry);
+                continue;
+            }
+            touched.push(slack as u32);
+            for &(var, entry) in terms {
                 let sum = &mut tableau_row[var as usize];
-                if *sum == 0.0 {
-                    touched.push(var);
-                }
+                touched.extend((*sum == 0.0).then_some(var));
                 // A sum that cancels must not pass for untouched.
                 *sum = *sum + times * entry + 1e-100;
             }
-            *work += 5 + 2 * matrix.rows[row].len();
         }
-        *work += 10 * touched.len();
-        weight
+        self.work += if self.is_dense { terms / 2 + tableau_row.len() } else { 4 * terms };
+        entries.iter().map(|it| it.1 * it.1).sum()
+    }
+
+    /// The variables that may enter, with the dual step at which each would. One that can mend the excess by itself rules
+    /// out those with a longer step.
+    fn breakpoints(&self, vars: impl Iterator<Item = usize>, excess: f64) -> Vec<Reverse<(u64, usize)>> {
+        let (Basis { variables, reduced, freedoms, .. }, sign) = (&self.basis, excess.signum());
+        let (mut found, mut longest) = (Vec::new(), f64::MAX);
+        for var in vars {
+            let freedom = f64::from(freedoms[var]);
+            let (size, cost) = (self.tableau_row[var] * sign * freedom, reduced[var] * freedom);
+            if (size > LEAST_PIVOT) & (cost <= longest * size) {
+                let step = if cost > 0.0 { cost / size } else { 0.0 };
+                if size > SAFE_PIVOT && size * (variables[var].high - variables[var].low) >= excess.abs() {
+                    longest = longest.min(step + DUAL_TOLERANCE / size);
+                }
+                found.push(Reverse((step.to_bits(), var)));
+            }
+        }
+        found.retain(|it| f64::from_bits(it.0.0) <= longest);
+        found
     }
 
     /// The variable that enters, and those that flip to their other bound on the way. Breakpoints that tie within the
     /// tolerance form a group, of which the largest pivot is taken, as in Harris's test.
     fn ratio_test(&mut self, excess: f64) -> Option<(usize, Vec<usize>)> {
         let (variables, row) = (&self.basis.variables, &self.tableau_row);
-        let breakpoint = |&var: &u32| {
-            let (it, entry) = (&variables[var as usize], row[var as usize] * excess.signum());
-            let is_eligible = (it.position == NONBASIC) & (it.low < it.high) & (entry.abs() > LEAST_PIVOT);
-            (is_eligible & ((entry > 0.0) == (it.value == it.low)))
-                .then(|| Reverse(((it.reduced / entry).max(0.0).abs().to_bits(), var as usize)))
-        };
-        let mut breakpoints = BinaryHeap::from_iter(self.touched.iter().filter_map(breakpoint));
-        self.work += 4 * breakpoints.len();
+        let mut breakpoints = BinaryHeap::from(match self.is_dense {
+            true => self.breakpoints(0..row.len(), excess),
+            false => self.breakpoints(self.touched.iter().map(|&var| var as usize), excess),
+        });
+        self.work += 8 * breakpoints.len();
         let (mut slope, mut flips, mut safe) = (excess.abs(), Vec::new(), None);
         loop {
             let (first, mut reach, mut best) = (flips.len(), f64::INFINITY, None::<usize>);

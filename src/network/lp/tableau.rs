@@ -1,9 +1,11 @@
 //! A program in the simplex method. A row is in use only from when a solution breaks it, until it has long been loose.
 
 use super::program::{Column, Program, Row, RowSum};
-use super::simplex::{Effort, Simplex, Status};
+use super::simplex::{Effort, OPERATIONS_A_TICK, Simplex, Status};
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Domains, Lit, View};
+
+const MOST_FIRST_ROWS: usize = 5000;
 
 /// What a column is in the kernel.
 #[derive(Clone, Copy)]
@@ -72,19 +74,18 @@ impl Tableau {
     pub fn new(Program { columns, rows, .. }: Program, links: Vec<Link>) -> Self {
         let simplex = Simplex::new(&Vec::from_iter(columns.iter().map(|it| (it.bounds, it.cost))));
         let (bounds, values) = (columns.iter().map(|it| it.bounds).collect(), vec![0.0; columns.len()]);
-        let pool_terms = rows.iter().map(|row| row.terms.len()).sum();
-        let pool = rows.into_iter().map(|row| Entry { row, is_cut: false, idle: 0 }).collect();
-        Self {
-            columns,
-            links,
-            simplex,
-            active: Vec::new(),
-            pool,
-            bounds,
-            values,
-            sum: RowSum::default(),
-            pool_terms,
+        let (active, pool, sum, pool_terms) = Default::default();
+        let mut it = Self { columns, links, simplex, active, pool, bounds, values, sum, pool_terms };
+        for entry in rows.into_iter().map(|row| Entry { row, is_cut: false, idle: 0 }) {
+            // An equation is seldom met by chance.
+            if entry.row.is_equation() && it.active.len() < MOST_FIRST_ROWS {
+                it.activate(entry);
+            } else {
+                it.pool_terms += entry.row.terms.len();
+                it.pool.push(entry);
+            }
         }
+        it
     }
 
     /// Takes over the kernel's bounds. Returns whether they have only narrowed, and still hold the last optimum.
@@ -108,7 +109,7 @@ impl Tableau {
     /// Solves until no row of the pool is broken.
     pub fn solve(&mut self, cutoff: f64, mut effort: Effort, budget: &Budget) -> Result<Status> {
         loop {
-            budget.tick(std::mem::take(&mut self.sum.work))?;
+            budget.tick(std::mem::take(&mut self.sum.work) / OPERATIONS_A_TICK)?;
             let before = self.simplex.steps;
             let status = self.simplex.solve(cutoff, effort, budget)?;
             if status != Status::Optimal {
@@ -135,6 +136,12 @@ impl Tableau {
         let mut broken = Vec::from_iter(self.pool.iter().enumerate().filter_map(efficacy));
         if broken.is_empty() {
             return false;
+        }
+        // Long clauses make the basis dense, so they wait in case the other rows have no solution.
+        if broken.len() > budget.params().lp_rows_at_once
+            && broken.iter().any(|it| !self.pool[it.0].row.is_long_clause())
+        {
+            broken.retain(|it| !self.pool[it.0].row.is_long_clause());
         }
         broken.sort_by(|a, b| b.1.total_cmp(&a.1));
         broken.truncate(budget.params().lp_rows_at_once.max(self.active.len() / 2));

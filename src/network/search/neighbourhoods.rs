@@ -1,13 +1,13 @@
-//! The ways to choose which variables a large neighbourhood frees.
+//! Which variables a large neighbourhood frees, and how it holds the others.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use super::satisfy::Search;
 use crate::base::Random;
-use crate::network::kernel::View;
-use crate::network::lower::Map;
-use crate::network::model::Formula;
+use crate::network::kernel::{Lit, View};
+use crate::network::model::{Formula, Rule, Var};
 
 /// A constraint on more variables than this ties none of them closely.
 const MOST_TIED: usize = 2000;
@@ -23,38 +23,102 @@ pub(super) enum Kind {
     Values,
     /// Those that the constraints lead to from one variable.
     Graph,
+    /// Stretches of a circuit.
+    Route,
     /// First those in which the incumbent differs from the relaxation's optimum (RINS).
     Disputed,
 }
 
-/// The constraint graph, by the kernel's indexes.
-pub(super) struct Graph {
+/// What the neighbourhoods know of a problem. Variables are by the kernel's indexes.
+pub(super) struct Structure {
+    /// Those that the model branches on, or else all that it names.
+    pub decisions: Vec<View>,
+    /// The successors of the largest circuit.
+    pub successors: Vec<View>,
+    /// Whether a variable is a time or an amount, whose exact value is of little use to keep.
+    pub is_quantity: Vec<bool>,
+    /// Whether it is the start of a task on a cumulative resource.
+    pub is_unordered_start: Vec<bool>,
+    /// The literals under which one quantity precedes another, with those two.
+    pub orders: Vec<(Lit, [usize; 2])>,
+    /// The constraint graph.
     scopes: Vec<Vec<u32>>,
     uses: Vec<Vec<u32>>,
     pub size: usize,
 }
 
-impl Graph {
-    pub fn new(formula: &Formula, map: &Map, variables: usize, cost: View) -> Self {
-        let mut graph = Self { scopes: Vec::new(), uses: vec![Vec::new(); variables], size: 0 };
+impl Structure {
+    pub fn new(search: &Search, formula: &Formula, cost: View) -> Self {
+        let (Search { kernel, map, .. }, variables) = (search, search.kernel.domains.vars().len());
+        let mut is_met = vec![false; variables];
+        let mut is_new = |var: &View| {
+            ![0, cost.index()].contains(&var.index()) && !std::mem::replace(&mut is_met[var.index()], true)
+        };
+        let hinted = search.cdcl.brancher.hints.iter().flat_map(|hint| &hint.vars);
+        let mut decisions = Vec::from_iter(hinted.copied().filter(&mut is_new));
+        if decisions.is_empty() {
+            decisions.extend(search.outputs.iter().copied().filter(is_new));
+        }
+        let (successors, orders, scopes, size) = Default::default();
+        let (is_quantity, is_unordered_start) =
+            (kernel.domains.vars().iter().map(|var| var.is_wide()).collect(), vec![false; variables]);
+        let mut it = Self {
+            decisions,
+            successors,
+            is_quantity,
+            is_unordered_start,
+            orders,
+            scopes,
+            uses: vec![Vec::new(); variables],
+            size,
+        };
         for statement in &formula.statements {
             let mut scope = Vec::new();
-            statement.each_index(|index| scope.push(map.view(crate::network::Var::at(index)).index() as u32));
-            scope.sort_unstable();
-            scope.dedup();
-            scope.retain(|&it| it > 0);
-            graph.size += 4 + scope.len();
-            if (2..=MOST_TIED).contains(&scope.len()) && !scope.contains(&(cost.index() as u32)) {
-                scope.iter().for_each(|&var| graph.uses[var as usize].push(graph.scopes.len() as u32));
-                graph.scopes.push(scope);
+            statement.each_index(|index| scope.push(map.view(Var::at(index)).index() as u32));
+            it.tie(scope, cost);
+            match &statement.rule {
+                Rule::Circuit { next, .. } if next.len() > it.successors.len() => {
+                    it.successors = map.views(next)
+                }
+                Rule::Disjunctive(tasks) | Rule::Cumulative { tasks, .. } => {
+                    for start in tasks.iter().map(|task| map.view(task.start).index()) {
+                        it.is_quantity[start] = true;
+                        it.is_unordered_start[start] |= matches!(statement.rule, Rule::Cumulative { .. });
+                    }
+                }
+                _ => {}
             }
         }
-        graph
+        for posted in kernel.posted.iter().filter(|it| it.guard != Lit::TRUE) {
+            let terms = posted
+                .propagator
+                .inequality()
+                .into_iter()
+                .flat_map(|it| &it.terms)
+                .map(|term| term.1.var().index());
+            if let [a, b] =
+                terms.filter(|&var| it.is_quantity[var]).take(3).collect::<smallvec::SmallVec<[_; 3]>>()[..]
+            {
+                it.orders.push((posted.guard, [a, b]));
+            }
+        }
+        it
+    }
+
+    fn tie(&mut self, mut scope: Vec<u32>, cost: View) {
+        scope.sort_unstable();
+        scope.dedup();
+        scope.retain(|&it| it > 0);
+        self.size += 4 + scope.len();
+        if (2..=MOST_TIED).contains(&scope.len()) && !scope.contains(&(cost.index() as u32)) {
+            scope.iter().for_each(|&var| self.uses[var as usize].push(self.scopes.len() as u32));
+            self.scopes.push(scope);
+        }
     }
 
     /// For each variable, when a random walk outward from one of `vars` meets it. The walk ends once it has met so many
     /// of them. Also returns the work done.
-    fn order(&self, vars: &[View], wanted: usize, random: &mut Random) -> (Vec<u32>, usize) {
+    fn walk(&self, vars: &[View], wanted: usize, random: &mut Random) -> (Vec<u32>, usize) {
         let (mut times, mut is_wanted) = (vec![u32::MAX; self.uses.len()], vec![false; self.uses.len()]);
         vars.iter().for_each(|var| is_wanted[var.index()] = true);
         let (mut is_open, mut frontier) = (vec![true; self.scopes.len()], Vec::<u32>::new());
@@ -80,39 +144,58 @@ impl Graph {
         }
         (times, work)
     }
-}
 
-/// The variables with their bases' values in the incumbent, so that the first so many are the ones to free. Also returns
-/// the work done.
-pub(super) fn order(
-    kind: Kind,
-    (vars, best): (&[View], &[i64]),
-    freed: usize,
-    (graph, is_disputed): (&Graph, &dyn Fn(View) -> bool),
-    random: &mut Random,
-) -> (Vec<(View, i64)>, usize) {
-    let mut all = Vec::from_iter(vars.iter().map(|&var| (var, best.get(var.index()).copied().unwrap_or(0))));
-    let (turn, mut work) = (random.below(vars.len()), 1000 + 50 * vars.len());
-    if kind != Kind::Stretch {
-        random.shuffle(&mut all);
+    /// For each variable, its distance along the circuit from the nearest of a few random nodes.
+    fn stretches(&self, best: &[i64], random: &mut Random) -> Vec<u32> {
+        let (next, mut times) = (&self.successors, vec![u32::MAX; self.uses.len()]);
+        for _ in 0..random.range(2..=6) {
+            let mut node = random.below(next.len());
+            for distance in 0..next.len() as u32 {
+                let Some(var) = next.get(node) else { break };
+                times[var.index()] = times[var.index()].min(distance);
+                node = var.value(best.get(var.index()).copied().unwrap_or(0)) as usize;
+            }
+        }
+        times
     }
-    match kind {
-        Kind::Scattered => {}
-        Kind::Stretch => all.rotate_left(turn),
-        Kind::Band => {
-            all.sort_by_key(|it| it.0.value(it.1));
-            all.rotate_left(turn);
+
+    /// The variables with their bases' values in the incumbent, so that the first so many are the ones to free. Also
+    /// returns the work done.
+    pub fn order(
+        &self,
+        kind: Kind,
+        (vars, best): (&[View], &[i64]),
+        freed: usize,
+        is_disputed: &dyn Fn(View) -> bool,
+        random: &mut Random,
+    ) -> (Vec<(View, i64)>, usize) {
+        let mut all =
+            Vec::from_iter(vars.iter().map(|&var| (var, best.get(var.index()).copied().unwrap_or(0))));
+        let (turn, mut work) = (random.below(vars.len()), 1000 + 50 * vars.len());
+        if kind != Kind::Stretch {
+            random.shuffle(&mut all);
         }
-        Kind::Values => {
-            let labels = FixedState::with_seed(random.below(1 << 30) as u64);
-            all.sort_by_cached_key(|it| labels.hash_one(it.0.value(it.1)));
+        match kind {
+            Kind::Scattered => {}
+            Kind::Stretch => all.rotate_left(turn),
+            Kind::Band => {
+                all.sort_by_key(|it| it.0.value(it.1));
+                all.rotate_left(turn);
+            }
+            Kind::Values => {
+                let labels = FixedState::with_seed(random.below(1 << 30) as u64);
+                all.sort_by_cached_key(|it| labels.hash_one(it.0.value(it.1)));
+            }
+            Kind::Graph | Kind::Route => {
+                let (times, walking) = match kind {
+                    Kind::Graph => self.walk(vars, freed, random),
+                    _ => (self.stretches(best, random), self.uses.len()),
+                };
+                all.sort_by_key(|it| times[it.0.index()]);
+                work += walking;
+            }
+            Kind::Disputed => all.sort_by_key(|it| !is_disputed(it.0)),
         }
-        Kind::Graph => {
-            let (times, walking) = graph.order(vars, freed, random);
-            all.sort_by_key(|it| times[it.0.index()]);
-            work += walking;
-        }
-        Kind::Disputed => all.sort_by_key(|it| !is_disputed(it.0)),
+        (all, work)
     }
-    (all, work)
 }

@@ -14,7 +14,7 @@ use super::satisfy::{GLANCE, Search};
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::tactics::Statistics;
 use crate::base::scheduler::Scheduler;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Params, Result};
 use crate::network::kernel::View;
 use crate::network::model::{Formula, Var};
 
@@ -49,6 +49,20 @@ struct Progress {
     conflicts: u64,
     refutations: u64,
     facts: usize,
+    lp_turns: u32,
+}
+
+/// What the relaxation is worth to this problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Worth {
+    /// It has not been solved yet.
+    Unknown,
+    /// It raises the bound, and has hardly been tried in a search.
+    Promising,
+    /// It refutes much, and has the best bound or nearly so.
+    Tight,
+    Slight,
+    Useless,
 }
 
 /// One worker's search for any solution, or for the best.
@@ -63,8 +77,10 @@ pub(super) struct Optimiser<'a> {
     stated: Option<Objective<Var>>,
     /// While improvements come easily, ever larger ones are tried first. Else a wide range is walked one by one.
     stride: i128,
-    /// The relaxation refutes much, and has the best bound or nearly so.
-    is_relaxation_tight: bool,
+    /// What the relaxation has shown in so many turns, and the bound before the first.
+    worth: Worth,
+    lp_turns: u32,
+    first_bound: Option<i64>,
     prober: Prober,
     /// These are made at their first turn. Local search has the incumbent that it last found or took over.
     local: Option<(LocalSearch, Option<i64>)>,
@@ -101,7 +117,11 @@ impl<'a> Optimiser<'a> {
             (Strategy::Lns, params.lns_share),
         ];
         let mut scheduler = Scheduler::new(params.turn, params.turn_growth, shares);
-        scheduler.delay(Strategy::Lns, 3 * params.turn);
+        for (strategy, turns) in
+            [(Strategy::BranchAndCut, 1), (Strategy::Jump, 2), (Strategy::Probe, 3), (Strategy::Lns, 3)]
+        {
+            scheduler.delay(strategy, turns * params.turn - params.turn / 2);
+        }
         let objective = stated.map(|it| Objective { cost: search.map.view(it.cost), is_least: it.is_least });
         let bound = objective.map(|it| it.cost_of(it.root_lower_bound(&search.kernel.domains)));
         Self {
@@ -113,7 +133,9 @@ impl<'a> Optimiser<'a> {
             bound,
             stated,
             stride: 1,
-            is_relaxation_tight: false,
+            worth: Worth::Unknown,
+            lp_turns: 0,
+            first_bound: bound,
             prober: Prober::default(),
             local: None,
             cores: None,
@@ -171,7 +193,7 @@ impl<'a> Optimiser<'a> {
                 self.best,
                 self.bound,
                 self.search.cdcl.relaxation.as_ref().map(|it| (it.root_bound, it.describe())),
-                self.is_relaxation_tight
+                format!("{:?}", self.worth)
             );
         }
         self.scheduler.charge(strategy, turn.max(budget.work() - start));
@@ -186,6 +208,7 @@ impl<'a> Optimiser<'a> {
             conflicts: search.cdcl.conflicts,
             refutations: search.refutations(),
             facts: self.prober.facts,
+            lp_turns: self.lp_turns,
         }
     }
 
@@ -195,28 +218,66 @@ impl<'a> Optimiser<'a> {
         let (rise, gap, is_better) =
             (distance(before.bound, now.bound), distance(now.bound, now.best), before.best != now.best);
         let is_closing = rise > 0 && rise.saturating_mul(params.cores_turns_to_close) >= gap;
-        if strategy == Strategy::BranchAndCut {
-            let own = self.search.cdcl.relaxation.as_ref().and_then(|it| it.root_bound);
-            let lag = self.objective.zip(now.bound).zip(own).map(|((it, bound), own)| it.value(bound) - own);
-            let is_fruitful = 100 * (now.refutations - before.refutations)
-                > params.lp_fruitful_percent * (now.conflicts - before.conflicts);
-            self.is_relaxation_tight =
-                (is_fruitful || is_closing) && lag.is_none_or(|lag| lag <= i128::from(gap) * 2);
+        let (has_paid, most_rest) = match strategy {
+            Strategy::BranchAndBound => (self.worth != Worth::Tight, 3),
+            Strategy::BranchAndCut => {
+                self.worth = self.worth_of_relaxation(before, params);
+                (
+                    matches!(self.worth, Worth::Tight | Worth::Promising) || is_better,
+                    if self.worth == Worth::Unknown && before.lp_turns < 12 { 3 } else { params.most_rest },
+                )
+            }
+            Strategy::Cores => (is_closing, params.most_rest),
+            Strategy::Probe => (now.facts > before.facts + 10, 10 * params.most_rest),
+            Strategy::Jump => (is_better, 10 * params.most_rest),
+            Strategy::Lns => (is_better, params.lns_most_rest),
+        };
+        let is_hopeless = match strategy {
+            Strategy::BranchAndCut => self.worth == Worth::Useless,
+            Strategy::Jump => self.search.cdcl.relaxation.as_ref().is_none_or(|it| it.is_partial),
+            Strategy::Probe => now.facts == before.facts,
+            _ => false,
+        };
+        (0..if is_hopeless { 3 } else { 1 })
+            .for_each(|_| self.scheduler.judge(strategy, has_paid, most_rest));
+    }
+
+    fn worth_of_relaxation(&mut self, before: Progress, params: &Params) -> Worth {
+        let (now, Some(relaxation)) = (self.progress(), &self.search.cdcl.relaxation) else {
+            return Worth::Useless;
+        };
+        self.lp_turns += 1;
+        let (conflicts, refutations) =
+            (now.conflicts - before.conflicts, now.refutations - before.refutations);
+        let value = |cost: Option<i64>| self.objective.zip(cost).map(|(it, cost)| it.value(cost));
+        let (own, first) = (relaxation.root_bound, value(self.first_bound));
+        let lag = own.zip(value(now.bound)).map(|(own, bound)| bound - own);
+        let gap = value(now.best).zip(value(now.bound)).map(|(best, bound)| best - bound);
+        let is_strong = own > first && lag.is_some_and(|lag| lag <= gap.unwrap_or(0));
+        match () {
+            _ if !relaxation.is_solved() => {
+                if now.bound != before.bound {
+                    Worth::Promising
+                } else {
+                    Worth::Unknown
+                }
+            }
+            _ if conflicts < 10 && self.worth == Worth::Tight => Worth::Tight,
+            _ if conflicts < 10
+                && is_strong
+                && (self.lp_turns < 12
+                    || gap.is_some_and(|gap| first.zip(own).is_some_and(|it| 4 * gap < it.1 - it.0))) =>
+            {
+                Worth::Promising
+            }
+            _ if 100 * refutations > params.lp_fruitful_percent * conflicts
+                && (is_strong || conflicts >= 10 && lag.is_none_or(|it| it <= 0)) =>
+            {
+                Worth::Tight
+            }
+            _ if is_strong || 10 * refutations > conflicts => Worth::Slight,
+            _ => Worth::Useless,
         }
-        let has_paid = match strategy {
-            Strategy::BranchAndBound => !self.is_relaxation_tight,
-            Strategy::BranchAndCut => self.is_relaxation_tight || is_better,
-            Strategy::Cores => is_closing,
-            Strategy::Probe => now.facts > before.facts + 10,
-            Strategy::Jump | Strategy::Lns => is_better,
-        };
-        let most_rest = match strategy {
-            Strategy::BranchAndBound => 2,
-            Strategy::Probe | Strategy::Jump => 10 * params.most_rest,
-            Strategy::Lns => params.lns_most_rest,
-            _ => params.most_rest,
-        };
-        self.scheduler.judge(strategy, has_paid, most_rest);
     }
 
     /// Takes the solution that the kernel stands in as the incumbent.
@@ -294,16 +355,33 @@ impl<'a> Optimiser<'a> {
             self.scheduler.set_share(Strategy::BranchAndBound, budget.params().bounding_share.max(1));
             return Ok(Undecided);
         }
-        let allowance = Allowance::work(effort, budget);
-        if is_first && !self.search.strengthen(allowance.until - effort / 3, budget)? {
+        if is_first && !self.search.strengthen(budget.work().saturating_add(effort), budget)? {
             return Ok(Undecided);
         }
+        let (conflicts, params) = (self.search.cdcl.conflicts, budget.params());
         let role = match self.search.cdcl.brancher.random.chance(budget.params().lp_pruning_percent) {
             _ if self.best.is_none() && self.search.refutations() < 50 => Role::Dives,
             true => Role::Prunes,
             false => Role::Branches,
         };
-        self.search.learn_as(role, &[], allowance, budget)
+        let found = self.search.learn_as(role, &[], Allowance::work(effort, budget), budget)?;
+        // A dive that is broken off is lost, so it may go on for a while.
+        let lacking = (conflicts + params.glance_conflicts).saturating_sub(self.search.cdcl.conflicts);
+        if found != Undecided
+            || lacking == 0
+            || !is_first
+            || !matches!(self.worth, Worth::Promising | Worth::Tight | Worth::Slight)
+        {
+            return Ok(found);
+        }
+        self.search.resume_as(
+            role,
+            Allowance {
+                conflicts: lacking,
+                ..Allowance::work(effort.saturating_mul(params.lp_overrun), budget)
+            },
+            budget,
+        )
     }
 
     fn probe(&mut self, until: u64, budget: &Budget) -> Result<Feasibility> {
@@ -353,6 +431,11 @@ impl<'a> Optimiser<'a> {
             Some(lns) => lns,
             None => self.lns.insert(Lns::new(self.search, self.formula, cost, budget)?),
         };
-        lns.explore(self.search, self.is_relaxation_tight, budget)
+        lns.explore(
+            self.search,
+            matches!(self.worth, Worth::Tight | Worth::Promising)
+                && self.search.cdcl.relaxation.as_ref().is_some_and(|it| it.is_solved()),
+            budget,
+        )
     }
 }

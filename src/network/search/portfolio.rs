@@ -107,8 +107,15 @@ impl Member<'_> {
             search.cdcl.brancher.set_hints(Vec::new());
         }
         let optimiser = &mut Optimiser::new(search, formula, request.objective, budget);
-        if self.number % 4 == 1 {
-            optimiser.scheduler.set_share(Strategy::Cores, 4 * budget.params().cores_share);
+        let (shares, params) = (&mut optimiser.scheduler, budget.params());
+        match self.number % 4 {
+            1 => {
+                [Strategy::Cores, Strategy::Probe].into_iter().for_each(|it| shares.set_share(it, 0));
+                shares.set_share(Strategy::Lns, 3 * params.lns_share);
+            }
+            2 => shares.set_share(Strategy::BranchAndCut, 4 * params.lp_share),
+            3 => shares.set_share(Strategy::Cores, 4 * params.cores_share),
+            _ => shares.set_share(Strategy::Jump, 4 * params.jump_share),
         }
         loop {
             let mut incumbent = None;

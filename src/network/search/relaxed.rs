@@ -63,6 +63,19 @@ impl Search {
         found
     }
 
+    /// Goes on where that has stopped, without assumptions.
+    pub(super) fn resume_as(
+        &mut self,
+        role: Role,
+        allowance: Allowance,
+        budget: &Budget,
+    ) -> Result<Feasibility> {
+        self.cdcl.role = role;
+        let found = self.cdcl.resume(&mut self.kernel, &[], allowance, budget);
+        self.cdcl.role = Role::Idle;
+        found
+    }
+
     /// Looks for a solution with about this effort. If it knows its formula, clause learning takes turns with and
     /// without the relaxation, which rests where it refutes little.
     pub fn alternate(&mut self, assumptions: &[Lit], effort: u64, budget: &Budget) -> Result<Feasibility> {

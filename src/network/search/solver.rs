@@ -3,11 +3,12 @@
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
+use super::cdcl::{Allowance, Role};
 use super::enumerate::Solutions;
 use super::objective::Objective;
 use super::portfolio::{OnValues, Portfolio, Request};
 use super::satisfy::{Search, UNLIMITED};
-use crate::answer::conflict::Feasibility::Feasible;
+use crate::answer::conflict::Feasibility::{self, Feasible};
 use crate::answer::outcome::Assignment;
 use crate::answer::solver::OnSolution;
 use crate::answer::tactics::{Statistics, Tactics};
@@ -108,6 +109,9 @@ impl Solver {
         let new = stated.domains.get(self.images.len()..).zip(stated.statements.get(self.statements..));
         let (domains, statements) =
             new.ok_or_else(|| Error::new("the solver was made for another network"))?;
+        if domains.is_empty() && statements.is_empty() && stated.hints.len() == self.formula.hints.len() {
+            return Ok(());
+        }
         let mut fits = true;
         for Statement { rule, .. } in statements {
             rule.visit(
@@ -130,8 +134,7 @@ impl Solver {
         formula.hints = stated.hints.iter().map(|hint| Hint { vars: images(&hint.vars), ..*hint }).collect();
         (formula.outputs, formula.has_auxiliaries) =
             (images(&stated.outputs), formula.has_auxiliaries | stated.has_auxiliaries);
-        self.statements = stated.statements.len();
-        self.common = if domains.is_empty() && statements.is_empty() { self.common } else { 0 };
+        (self.statements, self.common) = (stated.statements.len(), 0);
         self.solution.clear();
         self.lower(budget)
     }
@@ -161,6 +164,19 @@ impl Solver {
                 .extend(assumptions.iter().zip(premises).filter(|it| core.contains(&it.1)).map(|it| *it.0));
         }
         Ok(!self.solution.is_empty())
+    }
+
+    /// Looks for a solution with the relaxation in the lead, until the work reaches `until`.
+    pub(crate) fn dive(&mut self, until: u64, budget: &Budget) -> Result<Feasibility> {
+        self.begin(budget)?;
+        let is_ready =
+            !self.search.relax(&self.formula, None, budget)? || self.search.strengthen(until, budget)?;
+        let allowance = if is_ready { Allowance { conflicts: u64::MAX, until } } else { Allowance::NONE };
+        let found = self.search.learn_as(Role::Dives, &[], allowance, budget)?;
+        if found == Feasible {
+            self.solution = self.search.map.values(&self.search.kernel.domains);
+        }
+        Ok(found)
     }
 
     /// The least value that a variable has where the assumptions hold, or `None` if they cannot.

@@ -103,6 +103,16 @@ impl Cases<'_> {
         }
     }
 
+    /// Once the first case has been read: how many there are to take. It is `u64::MAX` for a stream that goes on.
+    pub fn count(&mut self) -> u64 {
+        match self.spec.header.listed {
+            Some(listed) => (1..=listed as u64).filter(|&number| self.selection.takes(number)).count() as u64,
+            None => {
+                Some(1).filter(|_| self.selection.case.is_some() || self.is_exhausted()).unwrap_or(u64::MAX)
+            }
+        }
+    }
+
     /// Replaces the batch's cases by up to `most` more. It stops early rather than wait for input,
     /// which also bounds a batch's memory. After an error the batch holds the cases before it.
     pub fn fill(&mut self, batch: &mut dyn Batch, most: usize) -> Result<()> {

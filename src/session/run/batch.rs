@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use super::job::Job;
 use crate::answer::event::{Listener, Verbosity};
 use crate::base::guard::{on_deep_stack, spawn_deep};
-use crate::base::pool::ThreadPool;
+
 use crate::base::{Budget, Params, Result, machine};
 use crate::plugin::{Batch, Label};
 use crate::session::load::cases::Cases;
@@ -43,8 +43,8 @@ struct Shared<'a> {
     /// Held for writing by a case that needs all of the memory.
     memory: RwLock<()>,
     stopped: AtomicBool,
-    /// The threads for which there are no cases left.
-    spare: ThreadPool,
+    /// How many cases there are, as far as the first batch tells.
+    cases: OnceLock<u64>,
 }
 
 struct Outbox<'a> {
@@ -81,7 +81,7 @@ pub(crate) fn run(
         drained: Condvar::new(),
         memory: RwLock::new(()),
         stopped: AtomicBool::new(false),
-        spare: ThreadPool::default(),
+        cases: OnceLock::new(),
     };
     on_deep_stack(|| thread::scope(|scope| shared.work(scope, helpers, listener.as_deref_mut())));
     shared.outbox.into_inner().unwrap_or_else(PoisonError::into_inner).result
@@ -106,12 +106,12 @@ impl Shared<'_> {
         while !self.stopped.load(Relaxed) && !self.job.options.is_cancelled() {
             let mut source = lock(&self.source);
             if source.0.is_finished() {
-                return self.spare.give(1 + helpers);
+                return;
             }
             let (filled, ticket) = (source.0.fill(&mut *batch, most), source.1);
             source.1 += 1;
+            let cases = *self.cases.get_or_init(|| source.0.count());
             if source.0.is_exhausted() {
-                self.spare.give(std::mem::take(&mut helpers));
                 if ticket == 0 {
                     *budget = self.job.options.budget();
                 }
@@ -123,7 +123,7 @@ impl Shared<'_> {
             drop(source);
 
             let (started, mut answers) = (Instant::now(), Collector::new(self.forms, self.job.options.style));
-            let answered = self.answer(&*batch, budget, listener.as_deref_mut(), &mut answers);
+            let answered = self.answer(&*batch, (budget, cases), listener.as_deref_mut(), &mut answers);
             most = if started.elapsed() < Duration::from_micros(budget.params().batch_micros) {
                 most_in_batch.min(most * 2)
             } else {
@@ -136,7 +136,7 @@ impl Shared<'_> {
     fn answer(
         &self,
         batch: &dyn Batch,
-        budget: &mut Budget,
+        (budget, cases): (&mut Budget, u64),
         mut listener: Option<&mut (dyn CaseListener + '_)>,
         out: &mut Collector,
     ) -> Result<()> {
@@ -148,13 +148,13 @@ impl Shared<'_> {
             budget.restart();
             budget.number_case(case.label().number);
             let mut result =
-                self.job.answer(case, (budget, &self.spare), listener.as_deref_mut().map(|it| it as _), out);
+                self.job.answer(case, (budget, cases), listener.as_deref_mut().map(|it| it as _), out);
             // Trying again alone makes the outcome independent of the number of threads.
             if budget.has_rivals() && result.as_ref().is_err_and(|failure| failure.lacked_memory()) {
                 let time_left = budget.time_left();
                 share.take();
                 let alone = self.memory.write();
-                result = self.job.answer(case, (&budget.alone(time_left), &self.spare), None, out);
+                result = self.job.answer(case, (&budget.alone(time_left), cases), None, out);
                 drop(alone);
                 share = Some(self.memory.read());
             }

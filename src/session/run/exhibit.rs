@@ -45,7 +45,7 @@ impl<'c> Exhibit<'c> {
         budget: &'c Budget,
     ) -> Result<Self> {
         let (ask, ranks) = (ask.among(solver.questions()), job.ranks(case.label()));
-        let (witness, tactics) = (!is_about_chances(ask, &*solver), job.options.tactics());
+        let (witness, tactics) = (!is_about_chances(ask, &*solver), job.options.tactics(1));
         let cx = &mut Context { witness, ranks, tactics, ..Context::quiet(budget) };
         let mut cause = String::new();
         let (outcome, stop) = match solver.solve(ask, cx)? {

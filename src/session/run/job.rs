@@ -11,7 +11,7 @@ use crate::answer::outcome::{Assignment, Outcome, Scored, Shares, Unfinished};
 use crate::answer::solver::Solver;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
-use crate::base::pool::ThreadPool;
+
 use crate::base::{Budget, Error, Result};
 use crate::plugin::{AnyCase, Label};
 use crate::session::load::spec::Spec;
@@ -152,12 +152,12 @@ impl Job<'_> {
         })
     }
 
-    /// Solves a case, and hands the answer to the collector.
+    /// Solves one of so many cases, and hands the answer to the collector.
     #[inline]
     pub fn answer(
         &self,
         case: &dyn AnyCase,
-        (budget, spare): (&Budget, &ThreadPool),
+        (budget, cases): (&Budget, u64),
         listener: Option<&mut dyn Listener>,
         out: &mut Collector,
     ) -> Result<(), Box<Failure>> {
@@ -175,8 +175,7 @@ impl Job<'_> {
                     listener: listener.map(|it| it as _),
                     witness,
                     ranks,
-                    tactics: self.options.tactics(),
-                    spare: Some(spare),
+                    tactics: self.options.tactics(cases),
                 },
             )?;
             if let Outcome::Stopped(unfinished) = outcome {

@@ -81,9 +81,10 @@ impl Options {
         .with_params(self.params.clone())
     }
 
-    pub(crate) fn tactics(&self) -> Tactics {
+    /// For one of so many cases. They share out the threads by their number alone, so that timing changes no answer.
+    pub(crate) fn tactics(&self, cases: u64) -> Tactics {
         Tactics {
-            workers: self.portfolio.unwrap_or(1),
+            workers: self.portfolio.unwrap_or((self.threads.unwrap_or(1) as u64 / cases.max(1)) as usize),
             strategy: self.search.unwrap_or_default(),
             ..Tactics::default()
         }

@@ -45,7 +45,7 @@ impl AStar {
             expander.expand(space, Parents::Stored(&self.popped), &mut self.labels, &mut self.arrivals)?;
         }
         let after = *self.expanded.insert(before + self.popped.len());
-        self.queue.push((&self.arrivals, ceiling), expander.spare, budget)?;
+        self.queue.push(&self.arrivals, ceiling, budget)?;
         self.bound = self.bound.max(self.queue.first().map_or(NO_RUN, |first| first.0));
         match self.arrivals.last() {
             Some(last)

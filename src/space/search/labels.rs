@@ -1,7 +1,7 @@
 //! The closed list: the states that a search has reached, with their values, less those that another dominates.
 //!
 //! States that differ only in their resources share a *key*, and the table has one slot for a key. It is cut
-//! into shards, which threads fill side by side and which grow one at a time.
+//! into shards, which grow one at a time.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hasher};

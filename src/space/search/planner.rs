@@ -62,9 +62,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         let beam = (cx.tactics.strategy != Strategy::AStar).then(|| Beam::narrow(&objective, is_finite));
         // A case that shares the memory is tried again with all of it, which keeps answers apart from threads.
         let may_fall_back = cx.ranks.is_none() && !cx.budget.has_rivals();
-        // With threads, a limit on the work would fall in a different place on each machine.
-        let spare = cx.spare.filter(|_| !cx.budget.limits_work());
-        let (expander, paces) = (Expander::new(objective, NO_RUN, spare, cx.budget), Default::default());
+
+        let (expander, paces) = (Expander::new(objective, NO_RUN, cx.budget), Default::default());
         Self {
             explorer,
             expander,

@@ -12,8 +12,6 @@ pub(super) struct Arrival {
     pub value: i128,
     pub rest: i64,
     pub node: u32,
-    /// Its place among the successors of its wave, which keeps their order the same on any number of threads.
-    pub serial: u32,
 }
 
 impl Arrival {
@@ -30,7 +28,7 @@ impl Arrival {
 }
 
 #[derive(Default)]
-#[repr(align(128))]
+
 pub(super) struct Wave {
     pub arrivals: Vec<Arrival>,
     pub states: Vec<u64>,

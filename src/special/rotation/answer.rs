@@ -3,8 +3,7 @@
 use super::constraint::{CyclicConstraint, first_broken};
 use super::decision::Decision;
 use super::definition::Rotation;
-use super::search::BranchAndCut;
-use super::simplex::Microlp;
+use super::search::FlowSearch;
 use super::turns::find_cycle;
 use super::unrolled;
 use crate::answer::ask::Ask;
@@ -86,7 +85,7 @@ impl Rotation {
 
     /// Shrinks the rules, which are known to be impossible. That stays known if a limit cuts this short.
     fn conflict(&self, held: Option<Placement>, budget: &Budget) -> Result<Conflict> {
-        let mut search = BranchAndCut::new(self.dimensions(), &Microlp, budget);
+        let mut search = FlowSearch::new(self.dimensions(), budget);
         let mut decide = |kept: &dyn Fn(usize) -> bool, effort| {
             match self.rules_with(kept, held, budget).and_then(|rules| search.find(&rules, effort)) {
                 // Fewer rules can make a graph that is too large, while the next subset's fits again.

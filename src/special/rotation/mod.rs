@@ -5,8 +5,7 @@
 //! arc, so the search ([`search`]) looks for a connected integer flow and then tours it. The number
 //! of laps is a number in one equation: it does not make the graph any larger.
 //!
-//! Floating point ([`simplex`]) only guides. What it rules out stays in doubt until [`proof`] has
-//! settled it in integers.
+//! The [`flow`] is a network, which is solved by diving in its linear relaxation.
 //!
 //! Local search ([`repair`]) and the same rules as a network ([`unrolled`]) take [`turns`] with the flow.
 //! The network also counts, samples and lists.
@@ -16,26 +15,19 @@ mod components;
 mod decision;
 mod dimensions;
 mod grouping;
-mod linear;
 
 mod constraint;
-mod farkas;
-mod worker;
 
 mod definition;
 mod dfa;
 mod repair;
-mod simplex;
 mod unrolled;
 
 mod graph;
 
-mod branching;
 mod divisibility;
 mod flow;
 mod walk;
-
-mod proof;
 
 mod search;
 

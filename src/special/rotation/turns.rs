@@ -4,8 +4,7 @@ use super::constraint::{CyclicConstraint, first_broken};
 use super::decision::Decision;
 use super::dimensions::Dimensions;
 use super::repair::Repair;
-use super::search::BranchAndCut;
-use super::simplex::Microlp;
+use super::search::FlowSearch;
 use super::unrolled;
 use crate::answer::conflict::Feasibility;
 use crate::base::scheduler::Scheduler;
@@ -38,8 +37,7 @@ pub(super) fn find_cycle(
     size: Dimensions,
     budget: &Budget,
 ) -> Result<Option<Vec<usize>>> {
-    let (mut flow, has_others) =
-        (BranchAndCut::new(size, &Microlp, budget), unrolled::is_in_reach(rules, size));
+    let (mut flow, has_others) = (FlowSearch::new(size, budget), unrolled::is_in_reach(rules, size));
     let first = TICKS_PER_CHOICE
         .saturating_mul(size.length().saturating_mul(size.symbols) as u64)
         .saturating_add(FIRST_TICKS);

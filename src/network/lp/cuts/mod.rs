@@ -7,7 +7,7 @@ mod subtours;
 
 use cliques::Implications;
 
-use super::program::{Arc, Row};
+use super::program::{Circuit, Row};
 use super::tableau::Tableau;
 use crate::base::{Budget, Result};
 use crate::network::kernel::Kernel;
@@ -17,17 +17,17 @@ const MOST_PARALLEL: f64 = 0.9;
 const LEAST_EFFICACY: f64 = 1e-4;
 
 pub(super) struct Separator {
-    circuits: Vec<(usize, Vec<Arc>)>,
+    circuits: Vec<Circuit>,
     implications: Implications,
 }
 
 impl Separator {
-    pub fn new(circuits: Vec<(usize, Vec<Arc>)>) -> Self {
+    pub fn new(circuits: Vec<Circuit>) -> Self {
         Self { circuits, implications: Implications::default() }
     }
 
     pub fn at_node(&self, tableau: &mut Tableau) -> Vec<Row> {
-        self.circuits.iter().flat_map(|(nodes, arcs)| subtours::separate(*nodes, arcs, 2, tableau)).collect()
+        self.circuits.iter().flat_map(|circuit| subtours::separate(circuit, 2, tableau)).collect()
     }
 
     /// It probes, and so may leave the kernel more to propagate.
@@ -37,11 +37,13 @@ impl Separator {
         kernel: &mut Kernel,
         budget: &Budget,
     ) -> Result<Vec<Row>> {
-        let subtours = |(nodes, arcs): &(usize, Vec<Arc>)| subtours::separate(*nodes, arcs, 30, tableau);
+        let subtours = |circuit: &Circuit| subtours::separate(circuit, 30, tableau);
         let mut sparse = Vec::from_iter(self.circuits.iter().flat_map(subtours));
-        let has_subtours = !sparse.is_empty();
+        if sparse.len() > 2 {
+            return Ok(sparse);
+        }
         sparse.extend(self.implications.separate(tableau, kernel, budget)?);
-        let rounded = if has_subtours { Vec::new() } else { rounding::separate(tableau, budget)? };
+        let rounded = rounding::separate(tableau, budget)?;
         let most = budget.params().lp_cuts_at_once;
         let mut cuts = select(sparse, 4 * most, tableau);
         cuts.extend(select(rounded, most, tableau));

@@ -13,6 +13,8 @@ const RESOLUTION: i64 = 1 << 12;
 const MOST_COEFFICIENT: i128 = 1 << 24;
 const MOST_DIVISORS: usize = 8;
 const MOST_FLIPS: usize = 12;
+/// After so many rows of the tableau in a row that give no cut, the others are not tried.
+const MOST_MISSES: usize = 5;
 
 /// A column or a row's activity, measured from one of its bounds.
 #[derive(Clone, Copy)]
@@ -86,7 +88,7 @@ impl Base {
         }
         items.sort_by_key(|it| it.distance() < 1e-6);
         rest = items.iter().try_fold(rest, |rest, it| rest.checked_sub(it.at_origin()))?;
-        tableau.sum.work += 40 * items.len();
+        tableau.sum.work += 15 * items.len();
         Some(Self { moved: items.partition_point(|it| it.distance() >= 1e-6), items, rest })
     }
 
@@ -153,7 +155,7 @@ impl Base {
             }
         }
         let terms = tableau.sum.take();
-        tableau.sum.work += 20 * self.items.len() + 60 * terms.len();
+        tableau.sum.work += 10 * self.items.len() + 25 * terms.len();
         coarsened(terms, bound, tableau)
     }
 }
@@ -192,12 +194,17 @@ pub(super) fn separate(tableau: &mut Tableau, budget: &Budget) -> Result<Vec<Row
         |column: usize| Some(((tableau.fraction(column)? - 0.5).abs(), column)).filter(|it| it.0 < 0.48);
     let mut fractional = Vec::from_iter((0..tableau.columns.len()).filter_map(distance));
     fractional.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (most_terms, mut misses) = (budget.params().lp_densest_cut + tableau.columns.len() / 10, 0);
+    cuts.retain(|cut| cut.terms.len() <= 2 * most_terms);
     for (_, column) in fractional.into_iter().take(budget.params().lp_cuts_at_once) {
-        cuts.extend(of_tableau(column, tableau));
+        let cut = of_tableau(column, tableau).filter(|cut| cut.terms.len() <= most_terms);
+        misses = if cut.is_some() { 0 } else { misses + 1 };
+        cuts.extend(cut);
         budget.tick(std::mem::take(&mut tableau.sum.work))?;
+        if misses == MOST_MISSES {
+            break;
+        }
     }
-    let most_terms = budget.params().lp_densest_cut + tableau.columns.len() / 10;
-    cuts.retain(|cut| cut.terms.len() <= most_terms);
     Ok(cuts)
 }
 

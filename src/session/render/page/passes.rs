@@ -18,7 +18,7 @@ impl Exhibit<'_> {
         if (self.is_about_chances() || is_best_run) && self.outcome.is_possible() {
             return None;
         }
-        let (ask, tactics, mut recorder) = (self.ask, self.options.tactics(), Recorder::default());
+        let (ask, tactics, mut recorder) = (self.ask, self.options.tactics(1), Recorder::default());
         let outcome =
             self.extra(("the passes", self.budget.params().page_extra_work), |solver, budget| {
                 let cx = &mut Context {
