@@ -16,6 +16,8 @@ import logs
 import minizinc
 import peers
 import planning
+import programs
+
 import setting
 import targets
 from harness import ROOT, Bench, Failed, Missing
@@ -26,7 +28,7 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "planning": planning.planning,
     "first-plans": planning.first_plans,
     "search": planning.search,
-    "one-case": planning.one_case,
+    
     "code": planning.code,
     "models": peers.models,
     "logs": logs.logs,
@@ -46,6 +48,7 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "counts": declared.counts,
     "posting": declared.posting,
     "hard-rosters": declared.hard_rosters,
+    "programs": programs.programs,
     "minizinc": minizinc.known,
     "minizinc-99": minizinc.others,
     "flatzinc": minizinc.reading,

@@ -58,30 +58,36 @@ def runs_of(lines: list[str]) -> Clues:
     return [[len(list(run)) for cell, run in groupby(line) if cell == "#"] for line in lines]
 
 
-def race(bench: Bench, nonogrid: str, puzzle: Path) -> tuple[Run, Run]:
+def by_engine(bench: Bench, puzzle: Path) -> Run:
     rows, columns = clues(puzzle, "rows"), clues(puzzle, "columns")
     ours = bench.solve_native("nonogram", [puzzle], "--format", "json")
     grid = json.loads(ours.output)["answer"].get("grid", [])
     transposed = ["".join(column) for column in zip(*grid, strict=True)]
     require((runs_of(grid), runs_of(transposed)) == (rows, columns), f"{puzzle.name}: the grid breaks a clue")
+    return ours
 
-    # nonogrid does not read `.non`, so it gets its own TOML.
+
+def by_nonogrid(bench: Bench, nonogrid: str, puzzle: Path) -> Run:
+    """It does not read `.non`, so it gets its own TOML."""
+    rows, columns = clues(puzzle, "rows"), clues(puzzle, "columns")
+
     blocks = ["\n".join(" ".join(map(str, clue or [0])) for clue in block) for block in (rows, columns)]
     toml = bench.write(
         "puzzle.toml", "[clues]\nrows = '''\n{}\n'''\ncolumns = '''\n{}\n'''\n".format(*blocks)
     )
-    return ours, bench.measure([nonogrid, "-m", "2", toml], cut_off=CUT_OFF_SECONDS)
+    return bench.measure([nonogrid, "-m", "2", toml], cut_off=CUT_OFF_SECONDS)
 
 
 def nonograms(bench: Bench, folder: str, most_ratio: float | None) -> Rows:
+    ours = [by_engine(bench, puzzle) for puzzle in puzzles(bench, folder)]
+    yield Row(f"all {len(ours)}, a process each", total(ours))
+    yield Row("the slowest", max(ours, key=lambda run: run.cpu), most_seconds=CUT_OFF_SECONDS)
+
     nonogrid = need_program("nonogrid", "cargo install nonogrid --features sat")
-    races = [race(bench, nonogrid, puzzle) for puzzle in puzzles(bench, folder)]
-    ours, theirs = [run for run, _ in races], [run for _, run in races]
+    theirs = [by_nonogrid(bench, nonogrid, puzzle) for puzzle in puzzles(bench, folder)]
     stopped = sum(run.cut_off for run in theirs)
     peer = f"nonogrid, {stopped} cut off" if stopped else "nonogrid"
-    yield Row(f"all {len(races)}, a process each", total(ours), (peer, total(theirs)), most_ratio=most_ratio)
-    our_slowest, their_slowest = (max(runs, key=lambda run: run.cpu) for runs in (ours, theirs))
-    yield Row("the slowest", our_slowest, ("nonogrid's slowest", their_slowest), most_seconds=CUT_OFF_SECONDS)
+    yield Row("the same", total(ours), (peer, total(theirs)), most_ratio=most_ratio)
 
 
 def pictures(bench: Bench) -> Rows:

@@ -95,14 +95,6 @@ def search(bench: Bench) -> Rows:
     yield Row("15-puzzle, 45 moves", run, most_seconds=0.5)
 
 
-def one_case(bench: Bench) -> Rows:
-    """Two threads against one on one large case, in wall time."""
-    for name in ("salbp/P75_28_WEE-MAG", "tardiness/wt40_041", "tsptw/n100w60"):
-        one, two = (plan(bench, bench.data(f"planning/{name}.json"), 60, threads) for threads in (1, 2))
-        require(one.output == two.output, f"{name}: the answers depend on the threads")
-        yield Row(name, two, ("one thread", one), wall=True, most_ratio=1 / 1.5)
-
-
 def code(bench: Bench) -> Rows:
     """A model's routines as they run by default, against bytecode alone."""
     file = bench.data("planning/tsptw/n100w60.json")

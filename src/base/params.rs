@@ -96,7 +96,7 @@ params! {
     /// A learnt clause with at most this LBD is vivified, and kept for as long as it is used.
     tier_lbd: u64 = 6, 0..=1000;
     /// The work for vivifying, in hundredths of the rest.
-    vivifying_percent: u64 = 10, 0..=100;
+    vivifying_percent: u64 = 4, 0..=100;
 
     // The linear relaxation.
 
@@ -106,6 +106,14 @@ params! {
     lp_fruitful_percent: u64 = 30, 0..=1000;
     /// In so many turns of a hundred it only prunes, and leaves the decisions to activity.
     lp_pruning_percent: usize = 25, 0..=100;
+    /// In so many it dives.
+    lp_diving_percent: usize = 15, 0..=100;
+    /// Its bound is strong if it closes so many hundredths of the gap.
+    lp_strong_percent: u64 = 30, 0..=100;
+    /// It has the benefit of the doubt for so many turns.
+    lp_trial_turns: u32 = 7;
+    /// A larger problem is not relaxed. From an eighth of this on, tables, automata and all different get no more rows.
+    lp_most_terms: usize = 3_000_000;
     /// A turn that has met few conflicts may go on for so many times its length.
     lp_overrun: u64 = 8, 0..=1000;
     /// The most pairs of a variable and a value that get columns for one constraint.
@@ -192,7 +200,9 @@ params! {
     lns_growth: f64 = 1.1, 1.0..=10.0;
 
     /// The most work in one neighbourhood.
-    lns_work: u64 = 100_000_000;
+    lns_work: u64 = 40_000_000;
+    /// After a better solution there, it asks for an improvement that is so many times as large.
+    lns_stride_growth: u64 = 3, 1..=1000;
     /// While it does not pay, its share is divided by up to this.
     lns_most_rest: u64 = 27, 1..=1_000_000;
     /// The share of local search.

@@ -1,6 +1,7 @@
 //! Chooses a fractional column to branch on, by pseudo-costs that strong branching starts off.
 
 use super::basis::Basis;
+use super::program::Program;
 use super::simplex::{Effort, Status};
 use super::tableau::Tableau;
 use crate::base::{Budget, Result};
@@ -32,6 +33,8 @@ pub(super) struct Brancher {
     /// Down and up, for each column and for all together.
     costs: Vec<[PseudoCost; 2]>,
     overall: [PseudoCost; 2],
+    /// Until a column has been tried, it is expected to gain so many times the usual. That goes by its number of rows.
+    priors: Vec<f64>,
     /// The last decision, until its gain is known.
     pending: Option<Branch>,
     /// While the search walks to an optimum in whole numbers: the bounds that it has yet to set, the next one last.
@@ -42,9 +45,13 @@ pub(super) struct Brancher {
 }
 
 impl Brancher {
-    pub fn new(columns: usize) -> Self {
+    pub fn new(program: &Program) -> Self {
+        let mut priors = vec![1.0; program.columns.len()];
+        program.rows.iter().flat_map(|row| &row.terms).for_each(|term| priors[term.0 as usize] += 1.0);
+        let mean = priors.iter().sum::<f64>() / priors.len() as f64;
+        priors.iter_mut().for_each(|prior| *prior = (*prior / mean).sqrt());
         let (overall, pending, walk, saved, steps) = Default::default();
-        Self { costs: vec![Default::default(); columns], overall, pending, walk, saved, steps }
+        Self { costs: vec![Default::default(); priors.len()], priors, overall, pending, walk, saved, steps }
     }
 
     pub fn is_following(&self) -> bool {
@@ -128,7 +135,8 @@ impl Brancher {
         let usual = self.overall.map(|it| it.mean().unwrap_or(1.0).max(1e-9));
         let score = |gains: [f64; 2]| gains[0].max(1e-3 * usual[0]) * gains[1].max(1e-3 * usual[1]);
         let expected = |(column, fraction): (usize, f64)| {
-            let [down, up] = [0, 1].map(|side| self.costs[column][side].mean().unwrap_or(usual[side]));
+            let [down, up] = [0, 1]
+                .map(|side| self.costs[column][side].mean().unwrap_or(usual[side] * self.priors[column]));
             (score([down * fraction, up * (1.0 - fraction)]), (column, fraction))
         };
         let (mut scored, params) = (Vec::from_iter(candidates.into_iter().map(expected)), budget.params());

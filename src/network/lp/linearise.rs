@@ -27,6 +27,8 @@ pub(super) struct Linearisation<'a> {
     /// The literals of each circuit's arcs, by their two ends, and what grows along it.
     pub circuits: Vec<(Vec<Vec<Literal>>, Vec<Dimension>)>,
     pub is_partial: bool,
+    /// About the number of terms.
+    pub size: usize,
     /// Those of the rule in hand.
     conditions: SmallVec<[Literal; 2]>,
     owner: Option<u32>,
@@ -42,15 +44,15 @@ fn counted(literals: impl IntoIterator<Item = Literal>) -> Sum {
 }
 
 impl<'a> Linearisation<'a> {
-    /// The domains are those of the formula's variables, and then of a selector for each constraint, if it has those.
+    /// It is empty if it would be too large. The domains are those of the formula's variables, and then of a selector for each constraint, if it has those.
     pub fn new(
         formula: &Formula,
         domains: Vec<Domain>,
         is_kept: &dyn Fn(&Statement) -> bool,
         budget: &'a Budget,
     ) -> Result<Self> {
-        let (constraints, circuits, is_partial, conditions, owner) = Default::default();
-        let mut it = Self { domains, constraints, circuits, is_partial, conditions, owner, budget };
+        let (constraints, circuits, is_partial, size, conditions, owner) = Default::default();
+        let mut it = Self { domains, constraints, circuits, is_partial, size, conditions, owner, budget };
         let selectors = formula.domains.len()..it.domains.len();
         for statement in formula.statements.iter().filter(|statement| is_kept(statement)) {
             let selector = statement.owner.and_then(|owner| selectors.clone().nth(owner as usize));
@@ -60,11 +62,16 @@ impl<'a> Linearisation<'a> {
                 conditions.map(|literal| it.canonical(literal)).filter(|&it| it != Literal::TRUE).collect();
             it.owner = statement.owner;
             let first = it.constraints.len();
-            if !it.conditions.contains(&Literal::FALSE) {
+            if it.size > budget.params().lp_most_terms {
+                (it.constraints, it.circuits) = Default::default();
+                break;
+            } else if !it.conditions.contains(&Literal::FALSE) {
                 it.rule(&statement.rule)?;
             }
-            let size = |it: &Constraint| 60 + 10 * (it.sum.terms.len() + it.sum.weights.len());
-            budget.tick(20 + it.constraints[first..].iter().map(size).sum::<usize>())?;
+            let size = |it: &Constraint| 4 + it.sum.terms.len() + it.sum.weights.len();
+            let added = it.constraints[first..].iter().map(size).sum::<usize>();
+            it.size += added;
+            budget.tick(20 + 10 * added)?;
         }
         Ok(it)
     }
@@ -85,7 +92,12 @@ impl<'a> Linearisation<'a> {
     /// Whether these variables have so few values that each may get a column.
     fn are_narrow(&self, vars: &[Var]) -> bool {
         let pairs = vars.iter().map(|var| self.domains[var.index()].size()).sum::<u128>();
-        pairs <= self.budget.params().lp_most_pairs.into()
+        pairs <= self.budget.params().lp_most_pairs.into() && self.has_room()
+    }
+
+    /// Whether rows that only add strength are still welcome.
+    fn has_room(&self) -> bool {
+        self.size < self.budget.params().lp_most_terms / 8
     }
 
     /// A variable of its own, which has the number of one of so many alternatives.
@@ -254,7 +266,7 @@ impl<'a> Linearisation<'a> {
     }
 
     fn table(&mut self, vars: &[Var], rows: &[Vec<i64>]) {
-        if rows.len() > self.budget.params().lp_most_choices {
+        if rows.len() > self.budget.params().lp_most_choices || !self.has_room() {
             return;
         }
         let is_possible = |row: &&Vec<i64>| {
@@ -275,6 +287,7 @@ impl<'a> Linearisation<'a> {
         let (positions, letters) = (vars.len(), automaton.letters());
         if positions.saturating_mul(automaton.states()).saturating_mul(letters)
             > 10 * self.budget.params().lp_most_choices
+            || !self.has_room()
         {
             return Ok(());
         }

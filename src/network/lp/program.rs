@@ -79,8 +79,12 @@ pub(super) struct Program {
 /// The least and the greatest value of a sum.
 pub(super) fn activity<T: Copy + Into<i128>>(terms: &[(u32, T)], columns: &[Column]) -> (i128, i128) {
     terms.iter().fold((0, 0), |(least, most): (i128, i128), &(column, coefficient)| {
-        let ends = <[_; 2]>::from(columns[column as usize].bounds);
-        let [a, b] = ends.map(|end| coefficient.into().saturating_mul(end.into()));
+        let ((low, high), coefficient) = (columns[column as usize].bounds, coefficient.into());
+        let times = |end: i64| match i64::try_from(coefficient) {
+            Ok(short) => i128::from(short) * i128::from(end),
+            Err(_) => coefficient.saturating_mul(end.into()),
+        };
+        let (a, b) = (times(low), times(high));
         (least.saturating_add(a.min(b)), most.saturating_add(a.max(b)))
     })
 }

@@ -31,6 +31,7 @@ impl Program {
         for (number, row) in self.rows.iter().enumerate() {
             row.terms.iter().for_each(|term| rows_of[term.0 as usize].push(number));
         }
+        let mut is_spent = vec![false; self.rows.len()];
         let mut is_needed = vec![false; self.columns.len()];
         self.circuits
             .iter()
@@ -54,7 +55,7 @@ impl Program {
             };
             let may_go =
                 is_objective && self.columns[column].cost != 0 || rows.len() == 1 && !is_needed[column];
-            let definitions = rows.iter().filter(|_| may_go).filter_map(defines);
+            let definitions = rows.iter().filter(|&&row| may_go && !is_spent[row]).filter_map(defines);
             let Some((number, at)) = definitions.max_by_key(|it| self.rows[it.0].terms.len()) else {
                 continue;
             };
@@ -68,9 +69,10 @@ impl Program {
             // The search keeps the objective's own bounds, and as a row they would make every vertex degenerate.
             let (low, high) =
                 if is_objective { (lowest, highest) } else { (low.max(lowest), high.min(highest)) };
-            (row.low, row.high) = (low as i64, high as i64);
+            (row.low, row.high, is_spent[number]) = (low as i64, high as i64, true);
             rows_of[column].clear();
-            for &(other, _) in row.terms.iter().filter(|_| row.is_redundant(&self.columns)) {
+            let is_redundant = low == lowest && high == highest;
+            for &(other, _) in row.terms.iter().filter(|_| is_redundant) {
                 rows_of[other as usize].retain(|&it| it != number);
                 open.push(other as usize);
             }

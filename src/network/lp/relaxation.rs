@@ -103,7 +103,7 @@ impl Relaxation {
             goal,
             is_partial: program.is_partial,
             separator: Separator::new(std::mem::take(&mut program.circuits)),
-            brancher: Brancher::new(program.columns.len()),
+            brancher: Brancher::new(&program),
             tableau: Tableau::new(program, links),
             lemmas: Lemmas::post(kernel),
             status: Status::Unfinished,

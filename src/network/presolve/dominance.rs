@@ -69,7 +69,8 @@ pub(super) fn fix_dominated(formula: &mut Formula, sign: Option<i64>, budget: &B
     for (domain, ways) in formula.domains.iter_mut().zip(locks.0).filter(|it| it.1 != BOTH) {
         let (low, high) = domain.bounds();
         let value = if ways & DOWN == 0 { low } else { high };
-        if low < high && value.unsigned_abs() < MOST_VALUE {
+        // A task that starts at the horizon for no reason would be right, but would surprise.
+        if low < high && value.unsigned_abs() < MOST_VALUE && value.abs_diff(low) <= 1 {
             (*domain, has_fixed) = (Domain::range(value, value), true);
         }
     }

@@ -3,6 +3,7 @@
 
 use super::cdcl::{Allowance, Role};
 use super::neighbourhoods::{Kind, Structure};
+use super::objective::Objective;
 use super::satisfy::Search;
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::base::scheduler::Scheduler;
@@ -33,6 +34,18 @@ pub(super) struct Lns {
     structure: Structure,
     arms: Vec<Arm>,
     scheduler: Scheduler<usize>,
+    /// A neighbourhood that has just brought a better solution, and so is searched on.
+    current: Option<Neighbourhood>,
+}
+
+struct Neighbourhood {
+    arm: usize,
+    kept: Vec<[Lit; 2]>,
+    /// By how much the next solution is to be better. While improvements come easily, ever larger ones are tried.
+    stride: u64,
+    /// The conflicts and the work that it may still take.
+    conflicts: u64,
+    work: u64,
 }
 
 impl Lns {
@@ -57,45 +70,113 @@ impl Lns {
             add(Hold::Values, true, &[Disputed, Values, Graph, Scattered]);
             add(Hold::Values, false, &[Scattered, Stretch, Band, Values, Graph]);
         }
-        Ok(Self { structure, scheduler: Scheduler::new(1, 1, (0..arms.len()).map(|it| (it, 2))), arms })
+        Ok(Self {
+            structure,
+            scheduler: Scheduler::new(1, 1, (0..arms.len()).map(|it| (it, 2))),
+            arms,
+            current: None,
+        })
     }
 
-    /// Searches one neighbourhood of the target. It is `Infeasible` only if no solution is left anywhere.
-    pub fn explore(&mut self, search: &mut Search, may_relax: bool, budget: &Budget) -> Result<Feasibility> {
-        let start = budget.work();
+    /// Searches a neighbourhood of the target, which has this value and this gap to the bound. It is `Infeasible` only if no
+    /// solution is left anywhere.
+    pub fn explore(
+        &mut self,
+        search: &mut Search,
+        (objective, value, gap): (Objective<View>, i128, u64),
+        may_relax: bool,
+        budget: &Budget,
+    ) -> Result<Feasibility> {
+        let (start, conflicts, params) = (budget.work(), search.cdcl.conflicts, budget.params());
         if !search.settle(budget)? {
             return Ok(Infeasible);
         }
         budget.tick(1000)?;
-        let next = self
-            .scheduler
-            .next(|it| !self.structure.decisions.is_empty() && (may_relax || !self.arms[it].is_relaxed));
-        let Some((number, _)) = next else { return Ok(Undecided) };
-        let found = self.search(&self.arms[number], search, budget)?;
+        let is_new = self.current.is_none();
+        let Some(mut it) =
+            self.current.take().map_or_else(|| self.choose(search, may_relax, budget), |it| Ok(Some(it)))?
+        else {
+            return Ok(Undecided);
+        };
+        it.stride = it.stride.min(gap / 2).max(1);
+        let aim = objective.at_most(value - i128::from(it.stride));
+        let found = self.search(&it, aim, search, budget)?;
+        self.scheduler.charge(it.arm, budget.work() - start);
+        it.conflicts = it.conflicts.saturating_sub(search.cdcl.conflicts - conflicts);
+        it.work = it.work.saturating_sub(budget.work() - start);
         if std::env::var_os("DBG2").is_some() {
-            let a = &self.arms[number];
+            let a = &self.arms[it.arm];
             eprintln!(
-                "  arm {:?} {:?} {} {:.2} {found:?} {}k",
+                "  arm {:?} {:?} {} {:.2} {found:?} {}k stride {}",
                 a.kind,
                 a.hold,
                 a.is_relaxed,
                 a.size,
-                (budget.work() - start) / 1000
+                (budget.work() - start) / 1000,
+                it.stride
             );
         }
-        let (size, growth) = (&mut self.arms[number].size, budget.params().lns_growth);
+        let Arm { size, is_relaxed, .. } = &mut self.arms[it.arm];
+        let growth = params.lns_growth.powi(1 + i32::from(*is_relaxed));
         match found {
+            Feasible => {
+                if is_new {
+                    self.reward(it.arm);
+                }
+                let stride = if self.arms[it.arm].is_relaxed {
+                    1
+                } else {
+                    it.stride.saturating_mul(params.lns_stride_growth)
+                };
+                self.current = Some(Neighbourhood {
+                    stride,
+                    conflicts: it.conflicts.max(params.lns_conflicts / 2),
+                    ..it
+                });
+                return Ok(Feasible);
+            }
+            Infeasible if it.stride > 1 => self.current = Some(Neighbourhood { stride: it.stride / 8, ..it }),
+            Undecided if it.stride > 1 => {}
             Infeasible => *size = (*size * growth).min(0.95),
             Undecided => *size = (*size / growth).max(0.001),
-            Feasible => {
-                for (other, arm) in self.arms.iter_mut().enumerate() {
-                    arm.credit = 0.9 * arm.credit + f64::from(other == number);
-                    self.scheduler.set_share(other, 2 + (2.0 * arm.credit) as u64);
-                }
-            }
         }
-        self.scheduler.charge(number, budget.work() - start);
-        Ok(if found == Feasible { found } else { Undecided })
+        Ok(Undecided)
+    }
+
+    fn reward(&mut self, number: usize) {
+        for (other, arm) in self.arms.iter_mut().enumerate() {
+            arm.credit = 0.9 * arm.credit + f64::from(other == number);
+            self.scheduler.set_share(other, 2 + (2.0 * arm.credit) as u64);
+        }
+    }
+
+    fn choose(
+        &mut self,
+        search: &mut Search,
+        may_relax: bool,
+        budget: &Budget,
+    ) -> Result<Option<Neighbourhood>> {
+        let next = self
+            .scheduler
+            .next(|it| !self.structure.decisions.is_empty() && (may_relax || !self.arms[it].is_relaxed));
+        let (Search { cdcl, kernel, .. }, params) = (search, budget.params());
+        let Some(((arm, _), best)) = next.zip(cdcl.brancher.target.as_ref()) else { return Ok(None) };
+        let relaxation = cdcl.relaxation.as_ref().filter(|_| self.arms[arm].kind == Kind::Disputed);
+        let disputed = relaxation.map(|it| it.disputed(best, &kernel.domains)).unwrap_or_default();
+        let kept = self.kept(
+            &self.arms[arm],
+            best,
+            &|var| disputed.contains(&var.index()),
+            &mut cdcl.brancher.random,
+            budget,
+        )?;
+        Ok(Some(Neighbourhood {
+            arm,
+            kept,
+            stride: 1,
+            conflicts: params.lns_conflicts,
+            work: params.lns_work,
+        }))
     }
 
     /// The literals that keep part of the incumbent, in groups that stand or fall together.
@@ -139,17 +220,17 @@ impl Lns {
         Ok(kept)
     }
 
-    fn search(&self, arm: &Arm, search: &mut Search, budget: &Budget) -> Result<Feasibility> {
+    fn search(
+        &self,
+        it: &Neighbourhood,
+        aim: Lit,
+        search: &mut Search,
+        budget: &Budget,
+    ) -> Result<Feasibility> {
         let Search { cdcl, kernel, .. } = search;
-        let Some(best) = &cdcl.brancher.target else { return Ok(Undecided) };
-        let relaxation = cdcl.relaxation.as_ref().filter(|_| arm.kind == Kind::Disputed);
-        let disputed = relaxation.map(|it| it.disputed(best, &kernel.domains)).unwrap_or_default();
-        let kept =
-            self.kept(arm, best, &|var| disputed.contains(&var.index()), &mut cdcl.brancher.random, budget)?;
-
         // What the better cost has ruled out is given up, so that the neighbourhood is seldom empty.
-        let (mut assumptions, conflicts) = (Vec::new(), cdcl.conflicts + budget.params().lns_conflicts);
-        for mut group in kept {
+        let (mut assumptions, conflicts) = (Vec::new(), cdcl.conflicts + it.conflicts);
+        for mut group in it.kept.iter().copied() {
             if !group[0].is_wide() && group[0].slot() == group[1].slot() {
                 group = [group[0].and(group[1]), Lit::TRUE];
             }
@@ -164,10 +245,11 @@ impl Lns {
                 }
             }
         }
-        let until = budget.work().saturating_add(budget.params().lns_work);
+        assumptions.push(aim);
+        let until = budget.work().saturating_add(it.work);
         let allowance = Allowance { conflicts: conflicts.saturating_sub(cdcl.conflicts), until };
         search.learn_as(
-            if arm.is_relaxed { Role::Branches } else { Role::Idle },
+            if self.arms[it.arm].is_relaxed { Role::Branches } else { Role::Idle },
             &assumptions,
             allowance,
             budget,

@@ -120,7 +120,11 @@ impl<'a> Optimiser<'a> {
         for (strategy, turns) in
             [(Strategy::BranchAndCut, 1), (Strategy::Jump, 2), (Strategy::Probe, 3), (Strategy::Lns, 3)]
         {
-            scheduler.delay(strategy, turns * params.turn - params.turn / 2);
+            scheduler.delay(
+                strategy,
+                params.turn.saturating_mul(turns) - params.turn / 2
+                    + if strategy == Strategy::Lns { 0 } else { search.setup },
+            );
         }
         let objective = stated.map(|it| Objective { cost: search.map.view(it.cost), is_least: it.is_least });
         let bound = objective.map(|it| it.cost_of(it.root_lower_bound(&search.kernel.domains)));
@@ -135,7 +139,7 @@ impl<'a> Optimiser<'a> {
             stride: 1,
             worth: Worth::Unknown,
             lp_turns: 0,
-            first_bound: bound,
+            first_bound: None,
             prober: Prober::default(),
             local: None,
             cores: None,
@@ -224,7 +228,11 @@ impl<'a> Optimiser<'a> {
                 self.worth = self.worth_of_relaxation(before, params);
                 (
                     matches!(self.worth, Worth::Tight | Worth::Promising) || is_better,
-                    if self.worth == Worth::Unknown && before.lp_turns < 12 { 3 } else { params.most_rest },
+                    if self.worth == Worth::Unknown && before.lp_turns < params.lp_trial_turns {
+                        3
+                    } else {
+                        params.most_rest
+                    },
                 )
             }
             Strategy::Cores => (is_closing, params.most_rest),
@@ -246,36 +254,33 @@ impl<'a> Optimiser<'a> {
         let (now, Some(relaxation)) = (self.progress(), &self.search.cdcl.relaxation) else {
             return Worth::Useless;
         };
+        if self.lp_turns == 0 {
+            self.first_bound = before.bound;
+        }
         self.lp_turns += 1;
         let (conflicts, refutations) =
             (now.conflicts - before.conflicts, now.refutations - before.refutations);
         let value = |cost: Option<i64>| self.objective.zip(cost).map(|(it, cost)| it.value(cost));
-        let (own, first) = (relaxation.root_bound, value(self.first_bound));
-        let lag = own.zip(value(now.bound)).map(|(own, bound)| bound - own);
-        let gap = value(now.best).zip(value(now.bound)).map(|(best, bound)| best - bound);
-        let is_strong = own > first && lag.is_some_and(|lag| lag <= gap.unwrap_or(0));
-        match () {
-            _ if !relaxation.is_solved() => {
-                if now.bound != before.bound {
-                    Worth::Promising
-                } else {
-                    Worth::Unknown
-                }
-            }
-            _ if conflicts < 10 && self.worth == Worth::Tight => Worth::Tight,
-            _ if conflicts < 10
-                && is_strong
-                && (self.lp_turns < 12
-                    || gap.is_some_and(|gap| first.zip(own).is_some_and(|it| 4 * gap < it.1 - it.0))) =>
+        let (first, bound) = (value(self.first_bound).unwrap_or(0), value(now.bound).unwrap_or(0));
+        let own = relaxation.root_bound.unwrap_or(if relaxation.is_solved() { first } else { bound });
+        // It has closed a good part of the gap that it met, and nothing else has closed much more.
+        let gap = value(now.best).map_or(0, |best| best - first);
+        let is_strong = own > first + 1
+            && 100 * (own - first) >= i128::from(params.lp_strong_percent) * gap
+            && bound - own <= (own - first) / 4;
+        let is_fruitful = conflicts >= 10 && 100 * refutations > params.lp_fruitful_percent * conflicts;
+        match (relaxation.is_solved(), is_strong, is_fruitful) {
+            (false, true, _) if now.bound != before.bound => Worth::Promising,
+            (false, ..) => Worth::Unknown,
+            (_, true, true) => Worth::Tight,
+            (_, false, true) if bound <= own && 100 * refutations > 70 * conflicts => Worth::Tight,
+            (_, true, false)
+                if conflicts < 10
+                    && (self.lp_turns < params.lp_trial_turns || 5 * (own - first) > 4 * gap) =>
             {
                 Worth::Promising
             }
-            _ if 100 * refutations > params.lp_fruitful_percent * conflicts
-                && (is_strong || conflicts >= 10 && lag.is_none_or(|it| it <= 0)) =>
-            {
-                Worth::Tight
-            }
-            _ if is_strong || 10 * refutations > conflicts => Worth::Slight,
+            (_, true, _) | (_, _, true) => Worth::Slight,
             _ => Worth::Useless,
         }
     }
@@ -359,10 +364,13 @@ impl<'a> Optimiser<'a> {
             return Ok(Undecided);
         }
         let (conflicts, params) = (self.search.cdcl.conflicts, budget.params());
-        let role = match self.search.cdcl.brancher.random.chance(budget.params().lp_pruning_percent) {
+        let role = match self.search.cdcl.brancher.random.below(100) {
             _ if self.best.is_none() && self.search.refutations() < 50 => Role::Dives,
-            true => Role::Prunes,
-            false => Role::Branches,
+            drawn if drawn < params.lp_pruning_percent => Role::Prunes,
+            drawn if drawn < params.lp_pruning_percent + params.lp_diving_percent || self.lp_turns == 1 => {
+                Role::Dives
+            }
+            _ => Role::Branches,
         };
         let found = self.search.learn_as(role, &[], Allowance::work(effort, budget), budget)?;
         // A dive that is broken off is lost, so it may go on for a while.
@@ -370,7 +378,7 @@ impl<'a> Optimiser<'a> {
         if found != Undecided
             || lacking == 0
             || !is_first
-            || !matches!(self.worth, Worth::Promising | Worth::Tight | Worth::Slight)
+            || !matches!(self.worth, Worth::Promising | Worth::Tight)
         {
             return Ok(found);
         }
@@ -431,11 +439,11 @@ impl<'a> Optimiser<'a> {
             Some(lns) => lns,
             None => self.lns.insert(Lns::new(self.search, self.formula, cost, budget)?),
         };
-        lns.explore(
-            self.search,
-            matches!(self.worth, Worth::Tight | Worth::Promising)
-                && self.search.cdcl.relaxation.as_ref().is_some_and(|it| it.is_solved()),
-            budget,
-        )
+        let is_solved = self.search.cdcl.relaxation.as_ref().is_some_and(|it| it.is_solved());
+        let may_relax = is_solved && matches!(self.worth, Worth::Tight | Worth::Promising);
+        let Some(((objective, best), bound)) = self.objective.zip(self.best).zip(self.bound) else {
+            return Ok(Undecided);
+        };
+        lns.explore(self.search, (objective, objective.value(best), best.abs_diff(bound)), may_relax, budget)
     }
 }

@@ -40,6 +40,8 @@ pub(crate) struct Search {
     /// The objective, if any, for which a relaxation was last made.
     pub(super) relaxed_for: Option<Option<(i64, Var)>>,
     pub(super) roles: Scheduler<Role>,
+    /// The work that lowering has taken. Making a relaxation takes a few times as much.
+    pub(super) setup: u64,
 }
 
 impl Search {
@@ -66,6 +68,7 @@ impl Search {
             formula: formula_of_its_own,
             relaxed_for,
             roles,
+            setup: 0,
         };
         search.extend(formula, budget).map(|()| search)
     }
@@ -75,7 +78,10 @@ impl Search {
         self.rewind();
         (self.cdcl.relaxation, self.relaxed_for) = (None, None);
         let Self { kernel, map, cdcl, .. } = self;
+        let start = budget.work();
         self.lowered.extend(formula, kernel, map, budget)?;
+        self.setup += budget.work() - start;
+        self.roles.delay(Role::Dives, 2 * self.setup);
         kernel.propagate(budget)?;
         cdcl.admit(kernel);
         let lowered =

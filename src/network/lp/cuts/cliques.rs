@@ -3,10 +3,10 @@
 use bitvec::vec::BitVec;
 use foldhash::HashMap;
 
-use super::super::program::Row;
-use super::super::tableau::{Link, Tableau};
 use crate::base::{Budget, Result};
 use crate::network::kernel::Kernel;
+use crate::network::lp::program::Row;
+use crate::network::lp::tableau::{Link, Tableau};
 
 const MOST_REMEMBERED_BITS: usize = 1 << 27;
 /// So many literals that are 0 in the optimum may join a clique.

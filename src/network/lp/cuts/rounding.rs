@@ -3,9 +3,9 @@
 //! With variables `y ≥ 0`, `Σ a y ≤ b` implies `Σ F(a) y ≤ ⌊b / d⌋` for any divisor `d`. There
 //! `F(a) = ⌊a / d⌋ + max(0, a mod d − r) / (d − r)`, and `r = b mod d`. A row's activity is an integer variable too.
 
-use super::super::program::{Row, activity};
-use super::super::tableau::Tableau;
 use crate::base::{Budget, Result};
+use crate::network::lp::program::{Row, activity};
+use crate::network::lp::tableau::Tableau;
 
 /// `F` is multiplied by at most this, and rounded down.
 const RESOLUTION: i64 = 1 << 12;

@@ -1,8 +1,8 @@
 //! How often a circuit must leave a set of nodes: once, unless all of those or all of the others are left out of it. It
 //! is more often where their demands exceed one vehicle's capacity, or no single path through them meets their windows.
 
-use super::super::program::{Arc, Circuit, Dimension, Row};
-use super::super::tableau::Tableau;
+use crate::network::lp::program::{Arc, Circuit, Dimension, Row};
+use crate::network::lp::tableau::Tableau;
 
 /// The most nodes, and the most steps, in a search for a path through a set.
 const LONGEST_PATH: usize = 16;
