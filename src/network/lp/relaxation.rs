@@ -117,16 +117,6 @@ impl Relaxation {
         }))
     }
 
-    pub fn describe(&self) -> String {
-        format!(
-            "{}x{}+{} steps {}",
-            self.tableau.columns.len(),
-            self.tableau.active.len(),
-            self.tableau.pool.len(),
-            self.tableau.simplex.steps
-        )
-    }
-
     pub fn columns(&self) -> impl ExactSizeIterator<Item = (Column, Link)> {
         self.tableau.columns.iter().copied().zip(self.tableau.links.iter().copied())
     }

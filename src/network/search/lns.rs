@@ -104,18 +104,6 @@ impl Lns {
         self.scheduler.charge(it.arm, budget.work() - start);
         it.conflicts = it.conflicts.saturating_sub(search.cdcl.conflicts - conflicts);
         it.work = it.work.saturating_sub(budget.work() - start);
-        if std::env::var_os("DBG2").is_some() {
-            let a = &self.arms[it.arm];
-            eprintln!(
-                "  arm {:?} {:?} {} {:.2} {found:?} {}k stride {}",
-                a.kind,
-                a.hold,
-                a.is_relaxed,
-                a.size,
-                (budget.work() - start) / 1000,
-                it.stride
-            );
-        }
         let Arm { size, is_relaxed, .. } = &mut self.arms[it.arm];
         let growth = params.lns_growth.powi(1 + i32::from(*is_relaxed));
         match found {
