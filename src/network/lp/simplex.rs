@@ -77,14 +77,13 @@ impl Simplex {
         let cost_unit = sizes.get(sizes.len() / 2).map_or(1.0, |&median| power_of_two(median));
         costs.iter_mut().for_each(|cost| *cost /= cost_unit);
         let random = &mut Random::new(0);
-        let variable = |((&((low, high), _), unit), &cost): ((&((i64, i64), i64), &f64), &f64)| {
+        let mut basis = Basis::default();
+        for ((&((low, high), _), unit), &cost) in columns.iter().zip(&units).zip(&costs) {
             let jitter = PERTURBATION * (1.0 + random.below(1 << 20) as f64 / (1 << 20) as f64);
             let cost =
                 if sizes.is_empty() { jitter / PERTURBATION } else { cost + jitter * (cost + cost.signum()) };
-            Variable::new(low as f64 / unit, high as f64 / unit, cost)
-        };
-        let mut basis = Basis::default();
-        columns.iter().zip(&units).zip(&costs).map(variable).for_each(|it| basis.push(it));
+            basis.push(Variable::new(low as f64 / unit, high as f64 / unit, cost));
+        }
         let (scales, inverse_row, tableau_row, touched, is_dense, column, entries, steps, work) =
             Default::default();
         let matrix = Matrix { rows: Vec::new(), columns: vec![Vec::new(); columns.len()] };

@@ -63,7 +63,8 @@ fn audit(mut network: Network, rules: &[(Literal, Rule)], random: &mut Random, s
     network.set_cost(cost, None);
     let costs = Vec::from_iter(all.iter().map(|point| sum.value(|var| point[var.index()]) as i64));
     for setting in SETTINGS {
-        let found = improvements(&network, is_least, 1 + usize::from(seed % 8 == 0), &budget(setting));
+        let found =
+            improvements(&network, is_least, 1 + usize::from(seed.is_multiple_of(8)), &budget(setting));
         for (values, cost) in &found {
             assert_eq!(listed.binary_search(values).map(|at| costs[at]), Ok(*cost), "seed {seed}: {setting}");
         }
@@ -99,7 +100,7 @@ fn program(seed: u64) -> (Sketch, Vec<(Literal, Rule)>) {
         let [a, b] = [0; 2].map(|_| vars[random.below(vars.len())]);
         let [p, q] = [a, b].map(|var| [var.at_most(0), var.at_least(1), var.equals(2)][random.below(3)]);
         let terms = Vec::from_iter(
-            vars.iter().filter_map(|&var| random.chance(70).then(|| (random.range(-5..=40), var))),
+            vars.iter().map(|&var| (i64::from(random.chance(70)) * random.range(-5..=40), var)),
         );
         let dense = Sum::of(terms, (-random.range(10..=90)).into());
         let new = match random.below(10) {

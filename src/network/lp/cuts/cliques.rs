@@ -25,7 +25,7 @@ pub(super) struct Implications {
 }
 
 fn weight(node: usize, tableau: &Tableau) -> f64 {
-    if node % 2 == 0 { tableau.values[node / 2] } else { 1.0 - tableau.values[node / 2] }
+    if node.is_multiple_of(2) { tableau.values[node / 2] } else { 1.0 - tableau.values[node / 2] }
 }
 
 /// `Σ times × [node] + Σ terms ≤ bound`.
@@ -37,7 +37,7 @@ fn row(
     tableau: &Tableau,
 ) -> Option<Row> {
     for &node in nodes {
-        terms.push((node as u32 / 2, if node % 2 == 0 { times } else { -times }));
+        terms.push((node as u32 / 2, if node.is_multiple_of(2) { times } else { -times }));
         bound -= times * (node % 2) as i128;
     }
     Row::new(terms, (i128::MIN, bound), &tableau.columns)
@@ -53,7 +53,7 @@ impl Implications {
         budget: &Budget,
     ) -> Result<Option<&Probe>> {
         let (links, Link::Truth(lit)) = (&tableau.links, tableau.links[node / 2]) else { return Ok(None) };
-        let lit = if node % 2 == 0 { lit } else { !lit };
+        let lit = if node.is_multiple_of(2) { lit } else { !lit };
         if !self.probes.contains_key(&node)
             && self.probes.len() * 2 * links.len() < MOST_REMEMBERED_BITS
             && kernel.propagate(budget)?
