@@ -80,7 +80,7 @@ mod cli;
 mod problems;
 
 pub use answer::{Ask, Contrast, Grade, Model, Series, Strategy};
-pub use base::{Budget, Error, Meter, Params, Random, Result, StateSet, printable};
+pub use base::{Budget, Decimal, Error, Meter, Params, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 #[cfg(feature = "cli")]
 pub use cli::main;

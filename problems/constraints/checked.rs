@@ -10,6 +10,7 @@ use engine::network::{Pick, Prefer};
 use engine::{Budget, Error, Network, Result};
 
 use super::board::Layout;
+use super::charts::Charts;
 use super::clues::{self, Clue, plain};
 use super::spec::{Case, ConstraintDeclaration, Declarations, Setting};
 
@@ -18,10 +19,13 @@ const MOST_INSTANCES: usize = 1 << 22;
 pub struct Checked {
     pub scope: Scope,
     pub constraints: Vec<Constraint>,
-    pub cost: Expr,
+    /// The most important first.
+    pub costs: Vec<Expr>,
+    has_cost_list: bool,
     pub clues: Vec<Clue>,
     hints: Vec<(Expr, Pick, Prefer)>,
     pub layout: Option<Layout>,
+    pub charts: Charts<Expr>,
     /// How many of the constraints are the rules', and not the case's.
     of_rules: usize,
 }
@@ -31,15 +35,28 @@ pub struct Constraint {
     /// Its `each` and its `when`.
     instances: Vec<Qualifier>,
     pub holds: Expr,
-    pub soft: Option<Expr>,
+    /// Its price, and the index of the cost that this adds to.
+    pub soft: Option<(Expr, usize)>,
+}
+
+impl AsRef<Scope> for Checked {
+    fn as_ref(&self) -> &Scope {
+        &self.scope
+    }
 }
 
 impl Checked {
     pub fn new(rules: &Declarations, case: &Case, budget: &Budget) -> Result<Self> {
         let setting = case.parse()?;
         let constants = case.own_constants(&setting);
+        let dataset = rules.tables.read(&case.data, budget)?;
         let checked = rules.consts.checked(constants, |all| {
-            Self::within(Checker::new(all, &rules.vars, &rules.defs, budget)?, rules, case, &setting)
+            Self::within(
+                Checker::with_data((&dataset, all), (&rules.vars, &[]), &rules.defs, budget)?,
+                rules,
+                case,
+                &setting,
+            )
         })?;
         rules.consts.refuse_leftovers(constants, &checked.scope)?;
         rules.consts.refuse_strays(constants, &checked.scope).map(|()| checked)
@@ -64,45 +81,77 @@ impl Checked {
             return Err(rules.vars[0].value.start().error("there is no variable, as every array is empty"));
         }
 
-        let constraints = rules
-            .constraints
-            .iter()
-            .chain(&setting.constraints)
-            .map(|it| constraint(&mut checker, it))
-            .collect::<Result<_>>()?;
-        let cost = checker.expect(&rules.cost, &Type::INT)?;
+        let declared = rules.constraints.iter().chain(&setting.constraints);
+        let mut constraints =
+            declared.map(|it| constraint(&mut checker, it, rules.costs.len())).collect::<Result<Vec<_>>>()?;
+        let mut costs = rules.costs.iter().map(|cost| checker.amount(cost)).collect::<Result<Vec<_>>>()?;
+        for (index, cost) in costs.iter_mut().enumerate() {
+            let prices = constraints.iter_mut().filter_map(|it| it.soft.as_mut()).filter(|it| it.1 == index);
+            checker.align(prices.map(|it| &mut it.0).chain([cost]).collect())?;
+        }
         let given = Vec::from_iter(setting.clues.iter().chain(&case.data.clues));
         let clues = clues::check(&mut checker, &rules.clues, &rules.secret, &given)?;
         let hint =
             |(vars, pick, prefer): &(Node, Pick, Prefer)| Ok((plain(&mut checker, vars)?, *pick, *prefer));
         let hints = rules.search.iter().map(hint).collect::<Result<_>>()?;
-        let layout = rules.show.as_ref().map(|show| show.check(&mut checker, &clues)).transpose()?;
-        let scope = checker.into_scope();
+        let layout = rules.board.as_ref().map(|board| board.check(&mut checker, &clues)).transpose()?;
+        let charts = rules.charts.check(&mut checker)?;
+        let (scope, has_cost_list, of_rules) =
+            (checker.into_scope(), rules.has_cost_list, rules.constraints.len());
 
-        Ok(Self { scope, constraints, cost, clues, hints, layout, of_rules: rules.constraints.len() })
+        Ok(Self { scope, constraints, costs, has_cost_list, clues, hints, layout, charts, of_rules })
     }
 
-    /// Shows each instance of a constraint, with the values of its parameters.
-    pub fn each_instance<'c>(
+    fn check_size(&self, budget: &Budget) -> Result<()> {
+        let mut count = 0;
+        self.each_instance(
+            |_| true,
+            budget,
+            |constraint, _| {
+                count += 1;
+                if count > MOST_INSTANCES {
+                    let cause = format!("the constraints are over the limit of {MOST_INSTANCES} instances");
+                    return Err(constraint.holds.site.beginning().error(cause));
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn each_instance<'c>(
         &'c self,
+        is_wanted: fn(&Constraint) -> bool,
         budget: &Budget,
         mut visit: impl FnMut(&'c Constraint, &[Datum]) -> Result<()>,
     ) -> Result<()> {
-        let (mut evaluator, mut count) = (Evaluator::new(&self.scope, &[], budget), 0);
-        for constraint in &self.constraints {
-            evaluator.each_choice(&constraint.instances, &mut |_| {
-                count += 1;
-                if count > MOST_INSTANCES {
-                    return Err(constraint.holds.site.beginning().error(format_args!(
-                        "the constraints are over the limit of {MOST_INSTANCES} instances"
-                    )));
-                }
-                Ok(())
-            })?;
-        }
-        self.constraints.iter().try_for_each(|constraint| {
+        let mut evaluator = Evaluator::new(&self.scope, &[], budget);
+        self.constraints.iter().filter(|it| is_wanted(it)).try_for_each(|constraint| {
             evaluator.each_choice(&constraint.instances, &mut |it| visit(constraint, it.locals()))
         })
+    }
+
+    /// Shows each instance of a constraint that must hold, with the values of its parameters.
+    pub fn each_rule(
+        &self,
+        budget: &Budget,
+        visit: impl FnMut(&Constraint, &[Datum]) -> Result<()>,
+    ) -> Result<()> {
+        self.check_size(budget).and_then(|()| self.each_instance(|it| it.soft.is_none(), budget, visit))
+    }
+
+    /// The same for the soft ones, each also with its price and the index of its cost.
+    pub fn each_wish<'c>(
+        &'c self,
+        budget: &Budget,
+        mut visit: impl FnMut(&Constraint, (&'c Expr, usize), &[Datum]) -> Result<()>,
+    ) -> Result<()> {
+        self.each_instance(
+            |it| it.soft.is_some(),
+            budget,
+            |wish, parameters| {
+                wish.soft.iter().try_for_each(|(price, cost)| visit(wish, (price, *cost), parameters))
+            },
+        )
     }
 
     /// The name of one instance of a constraint, such as `row(r=2)`.
@@ -116,25 +165,30 @@ impl Checked {
     }
 
     pub fn network(&self, budget: &Budget) -> Result<Network> {
-        let (mut flattener, mut wishes) = (Flattener::new(&self.scope, &[], budget)?, Vec::new());
-        self.each_instance(budget, |constraint, parameters| {
-            let name = || self.name(constraint, parameters);
-            match &constraint.soft {
-                Some(price) => wishes.push((&constraint.holds, price, parameters.to_vec())),
-                None => {
-                    _ = flattener
-                        .require(name(), &constraint.holds, parameters)
-                        .map_err(|error| in_instance(error, &name(), parameters))?
-                }
-            }
-            Ok(())
+        let mut flattener = Flattener::new(&self.scope, &[], budget)?;
+        self.constraints
+            .iter()
+            .filter(|it| it.soft.is_none())
+            .for_each(|it| flattener.family(&it.signature.name));
+        self.each_rule(budget, |rule, parameters| {
+            let name = || self.name(rule, parameters);
+            flattener
+                .require(name(), &rule.holds, parameters)
+                .map(drop)
+                .map_err(|error| in_instance(error, &name(), parameters))
         })?;
         for clue in self.clues.iter().filter(|it| !it.is_hidden()) {
             let words = self.layout.as_ref().map_or(&[][..], |it| it.words_of(&clue.name));
             flattener.reveal(&clue.name, &clue.expr, &clue.revealed, words)?;
         }
         self.hints.iter().try_for_each(|(vars, pick, prefer)| flattener.hint(vars, *pick, *prefer))?;
-        flattener.finish_with_cost(&self.cost, &wishes)
+        let mut pricing = flattener.with_costs(&self.costs, self.has_cost_list)?;
+        self.each_wish(budget, |wish, (price, cost), parameters| {
+            pricing
+                .wish(cost, [&wish.holds, price], parameters)
+                .map_err(|error| in_instance(error, &self.name(wish, parameters), parameters))
+        })?;
+        Ok(pricing.finish())
     }
 }
 
@@ -146,7 +200,11 @@ fn in_instance(error: Error, name: &str, parameters: &[Datum]) -> Error {
     }
 }
 
-fn constraint(checker: &mut Checker, declaration: &ConstraintDeclaration) -> Result<Constraint> {
+fn constraint(
+    checker: &mut Checker,
+    declaration: &ConstraintDeclaration,
+    costs: usize,
+) -> Result<Constraint> {
     let instances = checker.as_constant(|checker| {
         let each = declaration.each.iter().map(|it| checker.bind(&it.name, &it.value).map(Qualifier::For));
         let mut instances = each.collect::<Result<Vec<_>>>()?;
@@ -161,7 +219,24 @@ fn constraint(checker: &mut Checker, declaration: &ConstraintDeclaration) -> Res
         Ok(instances)
     })?;
     let holds = checker.expect(&declaration.holds, &Type::BOOL)?;
-    let soft = declaration.soft.as_ref().map(|price| checker.expect(price, &Type::INT)).transpose()?;
+    let soft = match (&declaration.soft, declaration.priority.unwrap_or(costs)) {
+        (None, _) if declaration.priority.is_some() => {
+            return Err(declaration
+                .holds
+                .start()
+                .error_with("this constraint has a `priority`, but no price", "give it one with `soft`"));
+        }
+        (None, _) => None,
+        (Some(price), priority) if (1..=costs).contains(&priority) => {
+            Some((checker.amount(price)?, priority - 1))
+        }
+        (Some(price), priority) => {
+            return Err(price.start().error_with(
+                format_args!("there is no cost of priority {priority}"),
+                r#"priorities number the list under `cost` from 1, as in cost: ["0", "0"]"#,
+            ));
+        }
+    };
     Ok(Constraint {
         signature: Signature { name: declaration.name.clone(), parameters: checker.unbind() },
         instances,

@@ -39,7 +39,7 @@ impl Clue {
     pub fn spell(&self, part: &Partial, scope: &Scope) -> String {
         match part {
             Partial::Hidden => "_".into(),
-            Partial::Known(value) => scope.show(&self.expr.ty.scalar, value),
+            Partial::Known(value) => scope.spell(&self.expr.ty.scalar, value),
             Partial::Row(parts, _) => {
                 format!("[{}]", Vec::from_iter(parts.iter().map(|it| self.spell(it, scope))).join(", "))
             }

@@ -64,7 +64,7 @@ fn fill_in(
 fn ron(checked: &Checked, constants: &[&Definition], case: &Case) -> String {
     let scope = &checked.scope;
     let constant = |it: &&Definition| match (it.value.start().text(), scope.constant(&it.name)) {
-        ("", Some((ty, value))) => format!("{:?}: {:?}", it.name, scope.show(&ty.scalar, value)),
+        ("", Some((ty, value))) => format!("{:?}: {:?}", it.name, scope.spell(&ty.scalar, value)),
         (written, _) => format!("{:?}: \"{}\"", it.name, written.replace('\\', "\\\\").replace('"', "\\\"")),
     };
     let clue = |it: &Clue| {

@@ -4,13 +4,16 @@
 //! To check a witness, [`verify`] evaluates the expressions themselves.
 
 mod board;
+mod charts;
 mod checked;
 mod clues;
+mod costs;
 mod derive;
 mod show;
 mod spec;
 mod verify;
 
+use engine::input::Tables;
 use engine::{
     Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Inspect, Look, Model, Problem, Puzzles,
     Result, Solution, Style, Value, Verdict,
@@ -38,7 +41,7 @@ impl Problem for Constraints {
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {
-        Ok(input.data()?.map(Case::of))
+        Ok(self.rules.tables.data(input)?.map(Case::of))
     }
 
     fn define(&mut self, name: &str, expression: &str) -> Result<()> {
@@ -88,6 +91,10 @@ impl Problem for Constraints {
 impl Inspect<Case> for Constraints {
     fn constants<'a>(&'a self, case: &'a Case) -> Option<Vec<&'a str>> {
         Some(self.rules.consts.names().chain(case.constants()).collect())
+    }
+
+    fn tables(&self) -> Option<&Tables> {
+        Some(&self.rules.tables)
     }
 }
 

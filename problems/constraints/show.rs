@@ -1,11 +1,13 @@
 //! A solution as text, as JSON and as a drawing.
 
-use engine::lang::{Datum, Expr, Scope, Term, Variable};
-use engine::{Figure, Look, Style, Value, ValueGrid};
+use engine::lang::{Datum, Expr, Scalar, Scope, Term, Variable};
+use engine::{Budget, Figure, Look, Style, Value, ValueGrid};
 
 use super::board::{Board, FOLD, Layout, MOST_CELLS, MOST_MARKS};
+use super::charts::Roster;
 use super::checked::Checked;
 use super::clues::Clue;
+use super::costs::Bill;
 
 pub fn state(values: &[i64]) -> Vec<Datum> {
     values.iter().copied().map(Datum::Int).collect()
@@ -21,13 +23,22 @@ pub fn text(checked: &Checked, values: &[i64], style: Style) -> String {
         Some(&Expr { term: Term::Variable(index), .. }) if style.pretty => {
             Some(variables_text(scope, state, style, |it| it.name == scope.variables()[index].name))
         }
-        Some(grid) => Some(ValueGrid::of(grid, scope, state)?.rows().join("\n")),
+        Some(grid) => {
+            let cells = ValueGrid::of(grid, scope, state)?;
+            Some(
+                Roster::of(scope, &grid.ty, &cells.cells)
+                    .map_or_else(|| cells.rows(), |it| it.lines(style.pretty))
+                    .join("\n"),
+            )
+        }
         None => Some(Board::new(layout, scope, Some(state))?.text()),
     });
-    if let Some(shown) = shown {
-        return shown;
+    let shown = shown.unwrap_or_else(|| variables_text(scope, state, style, |_| true));
+    let has_wishes = style.pretty && checked.constraints.iter().any(|it| it.soft.is_some());
+    match has_wishes.then(|| Bill::of(checked, state, &Budget::default()).ok()).flatten() {
+        Some(bill) => format!("{shown}\n{}", bill.wishes_in_words()),
+        None => shown,
     }
-    variables_text(scope, state, style, |_| true)
 }
 
 fn variables_text(
@@ -36,15 +47,29 @@ fn variables_text(
     style: Style,
     is_wanted: impl Fn(&Variable) -> bool,
 ) -> String {
-    let variable = |it: &Variable| match (it.ty.lengths.len(), it.value_in(state)) {
-        (2, cells) if !it.slots.is_empty() => {
-            let grid = ValueGrid { scope, scalar: &it.ty.scalar, cells };
-            let rows = if style.pretty { grid.indexed_rows() } else { grid.rows() };
-            format!("{} =\n  {}", it.name, rows.join("\n  "))
-        }
-        (_, value) => format!("{} = {}", it.name, scope.show(&it.ty.scalar, &value).replace(',', ", ")),
+    let variable = |it: &Variable| {
+        let value = it.value_in(state);
+        let rows = match Roster::of(scope, &it.ty, &value) {
+            Some(roster) => roster.lines(style.pretty),
+            None if it.ty.lengths.len() == 2 && !it.slots.is_empty() => {
+                let grid = ValueGrid { scope, scalar: &it.ty.scalar, cells: value };
+                if style.pretty { grid.indexed_rows() } else { grid.rows() }
+            }
+            None => return format!("{} = {}", it.name, listed(scope, &it.ty.scalar, &value)),
+        };
+        let indented = rows.iter().flat_map(|row| [if row.is_empty() { "\n" } else { "\n  " }, row]);
+        format!("{} ={}", it.name, String::from_iter(indented))
     };
     Vec::from_iter(scope.variables().iter().filter(|it| is_wanted(it)).map(variable)).join("\n")
+}
+
+fn listed(scope: &Scope, scalar: &Scalar, value: &Datum) -> String {
+    match value {
+        Datum::Array(items) => {
+            format!("[{}]", Vec::from_iter(items.iter().map(|it| listed(scope, scalar, it))).join(", "))
+        }
+        _ => engine::printable(&scope.show(scalar, value)).into_owned(),
+    }
 }
 
 /// The values in a [`text`], as the variables name them. A grid of `show` has them only if it is the variables.
@@ -72,18 +97,33 @@ fn board<'b>(layout: &'b Layout, scope: &'b Scope, state: Option<&[Datum]>) -> O
     Some(board)
 }
 
-/// The board of `show` or, without one, a titled panel for each array.
+/// What `show` asks for. Without it, each array is drawn.
 pub fn figures(checked: &Checked, values: Option<&[i64]>) -> Vec<Figure> {
+    let (scope, state) = (&checked.scope, values.map(state));
+    let mut figures = state.as_ref().map(|state| checked.charts.figures(scope, state)).unwrap_or_default();
+    match checked.layout.as_ref().map(|it| it.plain_grid().filter(|grid| grid.ty.has_named_axis())) {
+        Some(Some(grid)) => {
+            let cells = state.and_then(|state| ValueGrid::of(grid, scope, &state));
+            figures.extend(cells.and_then(|it| Roster::of(scope, &grid.ty, &it.cells)?.figure("The roster")));
+        }
+        None if !checked.charts.is_empty() => {}
+        _ => figures.extend(boards(checked, state)),
+    }
+    figures
+}
+
+/// The board of `show` or, without one, a titled panel for each array.
+fn boards(checked: &Checked, state: Option<Vec<Datum>>) -> Vec<Figure> {
     // Whatever belongs to the puzzle and has no place on its board is written below it.
     let is_drawn = |clue: &Clue| match &checked.layout {
         Some(layout) => layout.draws(clue),
-        None => (1..=2).contains(&clue.expr.ty.lengths.len()),
+        None => (1..=2).contains(&clue.expr.ty.lengths.len()) && !clue.expr.ty.has_named_axis(),
     };
     let undrawn = checked.clues.iter().filter(|it| it.shows_some() && !is_drawn(it));
     let undrawn = undrawn.map(|it| format!("{}: {}", it.name, it.spell(&it.revealed, &checked.scope)));
     let of_rules = checked.layout.iter().flat_map(|it| it.notes.clone());
     let mut notes = Vec::from_iter(of_rules.chain(undrawn).chain(checked.own_names()));
-    let (scope, state) = (&checked.scope, values.map(state));
+    let scope = &checked.scope;
     let mut draw = |title: &str, layout: &Layout, stride| {
         Some(board(layout, scope, state.as_deref())?.figure(title, &std::mem::take(&mut notes), stride))
     };
@@ -96,10 +136,15 @@ pub fn figures(checked: &Checked, values: Option<&[i64]>) -> Vec<Figure> {
         return vec![draw("The board", layout, has_grid.then_some(1)).unwrap_or(Figure::note(too_large))];
     }
     let (mut figures, mut drawn) = (Vec::new(), Vec::new());
-    for (title, mut layout) in Layout::panels(scope, &checked.clues, &checked.cost.site) {
+    for (title, mut layout) in Layout::panels(scope, &checked.clues, &checked.costs[0].site) {
         let (heading, stride) =
             if layout.fold() { (format!("{title}, {FOLD} to a row"), FOLD) } else { (title.clone(), 1) };
         figures.extend(draw(&heading, &layout, Some(stride)).inspect(|_| drawn.push(title)));
+    }
+    for (variable, state) in scope.variables().iter().flat_map(|it| Some(it).zip(state.as_ref())) {
+        let roster = Roster::of(scope, &variable.ty, &variable.value_in(state))
+            .and_then(|it| it.figure(&variable.name));
+        figures.extend(roster.inspect(|_| drawn.push(variable.name.clone())));
     }
     // The panels must not pass for the whole solution.
     let others =
@@ -118,7 +163,7 @@ pub fn candidates(checked: &Checked, looks: &[Look]) -> Option<String> {
     if let Some(layout) = &checked.layout {
         return text(layout);
     }
-    let panels = Layout::panels(&checked.scope, &checked.clues, &checked.cost.site);
+    let panels = Layout::panels(&checked.scope, &checked.clues, &checked.costs[0].site);
     let titled = |(title, layout): &(String, Layout)| {
         Some(format!("{title} =\n  {}", text(layout)?.replace('\n', "\n  ")))
     };

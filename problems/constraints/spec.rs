@@ -1,30 +1,40 @@
 //! The rules and cases as they are written, and with their strings parsed.
 
 use engine::compile::{LastChecked, MachineRules, Machines};
-use engine::input::Data;
+use engine::input::{Data, TableRules, Tables};
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::network::{Pick, Prefer};
 use engine::{Error, Result};
 use serde::Deserialize;
 
 use super::board::{Show, Shown};
+use super::charts::Charts;
 
 const MOST_PARAMETERS: usize = 100;
+const MOST_COSTS: usize = 100;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
+    tables: Entries<TableRules>,
     consts: Entries,
     data: Vec<String>,
     defs: Entries,
     vars: Entries,
     constraints: Vec<Constraint>,
-    cost: Option<Written>,
+    cost: Option<Costs>,
     clues: Entries,
     secret: Entries,
     automata: Entries<MachineRules>,
     search: Vec<Hint>,
     show: Option<Show>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected an expression in double quotes, or a list of them")]
+enum Costs {
+    Ranked(Vec<Written>),
+    One(Written),
 }
 
 #[derive(Debug, Deserialize)]
@@ -36,6 +46,7 @@ struct Constraint {
     when: Option<Written>,
     holds: Written,
     soft: Option<Written>,
+    priority: Option<usize>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -61,16 +72,20 @@ pub struct Case {
 }
 
 pub struct Declarations {
+    pub tables: Tables,
     pub consts: Constants,
     pub defs: Vec<Def>,
     pub vars: Vec<Definition>,
     pub constraints: Vec<ConstraintDeclaration>,
-    pub cost: Node,
+    /// The most important first. There is at least one.
+    pub costs: Vec<Node>,
+    pub has_cost_list: bool,
     pub clues: Vec<Definition>,
     pub secret: Vec<Definition>,
     pub automata: Machines,
     pub search: Vec<(Node, Pick, Prefer)>,
-    pub show: Option<Shown>,
+    pub board: Option<Shown>,
+    pub charts: Charts<Node>,
 }
 
 pub struct ConstraintDeclaration {
@@ -79,6 +94,8 @@ pub struct ConstraintDeclaration {
     pub when: Option<Node>,
     pub holds: Node,
     pub soft: Option<Node>,
+    /// The number, from 1, of the cost that its price adds to.
+    pub priority: Option<usize>,
 }
 
 pub struct Setting {
@@ -99,17 +116,34 @@ impl Rules {
         let hint = |(index, it): (usize, &Hint)| {
             Ok((field("search").inner(index).inner("vars").expression(&it.vars)?, it.pick, it.prefer))
         };
+        let costs = match &self.cost {
+            Some(Costs::Ranked(costs)) if !(1..=MOST_COSTS).contains(&costs.len()) => {
+                return Err(Error::new(format_args!("a list of costs has 1 to {MOST_COSTS}")).within("cost"));
+            }
+            Some(Costs::Ranked(costs)) => costs
+                .iter()
+                .enumerate()
+                .map(|(at, it)| field("cost").inner(at).expression(it))
+                .collect::<Result<_>>()?,
+            Some(Costs::One(cost)) => vec![field("cost").expression(cost)?],
+            None => vec![field("cost").expression("0")?],
+        };
+        let (board, charts) =
+            self.show.map(|show| show.parse(&field("show"))).transpose()?.unwrap_or_default();
         Ok(Declarations {
+            tables: Tables::new(&field("tables"), self.tables)?,
             consts: Constants::new(&field("consts"), &self.consts)?.with_data(self.data)?,
             defs: field("defs").defs(&self.defs)?,
             vars,
             constraints: parse_all(&self.constraints, &field("constraints"))?,
-            cost: field("cost").expression(self.cost.as_deref().unwrap_or("0"))?,
+            costs,
+            has_cost_list: matches!(self.cost, Some(Costs::Ranked(_))),
             clues: field("clues").definitions(&self.clues)?,
             secret: field("secret").definitions(&self.secret)?,
             automata: Machines::parse(self.automata, &field("automata"))?,
             search: self.search.iter().enumerate().map(hint).collect::<Result<_>>()?,
-            show: self.show.map(|show| show.parse(&field("show"))).transpose()?,
+            board,
+            charts,
         })
     }
 }
@@ -135,6 +169,7 @@ impl Constraint {
             when: optional("when", &self.when)?,
             holds: field.inner("holds").expression(&self.holds)?,
             soft: optional("soft", &self.soft)?,
+            priority: self.priority,
         })
     }
 }
@@ -155,13 +190,14 @@ impl Case {
 
     /// Its own constraints as a spec writes them.
     pub fn written_constraints(&self) -> Vec<String> {
-        let written = |Constraint { name, each, when, holds, soft }: &Constraint| {
+        let written = |Constraint { name, each, when, holds, soft, priority }: &Constraint| {
             let each = Vec::from_iter(each.iter().map(|(name, over)| format!("{name:?}: {over:?}")));
             let each = (!each.is_empty()).then(|| format!(", each: {{ {} }}", each.join(", ")));
             let texts = [("when", when.as_ref()), ("holds", Some(holds)), ("soft", soft.as_ref())];
             let texts =
                 texts.into_iter().filter_map(|(field, text)| Some(format!(", {field}: {:?}", &**text?)));
-            format!("(name: {name:?}{})", String::from_iter(each.into_iter().chain(texts)))
+            let priority = priority.map(|it| format!(", priority: {it}"));
+            format!("(name: {name:?}{})", String::from_iter(each.into_iter().chain(texts).chain(priority)))
         };
         self.constraints.iter().map(written).collect()
     }

@@ -1,43 +1,39 @@
 //! Checks a solution by evaluating each constraint on it, with nothing of the solver's.
 
-use engine::lang::{Datum, Evaluator, Expr, Partial, Scalar, Scope, Variable, excerpt};
-use engine::{Claim, Error, Result, Value};
+use engine::lang::{Axis, Datum, Evaluator, Partial, Scalar, Scope, Variable, excerpt};
+use engine::{Claim, Decimal, Error, Result, Value};
 
 use super::checked::Checked;
+use super::costs::{Bill, value};
 
 pub fn witness(checked: &Checked, claim: &Claim) -> Result<()> {
     let (scope, budget, whole) = (&checked.scope, claim.budget(), claim.witness());
-    // An answer holds the values, while a sample is them. No variable's value is an object.
-    let state = state(scope, whole.get("values").filter(|values| values.is_object()).unwrap_or(whole))?;
-    let evaluate = |expr: &Expr, parameters: &[Datum]| {
-        Evaluator::new(scope, &state, budget).with_locals(parameters.to_vec()).value(expr)
+    // An answer holds the values, while a sample is them.
+    let is_answer = |values: &&Value| {
+        values.as_object().is_some_and(|it| {
+            it.keys().all(|name| scope.variable(name).is_ok()) || scope.variable("values").is_err()
+        })
     };
-    let unless_faulty = |value: Result<Datum>| {
-        value.map(Some).or_else(|error| if error.is_limit() { Err(error) } else { Ok(None) })
-    };
-    let no_cost = || Error::new("the cost has no value");
-
-    let mut cost = i128::from(unless_faulty(evaluate(&checked.cost, &[]))?.ok_or_else(no_cost)?.int());
-    checked.each_instance(budget, |constraint, parameters| {
-        match (unless_faulty(evaluate(&constraint.holds, parameters))? == Some(true.into()), &constraint.soft)
-        {
-            (true, _) => {}
-            (false, Some(price)) => {
-                cost += i128::from(unless_faulty(evaluate(price, parameters))?.ok_or_else(no_cost)?.int())
-            }
-            (false, None) => return Err(broken(&checked.name(constraint, parameters))),
+    let state = state(scope, whole.get("values").filter(is_answer).unwrap_or(whole))?;
+    checked.each_rule(budget, |rule, parameters| {
+        match value(checked, &state, (&rule.holds, parameters), budget)? {
+            Some(1) => Ok(()),
+            _ => Err(broken(&checked.name(rule, parameters))),
         }
-        Ok(())
     })?;
+    let bill = Bill::of(checked, &state, budget)?;
     for clue in checked.clues.iter().filter(|it| !it.is_hidden()) {
         agree(&clue.name, &Evaluator::new(scope, &state, budget).defined_part(&clue.expr)?, &clue.revealed)?;
     }
-    match claim.cost() {
-        Some(claimed) if i128::from(claimed) != cost => {
-            Err(Error::new(format_args!("the solution costs {cost}, not {claimed}")))
-        }
-        _ => Ok(()),
-    }
+    let mut costs = checked.costs.iter().zip(bill.totals).zip(claim.costs());
+    costs.find(|((_, total), claimed)| *total != i128::from(**claimed)).map_or(
+        Ok(()),
+        |((cost, total), &claimed)| {
+            let spelt = |units| Decimal { units, places: cost.ty.scalar.places() }.to_string();
+            let total = total.try_into().map_or(total.to_string(), spelt);
+            Err(Error::new(format_args!("the solution costs {total}, not {}", spelt(claimed))))
+        },
+    )
 }
 
 fn broken(name: &str) -> Error {
@@ -62,9 +58,7 @@ fn state(scope: &Scope, values: &Value) -> Result<Vec<Datum>> {
     values.keys().try_for_each(|name| scope.variable(name).map(drop))?;
     let mut state = Vec::new();
     for variable in scope.variables() {
-        let read = values
-            .get(&variable.name)
-            .and_then(|value| read(scope, variable, &variable.ty.lengths, value, &mut state));
+        let read = values.get(&variable.name).and_then(|value| read(scope, variable, 0, value, &mut state));
         read.ok_or_else(|| Error::new(format_args!("`{}` has no value of its type", variable.name)))?;
     }
     Ok(state)
@@ -73,18 +67,24 @@ fn state(scope: &Scope, values: &Value) -> Result<Vec<Datum>> {
 fn read(
     scope: &Scope,
     variable: &Variable,
-    lengths: &[usize],
+    level: usize,
     value: &Value,
     state: &mut Vec<Datum>,
 ) -> Option<()> {
-    if let Some((&length, inner)) = lengths.split_first() {
-        let items = value.as_array().filter(|items| items.len() == length)?;
-        return items.iter().try_for_each(|item| read(scope, variable, inner, item, state));
+    if let Some((&length, axis)) = variable.ty.lengths.get(level).zip(variable.ty.axes.get(level)) {
+        let items = match (axis, value) {
+            (Axis::Position, Value::Array(items)) if items.len() == length => Vec::from_iter(items),
+            (_, Value::Object(items)) if items.len() == length && *axis != Axis::Position => {
+                (0..length).map(|at| items.get(&*axis.label(at))).collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        return items.into_iter().try_for_each(|item| read(scope, variable, level + 1, item, state));
     }
     let scalar = match variable.ty.scalar {
         Scalar::Int => Datum::Int(value.as_i64()?),
         Scalar::Bool => value.as_bool()?.into(),
-        _ => scope.symbol(value.as_str()?)?,
+        ref scalar => scope.named(scalar, value.as_str()?)?,
     };
     variable.allows(&scalar).then(|| state.push(scalar))
 }

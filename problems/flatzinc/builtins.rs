@@ -33,6 +33,10 @@ pub enum Kind {
     },
     Inverse,
     Cumulative,
+    /// Each task also has a bool for whether it is present.
+    OptionalCumulative,
+    OptionalDisjunctive,
+    Pack,
     Disjunctive {
         is_strict: bool,
     },
@@ -71,7 +75,7 @@ const fn builtin(name: &'static str, signature: &'static str, kind: Kind) -> Bui
 pub const CONNECTIVES: [&str; 5] = ["array_bool_and", "array_bool_or", "bool_and", "bool_or", "bool_xor"];
 
 /// Each also has a `_reif` and an `_imp` form.
-pub static BUILTINS: [Builtin; 64] = [
+pub static BUILTINS: [Builtin; 67] = [
     builtin("int_eq", "ii", Compare(Equal)),
     builtin("int_ne", "ii", Compare(Unequal)),
     builtin("int_le", "ii", Compare(AtMost)),
@@ -135,6 +139,9 @@ pub static BUILTINS: [Builtin; 64] = [
     builtin("engine_circuit", "Ic", Circuit { may_skip: false }),
     builtin("engine_subcircuit", "Ic", Circuit { may_skip: true }),
     builtin("engine_inverse", "IIcc", Inverse),
+    builtin("engine_pack", "IICc", Pack),
+    builtin("engine_optional_disjunctive", "IIB", OptionalDisjunctive),
+    builtin("engine_optional_cumulative", "IIIBi", OptionalCumulative),
     builtin("all_different_int", "I", Distinct),
 ];
 
@@ -149,9 +156,9 @@ impl Kind {
     pub fn parallel_arrays(self) -> std::ops::Range<usize> {
         match self {
             Linear(_) | Disjunctive { .. } => 0..2,
-            Cumulative => 0..3,
-            Boxes { .. } => 0..4,
-            Cardinality => 1..3,
+            Cumulative | OptionalDisjunctive => 0..3,
+            Boxes { .. } | OptionalCumulative => 0..4,
+            Cardinality | Pack => 1..3,
             _ => 0..0,
         }
     }

@@ -92,6 +92,25 @@ pub fn post(poster: &mut Poster, kind: Kind, call: Call) {
             let tasks = starts.into_iter().zip(poster.sizes(lengths));
             poster.rules().no_overlap(tasks.map(|(start, length)| [[start, length]]), is_strict);
         }
+        Kind::OptionalCumulative if length > 0 => {
+            let [starts, lengths, needs, present, capacity] = [0, 1, 2, 3, 4].map(vars);
+            let [lengths, needs] = [lengths, needs].map(|it| poster.sizes(it));
+            let task = |at: usize| ([starts[at], lengths[at], needs[at]], present[at].at_least(1));
+            poster.rules().optional_cumulative((0..length).map(task), capacity[0]);
+        }
+        Kind::OptionalDisjunctive => {
+            let [starts, lengths, present] = [0, 1, 2].map(vars);
+            let lengths = poster.sizes(lengths);
+            poster.rules().optional_disjunctive(
+                (0..length).map(|at| ([starts[at], lengths[at]], present[at].at_least(1))),
+            );
+        }
+        Kind::Pack => {
+            let [loads, bins] = [0, 1].map(vars);
+            let bins =
+                Vec::from_iter(bins.into_iter().map(|it| poster.counted_from(it, call.constant(3), length)));
+            poster.rules().pack(bins.into_iter().zip(call.constants(2)), loads);
+        }
         Kind::Boxes { is_strict } => {
             let [x, y, widths, heights] = [0, 1, 2, 3].map(vars);
             poster

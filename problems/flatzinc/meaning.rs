@@ -86,20 +86,34 @@ pub fn predicate(program: &Program, constraint: &Constraint, of: Values) -> bool
                 .zip(&arrays[own])
                 .all(|(index, to)| entry(&arrays[other], to - scalar(2 + other)) == Some(index))
         }),
-        Kind::Cumulative => {
+        kind @ (Kind::Cumulative | Kind::OptionalCumulative) => {
+            let is_present = |task: usize| kind == Kind::Cumulative || arrays[3][task] == 1;
             let load = |time: &i128| {
                 (0..first.len())
-                    .filter(|&it| (first[it]..first[it] + arrays[1][it]).contains(time))
+                    .filter(|&it| is_present(it) && (first[it]..first[it] + arrays[1][it]).contains(time))
                     .map(|it| arrays[2][it])
                     .sum::<i128>()
             };
             arrays[1..3].concat().iter().all(|&it| it >= 0)
-                && first.iter().all(|start| load(start) <= scalar(3))
+                && first.iter().all(|start| load(start) <= scalar(count - 1))
         }
-        Kind::Disjunctive { is_strict } => {
-            let is_empty = |task: usize| !is_strict && arrays[1][task] == 0;
+        kind @ (Kind::Disjunctive { .. } | Kind::OptionalDisjunctive) => {
+            let is_absent = |task: usize| kind == Kind::OptionalDisjunctive && arrays[2][task] == 0;
+            let is_empty = |task: usize| {
+                is_absent(task) || kind != Kind::Disjunctive { is_strict: true } && arrays[1][task] == 0
+            };
             arrays[1].iter().all(|&it| it >= 0)
                 && pairs().all(|(a, b)| is_empty(a) || is_empty(b) || are_apart((a, b), first, &arrays[1]))
+        }
+        Kind::Pack => {
+            let mut loads = vec![0; first.len()];
+            let mut add = |(bin, size): (&i128, &i128)| {
+                usize::try_from(bin - scalar(3))
+                    .ok()
+                    .and_then(|at| loads.get_mut(at))
+                    .map(|load| *load += size)
+            };
+            arrays[1].iter().zip(&arrays[2]).all(|item| add(item).is_some()) && loads == *first
         }
         Kind::Boxes { is_strict } => {
             let is_empty = |at: usize| !is_strict && (arrays[2][at] == 0 || arrays[3][at] == 0);

@@ -6,7 +6,7 @@ mod show;
 mod verify;
 
 use engine::compile::{self, Case, Rules, System};
-use engine::input::Logs;
+use engine::input::{Logs, Tables};
 use engine::lang::{Field, Origin};
 use engine::{
     Budget, Claim, Error, Figure, Framing, Input, Inspect, Model, Problem, Result, Solution, Style, Value,
@@ -33,7 +33,7 @@ impl Problem for Declarative {
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {
-        input.data()?.map(Case::of).transpose()
+        self.rules.tables.data(input)?.map(Case::of).transpose()
     }
 
     fn define(&mut self, name: &str, expression: &str) -> Result<()> {
@@ -89,6 +89,10 @@ impl Problem for Declarative {
 impl Inspect<Case> for Declarative {
     fn constants<'a>(&'a self, case: &'a Case) -> Option<Vec<&'a str>> {
         Some(self.rules.consts.names().chain(case.constants()).collect())
+    }
+
+    fn tables(&self) -> Option<&Tables> {
+        Some(&self.rules.tables)
     }
 
     fn log_of<'a>(&'a self, case: &'a Case) -> Option<&'a str> {

@@ -6,7 +6,7 @@
 from ._answer import Answer, Answers
 from ._errors import Error, LimitError, SpecError, SpecWarning
 from ._native import VERSION
-from ._results import Event, Picture, Reason, Report, Verification, Walkthrough
+from ._results import Event, Picture, Reason, Repair, Report, Verification, Walkthrough
 from ._settings import Progress
 from ._spec import Spec, load, loads
 
@@ -20,6 +20,7 @@ __all__ = [
     "Picture",
     "Progress",
     "Reason",
+    "Repair",
     "Report",
     "Spec",
     "SpecError",

@@ -12,12 +12,14 @@ from . import _notebook
 from ._errors import Error
 from ._results import Picture
 from ._settings import Settings
+from ._values import exact
 
 if TYPE_CHECKING:
     from ._call import Variant
     from ._native import _Answer
 
 _T = TypeVar("_T")
+Cost = int | Decimal | list[int | Decimal]
 _MOST_SHOWN = 10
 _SECONDS_TO_SHOW = 2
 
@@ -36,6 +38,10 @@ class _Field(Generic[_T]):
         return self if answer is None else answer._field(self.name)
 
 
+def _with_exact_cost(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: exact(value) if name == "cost" else value for name, value in fields.items()}
+
+
 class Answer:
     """The answer to one case. An attribute that the question does not give is None."""
 
@@ -43,7 +49,8 @@ class Answer:
     """The variables' values by name. After a limit, those of the best solution so far."""
     solutions = _Field[str]()
     """`none`, `one` or `many`."""
-    ranked = _Field[list[dict[str, Any]]]()
+    changes = _Field[int]()
+    """Under `fewest_changes`, how many values differ from the start."""
     looks = _Field[list[dict[str, Any]]]()
     samples = _Field[list[Any]]()
     listed = _Field[list[Any]]()
@@ -77,10 +84,16 @@ class Answer:
         return fields.get(name) if isinstance(fields, dict) else None
 
     @property
-    def cost(self) -> int | None:
+    def cost(self) -> Cost | None:
         """The proved optimum. For what a limit has left, see `best` and `bound`."""
-        cost: int | None = self._field("cost") if self.best is None else None
+        cost: Cost | None = exact(self._field("cost")) if self.best is None else None
         return cost
+
+    @property
+    def ranked(self) -> list[dict[str, Any]] | None:
+        """The best solutions in order, if `best` asked for several."""
+        ranks = self._field("ranked")
+        return None if ranks is None else [_with_exact_cost(rank) for rank in ranks]
 
     @property
     def count(self) -> int | None:
@@ -97,12 +110,12 @@ class Answer:
     @property
     def best(self) -> dict[str, Any] | None:
         """After a limit, what was found until then, with the fields of a full answer."""
-        return self.json.get("best")
+        return _with_exact_cost(self.json["best"]) if "best" in self.json else None
 
     @property
-    def bound(self) -> int | None:
+    def bound(self) -> Cost | None:
         """A cost that no solution can beat."""
-        bound: int | None = self.json.get("bound", self.cost)
+        bound: Cost | None = exact(self.json.get("bound", self.cost))
         return bound
 
     @property

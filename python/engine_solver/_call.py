@@ -15,28 +15,30 @@ from ._errors import LimitError, SpecWarning
 from ._log import log_table
 from ._meter import Cut, Meter, Spent
 from ._settings import Settings, Shared
+from ._tables import table_files
 
 if TYPE_CHECKING:
     from ._native import Spec, _Data, _File, _Frame
 
-_CHANGES = ("data", "log", "consts")
+_CHANGES = ("data", "log", "tables", "consts")
 
 
 @dataclass(eq=False, repr=False)
 class Variant:
-    """A spec with one call's `data`, `log` and `consts`. Its answers keep it, to draw their pictures."""
+    """A spec with one call's `data`, `log`, `tables` and `consts`. Its answers keep it, to draw their pictures."""
 
     base: Spec
     data: _Data | None
     log: _File | _Frame | None
+    tables: list[tuple[str, _File]]
     consts: list[tuple[str, str]]
     spent: list[Spent]
     """What the conversion took for each case. The last holds for all later cases too."""
 
     @cached_property
     def native(self) -> Spec:
-        is_changed = self.data or self.log or self.consts or self.spent[0].is_cut
-        return self.base.changed(self.data, self.log, self.consts, self.spent) if is_changed else self.base
+        changes = self.data, self.log, self.tables, self.consts
+        return self.base.changed(*changes, self.spent) if any(changes) or self.spent[0].is_cut else self.base
 
     def whole(self, case: int | None) -> Spec:
         """For a call that has no `unknown` to answer with. Without a number, all the cases must have their data."""
@@ -48,7 +50,7 @@ class Variant:
         return self.native
 
     def __reduce__(self) -> tuple[type[Variant], tuple[object, ...]]:
-        return Variant, (self.base, self.data, self.log, self.consts, self.spent)
+        return Variant, (self.base, self.data, self.log, self.tables, self.consts, self.spent)
 
 
 @dataclass
@@ -84,13 +86,15 @@ def calling(spec: Spec, shared: Mapping[str, object], **own: object) -> Iterator
             warnings.warn(warning, stacklevel=4)
 
 
-def _converted(spec: Spec, settings: Settings, data: object, log: object, consts: object) -> Variant:
-    shared = Conversion(Meter(settings.time_limit, settings.max_memory, settings.stop))
+def _converted(spec: Spec, settings: Settings, data: object, log: object, tables: object, consts: object) -> Variant:
+    shared = Conversion(Meter(settings.time_limit, settings.max_memory, settings.stop), tables=spec.table_names())
     # If a limit stops the conversion, an empty log still makes the case of a spec that has none.
-    variant = Variant(spec, None, None if log is None else ("<log>", b""), [], [])
+    variant = Variant(spec, None, None if log is None else ("<log>", b""), [], [], [])
     with suppress(Cut):
         if consts is not None:
             variant.consts = expressions(consts, shared)
+        if tables is not None:
+            variant.tables = table_files(tables, shared.meter)
         if log is not None:
             variant.log = log_table(log, spec.reads_column, shared.meter)
     if data is None:

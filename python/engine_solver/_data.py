@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,8 @@ from ._arrays import packed
 from ._errors import SpecError
 from ._labels import Orders, check_labels
 from ._meter import Cut, Meter, Spent
-from ._values import check_key, columns_of, encodable, file_of, is_a, items_of, kind_of, plain
+from ._tables import records
+from ._values import check_key, columns_of, day_of, encodable, file_of, is_a, items_of, kind_of, plain
 
 if TYPE_CHECKING:
     from ._native import _Data, _Packed
@@ -32,6 +33,12 @@ class Conversion:
     orders: Orders = field(default_factory=dict)
     arrays: dict[str, _Packed] | None = None
     """The constants that go as buffers, if the problem takes any so."""
+    tables: Sequence[str] = ()
+    """The names of the spec's tables."""
+
+
+class _Day(str):
+    """A date as data has it, which an expression writes otherwise."""
 
 
 def data_file(data: object, shared: Conversion, takes_arrays: bool) -> tuple[_Data, list[Spent]]:
@@ -53,7 +60,7 @@ def data_file(data: object, shared: Conversion, takes_arrays: bool) -> tuple[_Da
         if (entries := _entries(case)) is None:
             help = "name each constant, as in data={'weight': [3, 5]}"
             raise SpecError(f"{where} is {kind_of(case)}, but a case is a dict", help)
-        own = Conversion(shared.meter.after(spent), dict(shared.orders), {} if takes_arrays else None)
+        own = Conversion(shared.meter.after(spent), dict(shared.orders), {} if takes_arrays else None, shared.tables)
         text = json.dumps(
             {key: encodable(it) for key, it in entries if key == "name" and isinstance(it, str)}
         )
@@ -101,6 +108,8 @@ def _words(value: object) -> str:
 def _expression(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_expression, value))}]"
+    if isinstance(value, _Day):
+        return "date({}, {}, {})".format(*map(int, value.split("-")))
     return value if isinstance(value, str) else json.dumps(value)
 
 
@@ -120,6 +129,8 @@ def _case(
             continue
         if key == "clues" and isinstance(value, Mapping) and not are_clues:
             case[key] = _case(list(value.items()), inner, own, are_clues=True)
+        elif key in own.tables and not are_clues:
+            case[key] = records(value, inner, own.meter)
         elif (
             own.arrays is not None
             and not are_clues
@@ -150,6 +161,8 @@ def _value(given: Any, where: str, own: Conversion, is_clue: bool = False, depth
         return encodable(value)
     if value is None or isinstance(value, int | float):
         return value
+    if day := day_of(value):
+        return _Day(day.isoformat())
     if depth == _MOST_NESTING:
         raise SpecError(f"{where} nests past the limit of {_MOST_NESTING}")
     return [
@@ -173,6 +186,6 @@ def _array(value: Any, where: str, own: Conversion) -> Any:
         except TypeError:
             raise SpecError(f"{where} is a set whose members have no order", "give a list") from None
     if (items := items_of(value, own.meter)) is None:
-        help = "data is numbers, bools, symbols as strings, and arrays of them"
+        help = "data is numbers, bools, dates, symbols as strings, and arrays of them"
         raise SpecError(f"{where} is {kind_of(value)}", help)
     return items

@@ -59,6 +59,24 @@ class Reason(_Told):
         return "<Reason: possible>" if self.possible else f"<Reason: impossible because of {self.because}>"
 
 
+class Repair(_Told):
+    """The fewest constraints without which a case has a solution."""
+
+    def __init__(self, text: str, line: str, limit: Error | None) -> None:
+        super().__init__(text, line)
+        self.drop: list[str] | None = self.json["drop"]
+        """The names of those instances and clues. None if no such set was found."""
+        self.least: bool = self.json["least"]
+        """Whether it is proved that no fewer will do or, without any, that nothing will."""
+        self.values: dict[str, Any] | None = self.json["values"]
+        """A solution of all the other constraints."""
+        self.limit = limit
+        """The limit that left it unproved, if one did."""
+
+    def __repr__(self) -> str:
+        return f"<Repair: drop {self.drop}>"
+
+
 class Walkthrough(_Told):
     """A puzzle solved one deduction after another."""
 

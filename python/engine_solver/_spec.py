@@ -12,8 +12,8 @@ from . import _native
 from ._answer import Answer, Answers
 from ._call import Call, calling
 from ._errors import Error, SpecError, SpecWarning
-from ._results import Event, Picture, Reason, Report, Verification, Walkthrough
-from ._settings import Progress, Shared, whole, word
+from ._results import Event, Picture, Reason, Repair, Report, Verification, Walkthrough
+from ._settings import Progress, Shared, whole, word, words
 from ._values import kind_of, plain
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def load(path: str | os.PathLike[str]) -> Spec:
-    """Reads a spec or a FlatZinc file, and the `input` and the logs that it names."""
+    """Reads a spec or a FlatZinc file, and the `input`, the logs and the tables that it names."""
     name = os.fsdecode(path)
     return Spec(_native.Spec(name, {name: Path(name).read_bytes()}))
 
@@ -39,6 +39,7 @@ class Spec:
 
     - `data`: cases in place of the spec's. A dict or a frame of constants, a list of those, or a file.
     - `log`: the timeline of each case. Rows, a dict of columns, an array, a frame, or a file.
+    - `tables`: the spec's tables by name, each a frame, a list of dicts, a dict of columns, or a file.
     - `consts`: constants to override in every case. A str is an expression.
     - `case`: only this case, from 1. Calls that look at one case take the first by default.
     - `time_limit`, `work_limit`, `max_memory`: for each case; in seconds, in steps, and in bytes or as "512M".
@@ -75,6 +76,9 @@ class Spec:
         threads: int | None = None,
         portfolio: int | None = None,
         search: str | None = None,
+        start: object = None,
+        fewest_changes: bool = False,
+        gap: float | str | None = None,
         callback: Callable[[Progress], object] | None = None,
         **shared: Unpack[Shared],
     ) -> Answers:
@@ -97,6 +101,9 @@ class Spec:
             threads=threads,
             portfolio=portfolio,
             search=search,
+            start=start,
+            fewest_changes=fewest_changes,
+            gap=gap,
             callback=callback,
         ) as call:
             return _solve(call, is_traced=False)[0]
@@ -131,6 +138,14 @@ class Spec:
                 *call.spec.why(call.settings, index, name, None if state is None else _named(state))
             )
 
+    def repair(self, *, only: str | Sequence[str] = (), threads: int | None = None, **shared: Unpack[Shared]) -> Repair:
+        """The fewest instances and clues without which one case has a solution, of the families in `only` if any.
+
+        A limit keeps the fewest so far.
+        """
+        with calling(self._native, shared, threads=threads) as call:
+            return Repair(*call.spec.repair(call.settings, list(words("only", only))))
+
     def explain(
         self, *, steps: int | None = None, hint: bool = False, filled: object = None, **shared: Unpack[Shared]
     ) -> Walkthrough:
@@ -153,9 +168,9 @@ class Spec:
                 call.warnings.append(SpecWarning("`ask` has no effect", "it is for `witness=True`"))
             return Picture(text)
 
-    def report(self, *, ask: str | None = None, **shared: Unpack[Shared]) -> Report:
+    def report(self, *, ask: str | None = None, start: object = None, fewest_changes: bool = False, gap: float | str | None = None, **shared: Unpack[Shared]) -> Report:
         """One case as a self-contained HTML page. At a limit it has the best solution so far, with a warning."""
-        with calling(self._native, shared, ask=ask) as call:
+        with calling(self._native, shared, ask=ask, start=start, fewest_changes=fewest_changes, gap=gap) as call:
             text, call.warnings = call.spec.report(call.settings, False)
             return Report(text)
 

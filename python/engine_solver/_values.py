@@ -7,6 +7,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator, KeysView, Mapping, Sequence, ValuesView
+from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
 from itertools import islice
@@ -53,6 +54,22 @@ def plain(value: Any) -> Any:
         return None if value is sys.modules["numpy"].ma.masked else plain(value[()])
     pandas = sys.modules.get("pandas")
     return None if pandas and (value is pandas.NA or value is pandas.NaT) else value
+
+
+def day_of(value: Any) -> date | None:
+    """A date, or a moment at midnight, as a date."""
+    if is_a(value, "numpy", "datetime64"):
+        value = value.astype("datetime64[us]").item()
+    if isinstance(value, datetime):
+        return value.date() if value.time() == time() else None
+    return value if isinstance(value, date) else None
+
+
+def exact(cost: Any) -> Any:
+    """A cost of the JSON, with a `Decimal` for each number that has a point."""
+    if isinstance(cost, list):
+        return [exact(part) for part in cost]
+    return Decimal(str(cost)) if isinstance(cost, float | str) else cost
 
 
 def is_array(value: object) -> bool:

@@ -31,10 +31,14 @@ pub enum Log {
 /// A file's name and content, and the arrays that stand in for some of its values, by line and key.
 pub type Data = (String, PyBackedBytes, Vec<(u64, String, Array)>);
 
+/// A table's name, and the name and the content of its file.
+pub type Table = (String, (PathBuf, PyBackedBytes));
+
 pub struct Changes {
     pub data: Option<Data>,
     pub log: Option<Log>,
-    pub consts: Vec<(String, String)>,
+    pub tables: Vec<Table>,
+pub consts: Vec<(String, String)>,
     /// For each case, the seconds and bytes that its conversion took, and whether a limit stopped it.
     pub spent: Vec<(f64, u64, bool)>,
 }
@@ -57,7 +61,7 @@ impl Loaded {
         Ok(Self { spec, path, files })
     }
 
-    pub fn with(&self, Changes { data, log, consts, spent }: Changes) -> Result<engine::Spec> {
+    pub fn with(&self, Changes { data, log, tables, consts, spent }: Changes) -> Result<engine::Spec> {
         let mut copy = self.spec.try_clone()?;
         if let Some((name, content, arrays)) = data {
             copy.replace_cases_with(&name, &*content)?;
@@ -70,7 +74,10 @@ impl Loaded {
             }
             None => {}
         }
-        consts.iter().try_for_each(|(name, expression)| copy.define(name, expression))?;
+        for (name, (file, content)) in tables {
+copy.replace_table(&name, &file, Some(lent(content)))?;
+}
+consts.iter().try_for_each(|(name, expression)| copy.define(name, expression))?;
         let spent = spent.into_iter().map(|(seconds, bytes, is_cut)| Spent {
             time: Duration::from_secs_f64(seconds),
             bytes,

@@ -11,7 +11,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
 
 use crate::faults::{exception, exceptions, warnings};
-use crate::loaded::{Changes, Data, Loaded, Log};
+use crate::loaded::{Changes, Data, Loaded, Log, Table};
 use crate::records::{AnswerRecord, EventRecord};
 use crate::settings::Settings;
 use crate::waiting::wait_for;
@@ -98,15 +98,16 @@ impl Spec {
         self.loaded.spec.problem()
     }
 
-    /// A copy with other cases, another log or other constants.
+    /// A copy with other cases, another log, other tables or other constants.
     fn changed(
         &self,
         data: Option<Data>,
         log: Option<Log>,
-        consts: Vec<(String, String)>,
+        tables: Vec<Table>,
+consts: Vec<(String, String)>,
         spent: Vec<(f64, u64, bool)>,
     ) -> Self {
-        let (loaded, changes) = (self.loaded.clone(), Changes { data, log, consts, spent });
+        let (loaded, changes) = (self.loaded.clone(), Changes { data, log, tables, consts, spent });
         Self { loaded: loaded.clone(), changed: Some(Deferred::new(Box::new(move || loaded.with(changes)))) }
     }
 
@@ -114,7 +115,11 @@ impl Spec {
         self.loaded.spec.reads_column(heading)
     }
 
-    fn idle_constants(&self) -> Vec<&str> {
+    fn table_names(&self) -> Vec<&str> {
+self.loaded.spec.table_names()
+}
+
+fn idle_constants(&self) -> Vec<&str> {
         self.spec().map(|spec| spec.idle_constants().collect()).unwrap_or_default()
     }
 
@@ -147,7 +152,13 @@ impl Spec {
         })
     }
 
-    /// The text, the JSON, the limit that cut the steps short, and the warnings.
+    /// The text, the JSON, and the limit that left it unproved.
+fn repair(&self, py: Python, settings: Settings, only: Vec<String>) -> PyResult<(String, String, Option<PyErr>)> {
+let found = self.call(py, &settings, |spec, options| spec.repair(&only, options))?;
+Ok((found.text, found.json.to_string(), found.limit.map(exception)))
+}
+
+/// The text, the JSON, the limit that cut the steps short, and the warnings.
     fn explain(
         &self,
         py: Python,

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{mem, thread};
 
-use engine::session::{Cancel, Progress, Watcher, spawn_deep};
+use engine::session::{Cancel, Priority, Progress, Watcher, spawn_deep};
 use engine::{Options, Result};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -27,7 +27,10 @@ impl News {
         // The engine's way to say that nothing is proved yet.
         progress.bound.take_if(|bound| [i64::MIN, i64::MAX].contains(bound));
         let mut news = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        news.pop_if(|last| (last.case, last.incumbent) == (progress.case, progress.incumbent));
+        let about = |it: &Progress| (it.case, it.priority, it.incumbent);
+if let Some(last) = news.pop_if(|last| about(last) == about(&progress) && progress.solution.is_none()) {
+progress.solution = last.solution;
+}
         news.push(progress);
     }
 
@@ -40,7 +43,13 @@ fn attend(py: Python, settings: &Settings, news: &News, cancel: &Cancel) -> PyRe
     py.check_signals()?;
     if let Some(callback) = &settings.callback {
         for progress in news.take() {
-            callback.call1(py, (progress.case, progress.incumbent, progress.bound, progress.to_string()))?;
+            let priority = match progress.priority {
+Priority::Changes => Some(0),
+Priority::Numbered(number) => Some(number),
+_ => None,
+};
+let (costs, solution) = ((progress.incumbent, progress.bound, progress.places), progress.solution.as_ref().map(ToString::to_string));
+callback.call1(py, (progress.case, costs, progress.to_string(), priority, solution))?;
         }
     }
     if let Some(is_stopped) = &settings.is_stopped
@@ -63,7 +72,7 @@ pub fn wait_for<T: Send>(
     options.cancel = Some(cancel.clone());
     if settings.callback.is_some() {
         let news = news.clone();
-        options.watcher = Some(Watcher::new(move |progress| news.add(progress)).eager());
+        options.watcher = Some(Watcher::new(move |progress| news.add(progress)).with_solutions());
     }
     attend(py, settings, &news, &cancel)?;
     let joined = thread::scope(|scope| {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::assignment::Assignment;
 use super::names::{Names, folded, in_words};
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
@@ -89,12 +90,16 @@ pub(crate) struct Context<'a> {
     /// So many of the best solutions are wanted, and not only one.
     pub ranks: Option<usize>,
     pub tactics: Tactics,
+    /// Hears of each better solution of an optimisation over variables.
+    pub found: Option<Found<'a>>,
 }
+
+pub(crate) type Found<'a> = &'a dyn Fn(&dyn Names, &Assignment);
 
 impl<'a> Context<'a> {
     #[inline]
     pub fn quiet(budget: &'a Budget) -> Self {
-        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default() }
+        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default(), found: None }
     }
 
     #[inline]

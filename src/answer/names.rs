@@ -39,6 +39,11 @@ pub(crate) trait Names {
         false
     }
 
+    /// The arrays among those that go by names.
+    fn arrays(&self) -> &[NamedArray] {
+        &[]
+    }
+
     fn order(&self) -> Order {
         Order::Line
     }
@@ -55,6 +60,16 @@ pub(crate) trait Names {
         };
         among(|a, b| a == b).or_else(|| among(str::eq_ignore_ascii_case))
     }
+}
+
+/// An array of variables that rows, dates or symbols index.
+#[derive(Clone, Debug)]
+pub(crate) struct NamedArray {
+    pub name: String,
+    /// Its scalars, row by row.
+    pub steps: std::ops::Range<usize>,
+    /// Each index, with a heading for it and what its values are called.
+    pub axes: Vec<(String, Vec<String>)>,
 }
 
 /// What it means for states to have neighbouring numbers.

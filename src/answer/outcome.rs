@@ -6,6 +6,7 @@ use super::ask::Ask;
 pub(crate) use super::assignment::Assignment;
 pub use super::assignment::Run;
 use super::chances::{History, Posterior};
+use super::cost::{Cost, CostForm};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::set::StateSet;
@@ -40,7 +41,27 @@ pub(crate) type Shares = Vec<Vec<f64>>;
 #[derive(Clone, Debug)]
 pub(crate) struct Scored {
     pub cost: i64,
+    /// The costs that come before that one, where there are priorities.
+    pub earlier: Vec<i64>,
     pub witness: Option<Assignment>,
+}
+
+impl Scored {
+    pub fn new(cost: i64, witness: Option<Assignment>) -> Self {
+        Self { cost, earlier: Vec::new(), witness }
+    }
+
+    pub fn exact(&self, form: &CostForm) -> Cost {
+        form.cost(&self.earlier, self.cost)
+    }
+}
+
+/// The fewest constraints without which there is a solution.
+pub(crate) struct Mended {
+    /// Their names and the solution. `None` if none was found.
+    pub found: Option<(Vec<String>, Assignment)>,
+    /// The limit that has left it unproved, and how many must go at least.
+    pub stop: Option<(Error, i64)>,
 }
 
 /// How far a question had got when a limit stopped it.
@@ -51,24 +72,31 @@ pub(crate) struct Unfinished {
     pub found: Option<Outcome>,
     /// No solution can beat this cost.
     pub bound: Option<i64>,
+    /// The same for the costs that come before it.
+    pub earlier_bounds: Vec<i64>,
 }
 
 impl Unfinished {
+    pub fn exact_bound(&self, form: &CostForm) -> Option<Cost> {
+        self.bound.map(|bound| form.cost(&self.earlier_bounds, bound))
+    }
+
     /// Adds to a limit's message what had been found and proved.
-    pub fn tell(limit: Error, found: Option<&Outcome>, bound: Option<i64>) -> Error {
-        let proved = bound.map(|bound| match bound {
-            i64::MIN | i64::MAX => "no bound is proved".into(),
-            _ => format!("the bound is {bound}"),
+    pub fn tell(limit: Error, found: Option<&Outcome>, bound: Option<&Cost>, form: &CostForm) -> Error {
+        let proved = bound.map(|bound| match bound.is_vacuous() {
+            true => "no bound is proved".into(),
+            false => format!("the bound is {}", bound.in_words()),
         });
         let told = match (found, proved) {
-            (Some(Outcome::Best { optimum: Some(best), ranked }), _) if bound == Some(best.cost) => {
+            (Some(Outcome::Best { optimum: Some(best), ranked }), Some(proved)) => {
+                let (cost, is_best) = (best.exact(form).in_words(), bound == Some(&best.exact(form)));
                 match ranked.len() {
-                    0 => format!("the best costs {}", best.cost),
-                    ranks => format!("the best costs {}, and the ranking ends after {ranks}", best.cost),
+                    _ if !is_best => {
+                        format!("the best so far costs {cost}, and {proved}, so it is not proved best")
+                    }
+                    0 => format!("the best costs {cost}"),
+                    ranks => format!("the best costs {cost}, and the ranking ends after {ranks}"),
                 }
-            }
-            (Some(Outcome::Best { optimum: Some(best), .. }), Some(proved)) => {
-                format!("the best so far costs {}, and {proved}, so it is not proved best", best.cost)
             }
             (Some(Outcome::List { solutions, .. }), _) => {
                 format!("the list has {}, and is not proved complete", counted(solutions.len(), "solution"))
@@ -84,10 +112,10 @@ impl Unfinished {
     }
 
     /// The bound before anything is proved, if the question has one.
-    pub fn vacuous_bound(ask: Ask) -> Option<i64> {
+    pub fn vacuous_bound(ask: Ask) -> Option<Cost> {
         match ask {
-            Ask::Minimize => Some(i64::MIN),
-            Ask::Maximize => Some(i64::MAX),
+            Ask::Minimize => Some(CostForm::default().cost(&[], i64::MIN)),
+            Ask::Maximize => Some(CostForm::default().cost(&[], i64::MAX)),
             _ => None,
         }
     }
@@ -132,7 +160,10 @@ impl Outcome {
     /// Turns a stopped outcome into its limit's error, for a caller that has no use for half an answer.
     pub fn finished(self) -> Result<Self> {
         match self {
-            Self::Stopped(it) => Err(Unfinished::tell(it.limit, it.found.as_ref(), it.bound)),
+            Self::Stopped(it) => {
+                let (form, bound) = (&CostForm::default(), it.exact_bound(&CostForm::default()));
+                Err(Unfinished::tell(it.limit, it.found.as_ref(), bound.as_ref(), form))
+            }
             outcome => Ok(outcome),
         }
     }
@@ -143,7 +174,7 @@ impl Outcome {
             return Err(limit);
         }
         let found = found.is_possible().then_some(found);
-        Ok(Self::Stopped(Box::new(Unfinished { limit, found, bound })))
+        Ok(Self::Stopped(Box::new(Unfinished { limit, found, bound, earlier_bounds: Vec::new() })))
     }
 
     /// Draws `n` samples, or as many as the limits allow.

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::ask::Ask;
+use super::cost::CostForm;
 use super::event::Context;
 use super::explanation::Explanation;
 use super::logbook::Logbook;
 use super::names::Names;
-use super::outcome::{Assignment, Outcome, Shares};
+use super::outcome::{Assignment, Mended, Outcome, Shares};
+use super::start::StartValues;
 use super::tactics::Statistics;
 use super::walkthrough::{Course, Request};
 use crate::base::budget::Budget;
@@ -77,6 +79,21 @@ pub(crate) trait Solver: Names {
     /// Hears which way it is to optimise, and the question that its spec was `written` for.
     fn expect_objective(&mut self, _asked: Ask, _written: Ask) -> Result<()> {
         Ok(())
+    }
+
+    fn cost_form(&self) -> CostForm {
+        CostForm::default()
+    }
+
+    /// Has a search over variables start from these values, and perhaps change the fewest of them.
+    fn start_from(&mut self, _start: StartValues, _fewest_changes: bool, _budget: &Budget) -> Result<()> {
+        Ok(())
+    }
+
+    /// Drops the fewest constraints, of these families if any are named, so that there is a solution.
+    fn repair(&self, _only: &[String], _cx: &Context) -> Result<Mended> {
+        Err(Error::new("only variables and constraints can be repaired")
+            .help("`engine why` names what to distrust"))
     }
 
     /// What is doubtful about the case as it was read.

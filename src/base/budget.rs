@@ -1,15 +1,15 @@
 //! Limits on time, work and memory, cancelling and progress, all polled from the loops that do the work.
 
-use std::cell::Cell;
-use std::fmt::{self, Display};
-use std::panic::AssertUnwindSafe;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 use super::error::{Error, Kind, Result};
 use super::params::Params;
-use super::text::counted;
+use super::progress::{Aim, Progress, Watcher};
 use super::{machine, meter};
 
 /// Units of work, each a few nanoseconds, between two looks at the clock.
@@ -71,68 +71,6 @@ impl Cancel {
     }
 }
 
-/// How far a case has got. Its `Display` is a phrase such as `1200 states found`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    amount: u64,
-    what: &'static str,
-    /// The case's number, from 1. It is 0 in a call that looks at one case.
-    pub case: u64,
-    /// The cost of the best solution so far.
-    pub incumbent: Option<i64>,
-    /// A cost that no solution can beat.
-    pub bound: Option<i64>,
-}
-
-impl Display for Progress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.what {
-            "" => f.write_str("at the start")?,
-            what => match what.split_once(' ').unwrap_or((what, "")) {
-                (noun, "") => f.write_str(&counted(self.amount, noun))?,
-                (noun, rest) => write!(f, "{} {rest}", counted(self.amount, noun))?,
-            },
-        }
-        self.incumbent.map_or(Ok(()), |cost| write!(f, ", best {cost}"))?;
-        self.bound.map_or(Ok(()), |bound| write!(f, ", bound {bound}"))
-    }
-}
-
-type Callback = Arc<dyn Fn(Progress) + Send + Sync>;
-
-/// A function that hears of a long case's progress, several times a second, on the thread that solves it.
-pub struct Watcher {
-    watch: AssertUnwindSafe<Callback>,
-    is_eager: bool,
-    case: u64,
-}
-
-impl Watcher {
-    /// Wraps the function.
-    pub fn new(watch: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { watch: AssertUnwindSafe(Arc::new(watch)), is_eager: false, case: 0 }
-    }
-
-    /// Has it also hear at once of each new incumbent or bound, however short the case.
-    #[must_use]
-    pub fn eager(self) -> Self {
-        Self { is_eager: true, ..self }
-    }
-}
-
-impl Clone for Watcher {
-    fn clone(&self) -> Self {
-        Self { watch: AssertUnwindSafe(self.watch.0.clone()), ..*self }
-    }
-}
-
-impl fmt::Debug for Watcher {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Watcher")
-    }
-}
-
 /// The time and memory left to one case.
 ///
 /// The engine's parts keep to it by themselves. A plugin needs it only in a loop or an allocation
@@ -152,6 +90,10 @@ pub struct Budget {
     next_progress: Cell<Option<Instant>>,
     reached: Cell<(usize, &'static str)>,
     standing: Cell<(Option<i64>, Option<i64>)>,
+    aim: Cell<Aim>,
+    is_patient: Cell<bool>,
+    /// The incumbent that the watcher is yet to hear of.
+    solution: RefCell<Option<Value>>,
 }
 
 impl Budget {
@@ -170,6 +112,9 @@ impl Budget {
             next_progress,
             reached,
             standing,
+            aim: Cell::default(),
+            is_patient: Cell::default(),
+            solution: RefCell::default(),
         };
         budget.restart();
         budget
@@ -191,6 +136,7 @@ impl Budget {
         self.deadline = self.limits.time.and_then(|time| Instant::now().checked_add(time));
         self.held_at_start = meter::held();
         (self.charged, self.work, self.next_progress, self.reached, self.standing) = Default::default();
+        (self.aim, self.is_patient) = Default::default();
         self.next_poll.set(self.limits.work.map_or(POLL_EVERY, |most| most.min(POLL_EVERY)));
     }
 
@@ -253,7 +199,16 @@ impl Budget {
         written
     }
 
-    /// How long that may take, if the time is limited.
+    /// Runs work that no limit on time or work may cut short, though it counts toward them.
+    pub(crate) fn patiently<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.is_patient.set(true);
+        let done = work();
+        self.is_patient.set(false);
+        self.next_poll.set(0);
+        done
+    }
+
+    /// How long writing out may take, if the time is limited.
     pub(crate) fn grace(&self) -> Option<Duration> {
         self.limits.time.map(|time| (time / 2).max(LEAST_GRACE))
     }
@@ -336,15 +291,63 @@ impl Budget {
     /// Records the best cost so far and the proved bound.
     #[inline]
     pub(crate) fn improved(&self, incumbent: Option<i64>, bound: Option<i64>) {
-        if self.standing.replace((incumbent, bound)) != (incumbent, bound) {
+        let (Aim { is_least, gap, .. }, known) = (self.aim.get(), self.standing.get());
+        let better = |new: Option<i64>, old: Option<i64>, is_lower| match is_least {
+            Some(is_least) => {
+                new.into_iter().chain(old).reduce(if is_least == is_lower { i64::min } else { i64::max })
+            }
+            None => new,
+        };
+        let standing = (better(incumbent, known.0, true), better(bound, known.1, false));
+        if self.standing.replace(standing) != standing {
             self.watcher.iter().filter(|watcher| watcher.is_eager).for_each(|watcher| self.tell(watcher));
+            gap.inspect(|_| self.next_poll.set(0));
         }
+    }
+
+    /// Keeps an incumbent's values for the watcher, which hears of them with its cost.
+    pub(crate) fn attach(&self, solution: Value) {
+        self.solution.replace(Some(solution));
+    }
+
+    pub(crate) fn aim(&self) -> Aim {
+        self.aim.get()
+    }
+
+    /// Turns to another cost. With `percent`, any solution will do once so much of the time or work left is used.
+    pub(crate) fn take_aim(&self, aim: Aim, percent: Option<u32>) {
+        let time = percent.zip(self.time_left()).map(|(percent, left)| Instant::now() + left / 100 * percent);
+        let work = percent
+            .zip(self.limits.work)
+            .map(|(percent, most)| self.work() + most.saturating_sub(self.work()) / 100 * u64::from(percent));
+        self.aim.set(Aim { leave_at: (time, work), ..aim });
+        self.standing.take();
     }
 
     #[cold]
     fn tell(&self, watcher: &Watcher) {
-        let (incumbent, bound) = self.standing.get();
-        (watcher.watch.0)(Progress { case: watcher.case, incumbent, bound, ..self.progress() });
+        let ((incumbent, bound), Aim { places, priority, .. }) = (self.standing.get(), self.aim.get());
+        let (case, solution) = (watcher.case, self.solution.take());
+        (watcher.watch.0)(Progress { case, incumbent, bound, places, priority, solution, ..self.progress() });
+    }
+
+    /// Fails if the incumbent is good enough, by the gap or for the time being.
+    fn check_aim(&self, now: Instant) -> Result<()> {
+        let (Aim { gap, leave_at: (time, work), .. }, (Some(cost), bound)) =
+            (self.aim.get(), self.standing.get())
+        else {
+            return Ok(());
+        };
+        match gap.filter(|gap| bound.is_some_and(|bound| gap.is_met(cost, bound))) {
+            Some(gap) => {
+                Err(Error::of_kind(Kind::Gap, format_args!("the gap of {gap} was reached"))
+                    .help("lower --gap"))
+            }
+            None if time.is_some_and(|it| now >= it) || work.is_some_and(|it| self.work() >= it) => {
+                Err(Error::of_kind(Kind::Turn, "the turn of this priority is over"))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn is_watched(&self) -> bool {
@@ -362,6 +365,10 @@ impl Budget {
             return Err(self.stop(Kind::Interrupted, "interrupted".into()));
         }
         let (now, most_work) = (Instant::now(), self.limits.work.unwrap_or(u64::MAX));
+        if self.is_patient.get() {
+            self.next_poll.set(self.work().saturating_add(POLL_EVERY));
+            return self.reserve(0);
+        }
         if self.deadline().is_some_and(|deadline| now >= deadline) {
             return Err(self.out_of_time());
         }
@@ -370,6 +377,7 @@ impl Budget {
             return Err(self.stop(Kind::Time, cause).help("raise --work-limit"));
         }
         self.reserve(0)?;
+        self.check_aim(now)?;
         self.next_poll.set(self.work().saturating_add(POLL_EVERY).min(most_work));
         if let Some(watcher) = &self.watcher {
             match self.next_progress.get() {

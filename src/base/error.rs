@@ -36,6 +36,10 @@ pub(crate) enum Kind {
     Time,
     Memory,
     Interrupted,
+    /// The best solution is as near its bound as was asked.
+    Gap,
+    /// A search is to go on to its next priority, which catches this.
+    Turn,
     /// Nobody reads the output any more.
     Closed,
 }
@@ -180,6 +184,11 @@ impl Error {
         if self.0.place.is_none() {
             self.0.place = Some(place(&self.0.route));
         }
+        self
+    }
+
+    pub(crate) fn unplaced(mut self) -> Self {
+        (self.0.place, self.0.route) = Default::default();
         self
     }
 

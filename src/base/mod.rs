@@ -2,6 +2,8 @@
 
 pub(crate) mod big;
 pub(crate) mod budget;
+pub(crate) mod dates;
+mod decimal;
 pub(crate) mod error;
 pub(crate) mod excerpt;
 pub(crate) mod growth;
@@ -11,16 +13,19 @@ pub(crate) mod meter;
 pub(crate) mod params;
 
 pub(crate) mod predicates;
+pub(crate) mod progress;
 pub(crate) mod random;
 pub(crate) mod scheduler;
 pub(crate) mod set;
 pub(crate) mod simd;
 pub(crate) mod text;
 
-pub use budget::{Budget, Cancel, Progress, Watcher};
+pub use budget::{Budget, Cancel};
+pub use decimal::Decimal;
 pub use error::{Error, Result};
 pub use meter::Meter;
 pub use params::Params;
+pub use progress::{Priority, Progress, Tolerance, Watcher};
 pub use random::Random;
 pub use set::StateSet;
 pub use text::printable;

@@ -211,7 +211,15 @@ params! {
     jump_samples: usize = 30, 1..=100_000;
     /// Where no move helps, it makes the least bad one so many times in a hundred.
     jump_forced: usize = 100, 0..=100;
-    /// The share of probing at the root.
+    /// The share of local search on routes or on bins.
+heuristic_share: u64 = 6, 0..=1000;
+/// While it does not pay, its share is divided by up to this.
+heuristic_most_rest: u64 = 3, 1..=1_000_000;
+/// The conflicts allowed for completing what it proposes, or a start.
+start_conflicts: u64 = 300, 1..=1_000_000_000;
+/// Under a limit, a priority that is not the last may take so many hundredths of what is left before the next has a turn.
+priority_percent: u32 = 80, 1..=100;
+/// The share of probing at the root.
     root_probing_share: u64 = 1, 0..=1000;
     /// It tries variables with at most so many values.
     most_probed_values: u32 = 8;

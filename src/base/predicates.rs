@@ -42,6 +42,59 @@ pub(crate) fn disjunctive(starts: &[i64], lengths: &[i64]) -> bool {
     cumulative(starts, lengths, &vec![1; starts.len()], 1)
 }
 
+/// The tasks that take time do not overlap, and the next after each waits for its setup. `setups` go row by row.
+pub(crate) fn setups(starts: &[i64], lengths: &[i64], setups: &[i64]) -> bool {
+    let mut order = Vec::from_iter((0..starts.len()).filter(|&task| lengths[task] > 0));
+    order.sort_by_key(|&task| starts[task]);
+    order.iter().zip(order.iter().skip(1)).all(|(&a, &b)| {
+        let setup = setups[a * starts.len() + b].max(0);
+        i128::from(starts[a]) + i128::from(lengths[a]) + i128::from(setup) <= starts[b].into()
+    })
+}
+
+/// `goes` is a square, row by row.
+pub(crate) fn routes(goes: &[bool], depot: usize) -> bool {
+    let places = goes.len().isqrt();
+    let exits = |from: usize| (0..places).filter(move |to| goes[from * places + to]);
+    let entries = |to: usize| (0..places).filter(|from| goes[from * places + to]).count();
+    let comes_home = |place: usize| {
+        let mut walk = std::iter::successors(Some(place), |&from| exits(from).next()).take(places);
+        goes[place * places + place] || walk.any(|it| it == depot)
+    };
+    let mut others = (0..places).filter(|&place| place != depot);
+    !goes[depot * places + depot]
+        && others.all(|place| exits(place).count() == 1 && entries(place) == 1 && comes_home(place))
+}
+
+pub(crate) fn pack(bins: &[i64], sizes: &[i64], loads: &[i64]) -> bool {
+    let mut left = Vec::from_iter(loads.iter().map(|&load| i128::from(load)));
+    for (&bin, &size) in bins.iter().zip(sizes) {
+        usize::try_from(bin)
+            .ok()
+            .and_then(|bin| left.get_mut(bin))
+            .into_iter()
+            .for_each(|it| *it -= i128::from(size));
+    }
+    left.iter().all(|&it| it == 0)
+}
+
+/// Each axis has the boxes' positions and sizes. Unless it is strict, a box with a size of 0 may lie anywhere.
+pub(crate) fn no_overlap(axes: &[[Vec<i64>; 2]], is_strict: bool) -> bool {
+    let separates = |[positions, sizes]: &[Vec<i64>; 2], a: usize, b: usize| {
+        [(a, b), (b, a)].into_iter().any(|(own, other)| {
+            i128::from(positions[own]) + i128::from(sizes[own]) <= positions[other].into()
+                || !is_strict && sizes[own] == 0
+        })
+    };
+    let boxes = axes.first().map_or(0, |axis| axis[0].len());
+    (0..boxes).all(|b| (0..b).all(|a| axes.iter().any(|axis| separates(axis, a, b))))
+}
+
+pub(crate) fn inverse(forward: &[i64], backward: &[i64]) -> bool {
+    let back = |to: i64| backward.get(usize::try_from(to).ok()?).copied();
+    forward.len() == backward.len() && (0..).zip(forward).all(|(from, &to)| back(to) == Some(from))
+}
+
 /// Whether the edges join all of these nodes, without passing any other.
 fn joins(mut nodes: BTreeSet<usize>, edges: impl Iterator<Item = [usize; 2]>) -> bool {
     let mut neighbours = BTreeMap::<usize, Vec<usize>>::new();

@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 
 use crate::Params;
+use crate::session::Tolerance;
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -23,7 +24,7 @@ Exit codes:
   0  every case was answered; \"impossible\" is an answer
   1  an `expect` or a `verify` failed
   2  bad usage or input, or a failed write
-  3  a limit on time, work or memory left some case unknown";
+  3  a limit on time, work or memory, or --gap, left some case unknown";
 
 /// Solves, counts, optimises and explains problems of variables and constraints, or of states and moves, exactly.
 #[derive(Parser)]
@@ -31,7 +32,7 @@ Exit codes:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Show each pass on standard error; -vv also shows what it removed
+    /// Show each pass, and each better plan or bound, on standard error; -vv also shows what a pass removed
     #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
     pub verbose: u8,
 }
@@ -44,6 +45,8 @@ pub enum Command {
     Check(Check),
     /// Explain why a state is or is not possible, or why a case is impossible
     Why(Why),
+    /// Find the fewest constraints that an impossible case must give up, and a solution without them
+    Repair(Repair),
     /// Solve a puzzle as a person would, step by step, and grade it
     Explain(Explain),
     /// Check the witnesses in solve's JSON output without using the solver
@@ -88,6 +91,8 @@ pub struct Solve {
     pub source: CaseSource,
     #[command(flatten)]
     pub question: Question,
+    #[command(flatten)]
+    pub steering: Steering,
     /// The form of the answers [default: pretty on a terminal, otherwise text]
     #[arg(long, value_enum)]
     pub format: Option<AnswerFormat>,
@@ -220,6 +225,37 @@ pub struct Why {
 }
 
 #[derive(Args)]
+pub struct Repair {
+    /// A RON spec, a nonogram or a FlatZinc file; its first case unless --case says otherwise
+    #[arg(required_unless_present = "input")]
+    pub spec: Option<PathBuf>,
+    /// Give up only instances of this constraint, or entries of this clue; may repeat
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Text for people, or one JSON object
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ReasonFormat,
+    /// Share out the search among this many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
+    pub threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub source: CaseSource,
+}
+
+#[derive(Args)]
+pub struct Steering {
+    /// Start from the values in FILE: a line of `solve --format json`, or an object like its `values`
+    #[arg(long, value_name = "FILE")]
+    pub start: Option<PathBuf>,
+    /// Before any cost, let as few values as possible differ from the start
+    #[arg(long, requires = "start")]
+    pub fewest_changes: bool,
+    /// Stop, as at a limit, once the best cost is this near the bound, such as 1%
+    #[arg(long, value_name = "PERCENT", value_parser = tolerance)]
+    pub gap: Option<Tolerance>,
+}
+
+#[derive(Args)]
 pub struct Explain {
     /// A RON spec, a nonogram or a FlatZinc file; its first case unless --case says otherwise
     #[arg(required_unless_present = "input")]
@@ -263,6 +299,8 @@ pub struct Report {
     /// Draw the solution in an SVG picture; a page always shows one
     #[arg(long)]
     pub witness: bool,
+    #[command(flatten)]
+    pub steering: Steering,
     #[command(flatten)]
     pub source: CaseSource,
     #[command(flatten)]
@@ -335,6 +373,9 @@ pub struct CaseSource {
     /// Take each case's looks from the rows of FILE, in CSV or JSON Lines; - is standard input
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
+    /// Read the table NAME of the rules from FILE, in CSV or JSON Lines; - is standard input; may repeat
+    #[arg(long = "table", value_name = "NAME=FILE", value_parser = table)]
+    pub tables: Vec<(String, PathBuf)>,
     /// Take only case N, from 1
     #[arg(long, value_name = "N", value_parser = from_one::<NonZeroU64>)]
     pub case: Option<NonZeroU64>,
@@ -371,7 +412,7 @@ pub struct Question {
     /// How many solutions to sample or list [default: 1 to sample, 100 to list]
     #[arg(long, value_name = "N")]
     pub samples: Option<u64>,
-    /// The seed for sampling [default: 1]
+    /// The seed for sampling, or for the choices of a search
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
     /// Rank the K best solutions of a case that minimizes or maximizes, or the K likeliest runs
@@ -429,6 +470,15 @@ fn size(text: &str) -> Result<(usize, usize), &'static str> {
 fn definition(text: &str) -> Result<(String, String), &'static str> {
     let (name, expression) = text.split_once('=').ok_or("write NAME=EXPRESSION, such as discs=10")?;
     Ok((name.trim().into(), expression.into()))
+}
+
+fn table(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, file) = text.split_once('=').ok_or("write NAME=FILE, such as staff=april.csv")?;
+    Ok((name.trim().into(), file.into()))
+}
+
+fn tolerance(text: &str) -> Result<Tolerance, String> {
+    text.parse().map_err(|error: crate::Error| error.message().into())
 }
 
 fn parameter(text: &str) -> Result<(String, String), String> {

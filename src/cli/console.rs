@@ -62,7 +62,9 @@ impl Console {
     pub fn report(&mut self, error: &Error) {
         match error.kind() {
             Kind::Closed => {}
-            Kind::Time | Kind::Memory | Kind::Interrupted => self.complain("unknown", error, Exit::Unknown),
+            Kind::Time | Kind::Memory | Kind::Interrupted | Kind::Gap | Kind::Turn => {
+                self.complain("unknown", error, Exit::Unknown)
+            }
             Kind::Input => self.complain("error", error, Exit::BadInput),
         }
     }

@@ -1,14 +1,14 @@
-//! `engine why`, `engine explain` and `engine report`, the commands that look closely at one case.
+//! `engine why`, `engine repair`, `engine explain` and `engine report`, the commands that look closely at one case.
 
 use std::path::Path;
 
-use super::args::{Explain, ReasonFormat, Report, Why};
+use super::args::{Explain, ReasonFormat, Repair, Report, Why};
 use super::console::Console;
 use super::{files, setup};
 use crate::base::text::printable_json;
 use crate::base::{Error, Result};
 use crate::session::{Options, Pin, Reason, Request, Spec, Usage, read_entries};
-use crate::{Registry, Value};
+use crate::{Registry, Style, Value};
 
 pub fn why(args: &Why, registry: &Registry, console: &mut Console) -> Result<()> {
     let (spec, options) =
@@ -40,6 +40,20 @@ pub fn why(args: &Why, registry: &Registry, console: &mut Console) -> Result<()>
     reasons.into_iter().try_for_each(|reason| print(args.format, &reason.text, &reason.json, console))
 }
 
+pub fn repair(args: &Repair, registry: &Registry, console: &mut Console) -> Result<()> {
+    let spec = args.source.open_one(registry, args.spec.as_ref())?;
+    let options = args.source.options();
+    let options = &Options {
+        threads: setup::threads(args.threads),
+        style: Style { pretty: true, ..options.style },
+        ..options
+    };
+    let repair = spec.repair(&args.only, options)?;
+    warn_of_idle(&spec, options, console);
+    options.budget().write_out(|_| print(args.format, &repair.text, &repair.json, console))?;
+    repair.limit.map_or(Ok(()), Err)
+}
+
 pub fn explain(args: &Explain, registry: &Registry, console: &mut Console) -> Result<()> {
     let (spec, options) = (args.source.open_one(registry, args.spec.as_ref())?, &args.source.options());
     let filled = args.filled.as_deref().map(read_entries).transpose()?;
@@ -62,8 +76,14 @@ pub fn report(args: &Report, registry: &Registry, console: &mut Console) -> Resu
     check_page_name(&args.output)?;
     let is_svg = args.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
     let spec = args.source.open_one(registry, args.spec.as_ref())?;
-    let options = &Options { witness: args.witness && is_svg, ..args.question.options(&args.source) };
-    files::check_distinct(&args.output, spec.input_paths().chain(args.spec.as_deref()))?;
+    let options = &Options {
+        witness: args.witness && is_svg,
+        ..args.steering.applied_to(args.question.options(&args.source))?
+    };
+    files::check_distinct(
+        &args.output,
+        spec.input_paths().chain(args.spec.as_deref()).chain(args.steering.start.as_deref()),
+    )?;
     let usage = &Usage::default();
     let page = if is_svg { spec.print_picture(options, usage)? } else { spec.page(options, usage)? };
     if args.witness && !is_svg {

@@ -12,6 +12,7 @@ mod inspect;
 mod interrupt;
 mod minizinc;
 mod new;
+mod progress;
 mod setup;
 mod solve;
 #[cfg_attr(not(feature = "terminal"), path = "plain.rs")]
@@ -53,7 +54,12 @@ pub fn main(registry: Result<Registry>) -> ExitCode {
     interrupt::listen(matches!(cli.command, Command::Flatzinc(_)));
     let exit = on_deep_stack(|| {
         let mut console = Console::default();
-        if cli.verbose > 0 && !matches!(cli.command, Command::Solve(_) | Command::Flatzinc(_)) {
+        if cli.verbose > 0
+            && !matches!(
+                cli.command,
+                Command::Solve(_) | Command::Repair(_) | Command::Report(_) | Command::Flatzinc(_)
+            )
+        {
             console.idle("-v", "`engine solve`");
         }
         let registry = registry.as_ref().map_err(Clone::clone);
@@ -74,6 +80,7 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
         Command::Solve(args) => solve::solve(args, registry, console),
         Command::Check(args) => check::check(args, registry, console),
         Command::Why(args) => inspect::why(args, registry, console),
+        Command::Repair(args) => inspect::repair(args, registry, console),
         Command::Explain(args) => inspect::explain(args, registry, console),
         Command::Verify(args) => verify::verify(args, registry, console),
         Command::Report(args) => inspect::report(args, registry, console),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::base::budget::Watcher;
+use crate::base::Watcher;
 use crate::base::error::Error;
 use crate::base::text::printable;
 

@@ -1,12 +1,13 @@
 //! Turns the options that commands share into the engine's terms.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::args::{AskName, CaseSource, LimitArgs, Question};
+use super::args::{AskName, CaseSource, LimitArgs, Question, Steering};
 use super::console::{self, Console, Exit};
 use super::interrupt::CANCEL;
 use crate::base::{Error, Result};
-use crate::session::{Options, Spec, Usage};
+use crate::session::{Options, Spec, Start, Usage, read_entries};
 use crate::{Ask, Registry};
 
 impl LimitArgs {
@@ -17,7 +18,7 @@ impl LimitArgs {
             max_memory: self.max_memory,
             params: self.tuning.params(),
             cancel: Some(CANCEL.clone()),
-            watcher: console::progress(),
+            watcher: super::progress::logged().or_else(console::progress),
             ..Options::default()
         }
     }
@@ -39,6 +40,24 @@ impl Question {
         });
         Options { ask, samples: self.samples, seed: self.seed, best: self.best, ..source.options() }
     }
+}
+
+impl Steering {
+    pub fn applied_to(&self, options: Options) -> Result<Options> {
+        let start =
+            self.start.as_ref().map(|path| Start::parse(&path.display().to_string(), &read_entries(path)?));
+        Ok(Options {
+            start: start.transpose()?.map(Into::into),
+            fewest_changes: self.fewest_changes,
+            gap: self.gap,
+            ..options
+        })
+    }
+}
+
+/// As many as were asked for, or else one for each core.
+pub fn threads(asked: Option<NonZeroUsize>) -> Option<usize> {
+    asked.or_else(|| std::thread::available_parallelism().ok()).map(NonZeroUsize::get)
 }
 
 impl CaseSource {
@@ -75,6 +94,7 @@ impl CaseSource {
             spec.replace_cases(&super::files::expand(&self.input))?;
         }
         self.log.iter().try_for_each(|log| spec.replace_log(log))?;
+        self.tables.iter().try_for_each(|(name, file)| spec.replace_table(name, file, None))?;
         self.constants.iter().try_for_each(|(name, expression)| spec.define(name, expression))?;
         Ok(spec)
     }

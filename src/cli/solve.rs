@@ -15,7 +15,7 @@ use crate::{Registry, Strategy, Style};
 
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
     let paths = args.source.specs(&args.specs, registry)?;
-    let threads = args.threads.or_else(|| std::thread::available_parallelism().ok()).map(NonZeroUsize::get);
+
     let format = match args.format {
         Some(AnswerFormat::Pretty) => Format::Pretty,
         None if console::style().terminal => Format::Pretty,
@@ -26,7 +26,7 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
     let options = &Options {
         witness: args.witness,
         shares: args.shares,
-        threads,
+        threads: setup::threads(args.threads),
         portfolio: args.portfolio.map(NonZeroUsize::get),
         search: args.search.map(|name| match name {
             SearchName::Auto => Strategy::Auto,
@@ -34,7 +34,7 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
             SearchName::Beam => Strategy::Beam,
         }),
         style: Style { grid: args.grid, pretty: format == Format::Pretty, ..console::style() },
-        ..args.question.options(&args.source)
+        ..args.steering.applied_to(args.question.options(&args.source))?
     };
     if let Some(trace) = &args.trace {
         check_trace(trace, &paths, args, registry)?;
@@ -88,8 +88,14 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
 }
 
 /// Whether the spec's `expect` still applies.
-fn asks_as_written(&Options { ask, samples, seed, best, case, shard, .. }: &Options) -> bool {
-    ask.is_none() && shard.is_none() && samples.or(seed).or(best).or(case).is_none()
+fn asks_as_written(
+    &Options { ask, samples, seed, best, case, shard, fewest_changes, gap, .. }: &Options,
+) -> bool {
+    ask.is_none()
+        && !fewest_changes
+        && gap.is_none()
+        && shard.is_none()
+        && samples.or(seed).or(best).or(case).is_none()
 }
 
 /// A slip such as `--trace specs/*.ron` must not cost a file.
@@ -103,7 +109,13 @@ fn check_trace(trace: &Path, specs: &[PathBuf], args: &Solve, registry: &Registr
     }
     files::check_distinct(
         trace,
-        specs.iter().chain(&files::expand(&args.source.input)).chain(&args.source.log).map(PathBuf::as_path),
+        specs
+            .iter()
+            .chain(&files::expand(&args.source.input))
+            .chain(&args.source.log)
+            .chain(&args.steering.start)
+            .chain(args.source.tables.iter().map(|it| &it.1))
+            .map(PathBuf::as_path),
     )?;
     let mut specs =
         specs.iter().filter(|path| path.is_file()).filter_map(|path| Spec::open(registry, path).ok());

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 use indicatif::ProgressBar;
 
-use crate::base::budget::Watcher;
+use crate::base::Watcher;
 use crate::base::error::{Error, Place};
 use crate::base::text::printable;
 

@@ -195,7 +195,7 @@ impl<'a, P: Problem> Audit<'a, P> {
                 ensure!(drawn.iter().all(|&times| times <= 1), "a solution is listed twice");
                 ensure!(*complete == (solutions.len() == total), "{} of {total} are listed", solutions.len());
             }
-            Outcome::Best { optimum: Some(Scored { cost, witness }), ranked } => {
+            Outcome::Best { optimum: Some(Scored { cost, witness, .. }), ranked } => {
                 self.check_best(solver, ask, *cost, witness.as_ref())?;
                 ranks.map_or(Ok(()), |_| self.check_ranks(solver, ask, ranked))?;
             }
@@ -314,7 +314,10 @@ impl<'a, P: Problem> Audit<'a, P> {
     fn verify(&self, solver: &dyn Solver, assignment: &Assignment, cost: Option<i64>) -> Result<()> {
         let problem = &self.harness.problem;
         let witness = &problem.witness(self.case, Solution { assignment, names: solver });
-        problem.verify(self.case, &Claim { witness, cost, history: None, solver, budget: self.budget })
+        problem.verify(
+            self.case,
+            &Claim { witness, costs: cost.as_slice(), history: None, solver, budget: self.budget },
+        )
     }
 
     pub fn check_solution(&self, solver: &dyn Solver, assignment: &Assignment) -> Result<()> {

@@ -21,6 +21,8 @@ pub struct Data {
     pub constants: Vec<Definition>,
     /// The entries of `clues`.
     pub clues: Vec<Definition>,
+    /// The rows that stand in for tables.
+    pub(crate) tables: Vec<(String, Value)>,
 }
 
 impl Input<'_> {
@@ -36,13 +38,27 @@ impl Input<'_> {
     /// # Errors
     /// If it is neither, or holds what is no value.
     pub fn data(&mut self) -> Result<Option<Data>> {
+        self.data_with(&|_| false)
+    }
+
+    pub(super) fn data_with(&mut self, is_table: &dyn Fn(&str) -> bool) -> Result<Option<Data>> {
         if self.at_end()? {
             return Ok(None);
         } else if !matches!(self.unread()[0], b'{' | b'[' | b']') {
             return self.assignments().map(Some);
         }
-        let Some(entries) = self.json()? else { return Ok(None) };
+        let Some(entries) = self.json::<Map<String, Value>>()? else { return Ok(None) };
+        let (tables, entries): (Map<_, _>, _) = entries.into_iter().partition(|it| is_table(&it.0));
+        let has_rows = |value: &Value| match value {
+            Value::Array(rows) => rows.iter().all(Value::is_object),
+            _ => value.as_object().is_some_and(|rows| rows.values().all(Value::is_object)),
+        };
+        if let Some((name, _)) = tables.iter().find(|it| !has_rows(it.1)) {
+            let error = Error::new(format_args!("`{name}` is a table, so it needs an object for each row"));
+            return Err(self.place_in_line(error.help("a file takes its place through --table").within(name)));
+        }
         let mut data = self.case_of(entries).map_err(|error| self.place_in_line(error))?;
+        data.tables.extend(tables);
         if let Some(attached) = self.take_kept::<Attached>() {
             let line = self.line_number();
             data.constants.iter_mut().for_each(|it| {
@@ -94,7 +110,7 @@ impl Input<'_> {
             }
         };
         let field = Field::top(Origin::Data, "data");
-        Ok(Data { constants: field.given(&entries)?, clues: field.given(&clues)? })
+        Ok(Data { constants: field.given(&entries)?, clues: field.given(&clues)?, tables: Vec::new() })
     }
 }
 
@@ -117,7 +133,7 @@ fn other_format(start: &str, extension: Option<&str>) -> Error {
             .help("JSON has no comments, and MiniZinc's start with `%`")
     } else if is_table(start) || matches!(extension, Some("csv" | "tsv")) {
         Error::new("this file is a table, which cannot give a case its constants").help(format_args!(
-            "{FORMATS}, with an array for each column; a table of readings goes with --log"
+            "{FORMATS}, with an array for each column; a table of readings goes with --log, and one of the rules' `tables` with --table"
         ))
     } else {
         Error::new("this file begins neither as JSON nor with an assignment").help(FORMATS)

@@ -15,6 +15,7 @@ mod numbers;
 mod position;
 pub(crate) mod ron;
 mod table;
+mod tables;
 mod tape;
 mod tidy;
 mod whole;
@@ -30,6 +31,7 @@ pub use log::{Column, Log, Logs, Quantity};
 pub(crate) use position::Position;
 pub use table::DecimalMark;
 pub(crate) use table::folded;
+pub use tables::{TableRules, Tables};
 pub(crate) use tidy::{is_unusual_space, plain_form};
 
 use std::any::Any;

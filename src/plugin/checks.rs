@@ -15,7 +15,7 @@ use crate::space::{Space, replay};
 /// A witness from an answer file, to be checked.
 pub struct Claim<'a> {
     pub(crate) witness: &'a Value,
-    pub(crate) cost: Option<i64>,
+    pub(crate) costs: &'a [i64],
     /// The part of a `Likeliest` answer that the witness belongs to.
     pub(crate) history: Option<&'a Value>,
     pub(crate) solver: &'a dyn Solver,
@@ -46,9 +46,14 @@ impl<'a> Claim<'a> {
             .map_err(|cause| Error::new(format_args!("the witness's `{field}` is bad: {cause}")))
     }
 
-    /// The cost that the answer says this witness has.
+    /// The cost that the answer says this witness has. A decimal is without its point.
     pub fn cost(&self) -> Option<i64> {
-        self.cost
+        self.costs.last().copied()
+    }
+
+    /// The same for each priority, the most important first. It is empty if the answer tells no cost.
+    pub fn costs(&self) -> &'a [i64] {
+        self.costs
     }
 
     /// The logarithm of the probability that the answer says this witness has, together with what was seen.
@@ -78,12 +83,12 @@ impl<'a> Claim<'a> {
     fn testimony(&self) -> Result<ClaimedRun> {
         let states = self.field("states")?;
         let looks = self.has("looks").then(|| self.field("looks")).transpose()?;
-        let is_run = self.has("moves") || looks.is_some() || self.cost.is_some() || self.history.is_some();
+        let is_run = self.has("moves") || looks.is_some() || self.cost().is_some() || self.history.is_some();
         let moves_and_gaps = if is_run { Some((self.field("moves")?, self.field("gaps")?)) } else { None };
         let at_looks =
             || (0..self.solver.steps()).map(|look| self.state_at(look).map(String::from)).collect();
         let likeliest = self.log_probability().map(|ln| (ln, at_looks()));
-        Ok(ClaimedRun { states, moves_and_gaps, looks, cost: self.cost, likeliest })
+        Ok(ClaimedRun { states, moves_and_gaps, looks, cost: self.cost(), likeliest })
     }
 
     /// Making moves changes a model, so a run is replayed in a `fresh` one.
@@ -117,7 +122,7 @@ impl<'a> Claim<'a> {
                 return Err(Error::new(format_args!("{culprit} breaks {broken}")));
             }
         }
-        match predicates.cost(&values).zip(self.cost) {
+        match predicates.cost(&values).zip(self.cost()) {
             Some((cost, claimed)) if cost != claimed.into() => {
                 Err(Error::new(format_args!("the witness costs {cost}, not {claimed}")))
             }

@@ -16,7 +16,7 @@ use crate::answer::solver::Model;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::input::ron::{Common, Document, Entry, Header, SpecText};
-use crate::input::{Framing, Input, Logs};
+use crate::input::{Framing, Input, Logs, Tables};
 
 /// A kind of problem, as the registry holds it.
 pub(crate) trait Plugin: Send + Sync {
@@ -37,6 +37,7 @@ pub(crate) trait Loaded: Send + Sync {
     fn warnings(&self, budget: &Budget) -> Result<Vec<Error>>;
     fn logs(&mut self) -> Option<&mut Logs>;
     fn named_logs(&self) -> Vec<&str>;
+    fn tables(&self) -> Option<&Tables>;
     /// Lists the case `()`, and tells whether the problem has such a case.
     fn list_blank_case(&mut self) -> bool;
     fn derive(&self, generator: &mut Generator) -> Result<Draft>;
@@ -183,6 +184,10 @@ impl<P: Problem> Loaded for Instance<P> {
 
     fn named_logs(&self) -> Vec<&str> {
         self.listed.iter().filter_map(|entry| self.problem.inspect().log_of(&entry.case)).collect()
+    }
+
+    fn tables(&self) -> Option<&Tables> {
+        self.problem.inspect().tables().filter(|tables| !tables.is_empty())
     }
 
     fn list_blank_case(&mut self) -> bool {

@@ -10,7 +10,7 @@ use super::views::{Look, Solution, Style, Verdict};
 use crate::answer::solver::Model;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::input::{Framing, Input, Logs};
+use crate::input::{Framing, Input, Logs, Tables};
 
 /// Lists some files by their names and their texts.
 pub type Library = fn() -> Vec<(&'static str, &'static str)>;
@@ -202,6 +202,11 @@ pub trait Inspect<Case> {
 
     /// The log that a case names, which the engine then takes care not to write over.
     fn log_of<'a>(&'a self, _case: &'a Case) -> Option<&'a str> {
+        None
+    }
+
+    /// The tables of its rules, which the engine points at the spec's folder, or at `--table`.
+    fn tables(&self) -> Option<&Tables> {
         None
     }
 

@@ -92,13 +92,13 @@ impl<'s, 'a> Optimiser<'s, 'a> {
 
     fn scored(&mut self, value: i128, path: Option<Trajectory>, budget: &Budget) -> Result<Scored> {
         let cost = self.order.cost(value)?;
-        Ok(Scored { cost, witness: path.map(|path| self.graph.witness(path, budget)).transpose()? })
+        Ok(Scored::new(cost, path.map(|path| self.graph.witness(path, budget)).transpose()?))
     }
 
     /// Keeps a solution if it is better than the incumbent, or as good and can be shown.
     fn offer(&mut self, value: i128, witness: Option<Assignment>) {
         let rank = |it: &Scored| (self.order.value(it.cost), it.witness.is_none());
-        let offered = self.order.cost(value).ok().map(|cost| Scored { cost, witness });
+        let offered = self.order.cost(value).ok().map(|cost| Scored::new(cost, witness));
         self.incumbent = self.incumbent.take().into_iter().chain(offered).min_by_key(rank);
     }
 
@@ -194,7 +194,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             true => self.spell_out(&path, cx.budget).map(|(value, run)| (value, Some(run)))?,
             false => (value, None),
         };
-        Ok(Some(Scored { cost: order.cost(value)?, witness }))
+        Ok(Some(Scored::new(order.cost(value)?, witness)))
     }
 
     /// The run through the states that a search has left, and its value.
@@ -289,7 +289,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             Strategy::Beam,
             &mut Context { witness: true, ..Context::quiet(budget) },
         );
-        if let Ok(Some(Scored { cost, witness })) = found {
+        if let Ok(Some(Scored { cost, witness, .. })) = found {
             self.offer(self.order.value(cost), witness);
         }
         self.bound = bound;

@@ -10,6 +10,7 @@ use super::guides::{Guides, Promise};
 use super::search::{NO_RUN, Objective, Planner};
 use crate::answer::event::Context;
 use crate::answer::tactics::{Strategy, Tactics};
+use crate::base::Decimal;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::text::shortened;
@@ -172,8 +173,9 @@ impl Explored<'_, '_> {
         format!("`{}`", shortened(&self.explorer.name(node as u32)))
     }
 
-    fn cost(&self, value: i128) -> i128 {
-        self.objective.order.value(1) * value
+    fn cost(&self, value: i128) -> String {
+        let (cost, places) = (self.objective.order.value(1) * value, self.explorer.space.scoring().places);
+        i64::try_from(cost).map_or_else(|_| cost.to_string(), |units| Decimal { units, places }.to_string())
     }
 
     /// What is proved of some runs, after `no run`.
@@ -191,6 +193,7 @@ impl Explored<'_, '_> {
             match self.explorer.space.bound(index, self.explorer.states.get(node as u32), budget) {
                 Ok(bound) if self.objective.order.value(bound) > self.found[node] => {
                     let (state, cost) = (self.name(node), self.cost(self.found[node]));
+                    let bound = self.cost(self.objective.order.value(bound));
                     return Ok(Some(format!(
                         "this bound is false: in {state} it is {bound}, but a run from there costs {cost}"
                     )));

@@ -6,6 +6,7 @@ use super::definition::{Space, Successors};
 use super::schedule::Schedule;
 use super::states::{Met, States};
 use crate::answer::solver::ClaimedRun;
+use crate::base::Decimal;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty};
 use crate::base::text::shortened;
@@ -109,7 +110,12 @@ impl RunChecker<'_> {
         }
         match (self.told.cost, totals.costs.first()) {
             (Some(claimed), Some(cost)) if !totals.costs.contains(&claimed.into()) => {
-                Err(Error::new(format_args!("the run costs {cost}, not {claimed}")))
+                let places = self.space.scoring().places;
+                let shown = |cost: i128| {
+                    i64::try_from(cost)
+                        .map_or(cost.to_string(), |units| Decimal { units, places }.to_string())
+                };
+                Err(Error::new(format_args!("the run costs {}, not {}", shown(*cost), shown(claimed.into()))))
             }
             _ => Ok(()),
         }

@@ -13,6 +13,8 @@ pub struct Scoring {
     pub costs: RangeInclusive<i64>,
     /// Bounds on any [`end_cost`](super::Space::end_cost), which by default is 0.
     pub end_costs: RangeInclusive<i64>,
+    /// The decimal places of the costs, which are integers without their point. At most 9.
+    pub places: u8,
     /// The number modulo which runs are counted.
     pub modulo: Option<u64>,
     /// `Minimize` or `Maximize`, if `Count` is to count only the runs that are best for that question.
@@ -21,6 +23,6 @@ pub struct Scoring {
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self { costs: i64::MIN..=i64::MAX, end_costs: 0..=0, modulo: None, counts_best: None }
+        Self { costs: i64::MIN..=i64::MAX, end_costs: 0..=0, places: 0, modulo: None, counts_best: None }
     }
 }

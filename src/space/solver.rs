@@ -13,6 +13,7 @@ use super::replay::replay;
 use super::state_graph::state_graph;
 use super::timed::Timed;
 use crate::answer::ask::Ask;
+use crate::answer::cost::CostForm;
 use crate::answer::event::Context;
 use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::answer::logbook::Logbook;
@@ -217,6 +218,10 @@ impl Solver for RunGraph<'_> {
         found
     }
 
+    fn cost_form(&self) -> CostForm {
+        CostForm::single(self.explorer.space.scoring().places)
+    }
+
     fn follows_strategy(&self) -> bool {
         !self.schedule.has_timeline || self.schedule.length().0 <= MOST_MOVES.into()
     }
@@ -300,7 +305,7 @@ impl Solver for RunGraph<'_> {
             let optimum = Optimiser::new(self, order).optimum(cx);
             self.held = None;
             // Even where no run is the best, the passes can tell what is possible.
-            if let Some(Scored { cost, witness: Some(witness) }) = unless_faulty(optimum)?.flatten() {
+            if let Some(Scored { cost, witness: Some(witness), .. }) = unless_faulty(optimum)?.flatten() {
                 let text =
                     format!("the best {} costs {cost}", if pin.is_some() { "such run" } else { "run" });
                 return Ok(Explanation {

@@ -47,7 +47,7 @@ fn power(it: &[Vec<i64>]) -> bool {
 /// In a signature, `i` is an integer, `b` a bool, `c` a constant and `s` a set; a capital is an array.
 /// `N` holds nodes, `T` the rows of a table and `D` transitions, and a digit stands for itself.
 #[rustfmt::skip]
-const PREDICATES: [(&str, &str, Meaning); 52] = [
+const PREDICATES: [(&str, &str, Meaning); 55] = [
     ("int_eq", "ii", |it| it[0] == it[1]),
     ("int_ne", "ii", |it| it[0] != it[1]),
     ("int_le", "ii", |it| it[0] <= it[1]),
@@ -110,6 +110,16 @@ const PREDICATES: [(&str, &str, Meaning); 52] = [
         lengths.retain(|&length| length > 1);
         lengths.first().is_none_or(|&length| length == lengths.len())
     })),
+    ("engine_pack", "INC1", |it| it[1].iter().all(|&bin| entry(&it[0], bin).is_some()) && (1..).zip(&it[0]).all(|(bin, &load)| {
+        it[1].iter().zip(&it[2]).filter(|item| *item.0 == bin).map(|item| item.1).sum::<i64>() == load
+    })),
+    ("engine_optional_disjunctive", "IIB", |it| it[1].iter().all(|&it| it >= 0) && each_pair(it[0].len(), |a, b| {
+        it[1][a] * it[1][b] * it[2][a] * it[2][b] == 0 || apart(&it[0], &it[1], a, b)
+    })),
+    ("engine_optional_cumulative", "IIIBi", |it| {
+        let load = |time| (0..it[0].len()).filter(|&task| it[0][task] <= time && time < it[0][task] + it[1][task]).map(|task| it[2][task] * it[3][task]).sum::<i64>();
+        it[1].iter().chain(&it[2]).all(|&size| size >= 0) && (-50..150).all(|time| load(time) <= it[4][0])
+    }),
     ("engine_inverse", "NN11", |it| (0..2).all(|side| (1..).zip(&it[side]).all(|(at, &to)| entry(&it[1 - side], to) == Some(at)))),
 ];
 

@@ -21,7 +21,7 @@ fn minizinc(model: &str, options: &[&str]) -> String {
 }
 
 /// Each with the predicate that it should become.
-pub const GLOBALS: [(&str, &str); 17] = [
+pub const GLOBALS: [(&str, &str); 23] = [
     ("all_different(x)", "fzn_all_different_int"),
     ("table([it | it in x], [| 0, 1, 2, 3 | 3, 3, 1, 0 | 9, 1, 1, 1 |])", "engine_table"),
     ("regular([it | it in x], 2, 3, [| 1, 2, 0 | 2, 1, 1 |], 1, {2})", "engine_regular"),
@@ -30,6 +30,21 @@ pub const GLOBALS: [(&str, &str); 17] = [
     ("inverse(x, array1d(0..3, [x[1], x[0], x[3], x[2]]))", "engine_inverse"),
     ("cumulative([it | it in x], [1, 2, 2, 1], [2, 1, 2, 1], 3)", "fzn_cumulative"),
     ("disjunctive([x[0], x[1], x[2]], [1, x[3], 1])", "fzn_disjunctive"),
+    ("bin_packing_load(array1d(0..1, [x[0], x[1]]), [x[2], x[3]], [1, 2])", "engine_pack"),
+    ("bin_packing_capa([3, 2, 4], [it | it in x], [2, 1, 2, 3])", "engine_pack"),
+    ("bin_packing(4, [it | it in x], [2, 1, 2, 3])", "engine_pack"),
+    (
+        "disjunctive([x[0], if x[3] > 1 then x[1] else <> endif, x[2]], [1, 2, x[3]])",
+        "engine_optional_disjunctive",
+    ),
+    (
+        "disjunctive_strict([x[0], if x[3] > 1 then x[1] else <> endif, x[2]], [2, 2, x[3]])",
+        "engine_optional_disjunctive",
+    ),
+    (
+        "cumulative([x[0], if x[3] > 1 then x[1] else <> endif, x[2]], [2, 2, 2], [2, 1, 2], 3)",
+        "engine_optional_cumulative",
+    ),
     ("diffn([x[0], x[1]], [x[2], x[3]], [2, 1], [2, 3])", "fzn_diffn"),
     ("global_cardinality([x[0], x[1], x[2]], [1, 2], [x[3], 1])", "fzn_global_cardinality"),
     ("global_cardinality(x, [1, 2], [1, 0], [2, 1])", "fzn_global_cardinality"),

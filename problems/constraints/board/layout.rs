@@ -6,6 +6,7 @@ use engine::lang::{
 use engine::{Error, Result};
 use serde::Deserialize;
 
+use super::super::charts::{Charts, GanttRules, MapRules};
 use super::super::clues::{Clue, plain};
 use super::Square;
 
@@ -24,6 +25,8 @@ pub struct Show {
     marks: Vec<Marks>,
     notes: Entries,
     ruled: Option<bool>,
+    gantt: Option<GanttRules>,
+    map: Option<MapRules>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -92,10 +95,21 @@ struct ParsedMarks {
 }
 
 impl Show {
-    pub fn parse(self, field: &Field) -> Result<Shown> {
+    pub fn parse(self, field: &Field) -> Result<(Option<Shown>, Charts<Node>)> {
         let optional = |field: Field, text: Option<&str>| text.map(|text| field.expression(text)).transpose();
+        let charts = Charts::parse(self.gantt, self.map, field)?;
         if self.grid.is_none() && self.regions.is_none() && self.marks.is_empty() {
-            return Err(Error::new("`show` needs a `grid`, `regions` or `marks`").within("show"));
+            let is_for_board =
+                self.cages.is_some() || self.ruled.is_some() || self.notes.iter().next().is_some();
+            return match charts.is_empty() {
+                true => Err(Error::new("`show` needs a `grid`, `regions`, `marks`, a `gantt` or a `map`")
+                    .within("show")),
+                false if is_for_board => {
+                    Err(Error::new("`cages`, `notes` and `ruled` need a `grid`, `regions` or `marks`")
+                        .within("show"))
+                }
+                false => Ok((None, charts)),
+            };
         }
         let marks = |(index, it): (usize, Marks)| {
             let field = field.inner("marks").inner(index);
@@ -113,14 +127,15 @@ impl Show {
         let note = |(label, text): (&str, &str)| {
             Ok((label.into(), field.inner("notes").inner(label).expression(text)?))
         };
-        Ok(Shown {
+        let board = Shown {
             ruled: self.ruled,
             notes: self.notes.iter().map(note).collect::<Result<_>>()?,
             grid: optional(field.inner("grid"), self.grid.as_deref())?,
             regions: optional(field.inner("regions"), self.regions.as_deref())?,
             cages: optional(field.inner("cages"), self.cages.as_deref())?,
             marks: self.marks.into_iter().enumerate().map(marks).collect::<Result<_>>()?,
-        })
+        };
+        Ok((Some(board), charts))
     }
 }
 
@@ -206,7 +221,10 @@ impl Layout {
                 let layers = vec![Layer::cells(it.expr.clone(), Some(it))];
                 (it.name.clone(), Self { layers, ..Self::default() })
             });
-        let has_shape = |(_, it): &(_, Self)| (1..=2).contains(&it.layers[0].expr.ty.lengths.len());
+        let has_shape = |(_, it): &(_, Self)| {
+            let ty = &it.layers[0].expr.ty;
+            (1..=2).contains(&ty.lengths.len()) && !ty.has_named_axis()
+        };
         others.chain(variables).filter(has_shape).collect()
     }
 }

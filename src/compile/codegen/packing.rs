@@ -10,6 +10,9 @@ use crate::compile::space::layout::Slot;
 use crate::compile::vm::op::{Primitive, Test};
 use crate::lang::{Arithmetic, Comparison, Expr, Interval, Universe};
 
+/// Values that lie further apart get no table of their codes. Symbols never do.
+const MOST_TABULATED: i64 = 1 << 20;
+
 /// One of a variable's slots, by its address in the unpacked state.
 #[derive(Clone, Copy)]
 struct SlotAt {
@@ -160,6 +163,9 @@ impl Lowering<'_> {
             return code;
         }
         let Interval { low, high } = universe.bounds();
+        if high - low > MOST_TABULATED {
+            return self.rank(code, (slot, &universe), outside);
+        }
         let table = self.derived(("codes", vec![slot.variable as i64]), |_| {
             let mut codes = vec![-1; (high - low + 1) as usize];
             (0..=universe.last_code())
@@ -168,6 +174,22 @@ impl Lowering<'_> {
         });
         let (code, zero) = (self.assembler.look_up(table, code, table.items), self.assembler.constant(0));
         self.assembler.jump_on(Test::Less, [code, zero], outside);
+        code
+    }
+
+    /// The code of a value, by its distance from the least, where the values rise and lie too far apart for a table.
+    fn rank(&mut self, distance: Value, (slot, universe): (SlotAt, &Universe), outside: &mut Label) -> Value {
+        let distances = || (0..=universe.last_code()).map(|code| universe.value(code) - universe.value(0));
+        let mut code = self.assembler.constant(0);
+        for passed in distances().skip(1) {
+            let below = self.assembler.constant(passed - 1);
+            let is_passed =
+                self.assembler.bits(Primitive::Test(Test::Less), below, distance).within(Interval::BOOL);
+            code = self.assembler.arithmetic(Arithmetic::Add, [code, is_passed]);
+        }
+        let table = self.derived(("distances", vec![slot.variable as i64]), |_| distances());
+        let found = self.assembler.look_up(table, code, table.items);
+        self.assembler.jump_if(Comparison::Equal, [found, distance], false, outside);
         code
     }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::form::{Affine, Flat};
-use super::translate::{Translator, overflow, varying_length};
+use super::form::Flat;
+use super::translate::{Translator, varying_length};
+use crate::answer::names::NamedArray;
 use crate::base::{Budget, Error, Result};
 use crate::lang::{
-    Arithmetic, Datum, Evaluator, Expr, Partial, Scalar, Scope, Site, Variable, excerpt, wrong_length,
+    Axis, Datum, Evaluator, Expr, Partial, Scalar, Scope, Site, Variable, excerpt, wrong_length,
 };
 use crate::network::model::{Caption, Domain, Hint, Labels, Rule};
 use crate::network::{Literal, Network, Pick, Prefer};
@@ -36,16 +37,13 @@ use crate::network::{Literal, Network, Pick, Prefer};
 /// # Ok::<(), engine::Error>(())
 /// ```
 pub struct Flattener<'a> {
-    translator: Translator<'a>,
+    pub(super) translator: Translator<'a>,
     scope: &'a Scope,
     /// The text last used as a caption, by its address. The instances of one constraint share it.
     caption: (*const u8, Caption),
     /// How many expressions have been revealed.
     kinds_of_clue: u32,
 }
-
-/// A cost that is paid where a condition does not hold.
-pub type Wish<'e> = (&'e Expr, &'e Expr, Vec<Datum>);
 
 impl<'a> Flattener<'a> {
     /// The first slots may have `given` values.
@@ -65,14 +63,14 @@ impl<'a> Flattener<'a> {
         };
         for variable in scope.variables() {
             budget.reserve(200 * variable.slots.len())?;
-            let labels = labels(variable, scope)?;
+            let (labels, bounds) = (labels(variable, scope, budget)?, variable.universe.bounds());
+            let all = labels.as_ref().map_or(Domain::range(bounds.low, bounds.high), |labels| {
+                Domain::of_values(labels.iter().map(|label| label.0))
+            });
+            translator.gates.network.arrays.extend(named_array(variable));
             let mut scalars = variable.slots.clone().map(|slot| {
-                let (bounds, value) = (variable.universe.bounds(), given.get(slot).copied().flatten());
-                let domain = match (value, &labels) {
-                    (Some(value), _) => Domain::range(value, value),
-                    (None, Some(labels)) => Domain::of_values(labels.iter().map(|label| label.0)),
-                    (None, None) => Domain::range(bounds.low, bounds.high),
-                };
+                let value = given.get(slot).copied().flatten();
+                let domain = value.map_or_else(|| all.clone(), |value| Domain::range(value, value));
                 let var = translator.gates.network.named(
                     variable.name_of(slot),
                     domain,
@@ -99,16 +97,21 @@ impl<'a> Flattener<'a> {
         self.translator.gates.network.check_size().map_err(|error| condition.site.place(error))
     }
 
-    fn with<T>(&mut self, parameters: &[Datum], work: impl FnOnce(&mut Translator<'a>) -> T) -> T {
+    pub(super) fn with<T>(&mut self, parameters: &[Datum], work: impl FnOnce(&mut Translator<'a>) -> T) -> T {
         self.translator.with_locals(parameters.iter().cloned().map(Flat::Fixed), work)
     }
 
     /// Requires that nothing since the last call has faulted, and tells whether something can.
-    fn require_defined(&mut self) -> bool {
+    pub(super) fn require_defined(&mut self) -> bool {
         let gates = &mut self.translator.gates;
         let may_fault = !gates.hazards.is_empty();
         gates.hazards.drain(..).for_each(|clause| gates.network.require(Literal::TRUE, Rule::Clause(clause)));
         may_fault
+    }
+
+    /// Names a family of constraints, which `engine repair` may drop. It need not have an instance.
+    pub fn family(&mut self, name: &str) {
+        self.translator.gates.network.families.push(name.into());
     }
 
     /// Adds a constraint, and tells whether some values of the variables may make it fault.
@@ -130,6 +133,7 @@ impl<'a> Flattener<'a> {
     /// Explanations call the values from 0 by the `words`, as far as there are any.
     pub fn reveal(&mut self, name: &str, expr: &Expr, revealed: &Partial, words: &[String]) -> Result<()> {
         self.kinds_of_clue += 1;
+        self.family(name);
         self.reveal_entries(&mut name.into(), expr, revealed, words)
     }
 
@@ -150,12 +154,12 @@ impl<'a> Flattener<'a> {
             && let Some(entries) = self.translator.evaluator.entries(expr)?
         {
             self.translator.gates.hazards.clear();
-            return each_part(name, entries, (parts, site), |name, entry, part| {
+            return each_part((name, &expr.ty.axes), entries, (parts, site), |name, entry, part| {
                 self.reveal_entries(name, &entry, part, words)
             });
         }
         let is_defined = self.translator.gates.take_defined();
-        self.reveal_part(name, (value, is_defined), revealed, (expr, words))
+        self.reveal_part(name, (value, is_defined), revealed, (expr, &expr.ty.axes, words))
     }
 
     fn reveal_part(
@@ -163,7 +167,7 @@ impl<'a> Flattener<'a> {
         name: &mut String,
         (value, is_defined): (Flat, Literal),
         revealed: &Partial,
-        (expr, words): (&Expr, &[String]),
+        (expr, axes, words): (&Expr, &[Axis], &[String]),
     ) -> Result<()> {
         self.translator.budget.tick(100)?;
         match revealed {
@@ -185,8 +189,13 @@ impl<'a> Flattener<'a> {
             }
             Partial::Row(parts, site) => {
                 let items = self.translator.gates.items(&value).ok_or_else(|| varying_length(&expr.site))?;
-                each_part(name, items, (parts, site), |name, item, part| {
-                    self.reveal_part(name, (item, is_defined), part, (expr, words))
+                each_part((name, axes), items, (parts, site), |name, item, part| {
+                    self.reveal_part(
+                        name,
+                        (item, is_defined),
+                        part,
+                        (expr, axes.get(1..).unwrap_or_default(), words),
+                    )
                 })?;
             }
         }
@@ -223,44 +232,11 @@ impl<'a> Flattener<'a> {
     pub fn finish(self) -> Network {
         self.translator.gates.network
     }
-
-    /// The network with a cost: this one, and the price of each wish that is not granted. A wish is a
-    /// condition, its price and their parameters. Where the cost faults, there is no solution.
-    pub fn finish_with_cost(mut self, cost: &Expr, wishes: &[Wish]) -> Result<Network> {
-        let start = self.translator.gates.network.extent();
-        let mut total: Affine = self.translator.value(cost).map(|cost| self.translator.gates.affine(cost))?;
-        let mut hazards = std::mem::take(&mut self.translator.gates.hazards);
-        for (condition, price, parameters) in wishes {
-            let paid = self.with(parameters, |translator| {
-                let granted = [translator.truth(condition)?, translator.gates.take_defined()];
-                let is_paid = !translator.gates.all(granted);
-                let site = &price.site;
-                let price = translator.given(is_paid, |it| it.value(price))?.unwrap_or(0.into());
-                if translator.gates.bounds(&price).1 > 0 {
-                    translator.gates.network.reward.get_or_insert_with(|| reward(site));
-                }
-                Result::<_>::Ok(translator.gates.select(is_paid, price, 0.into()))
-            })?;
-            hazards.append(&mut self.translator.gates.hazards);
-            total = total
-                .add(Arithmetic::Add, self.translator.gates.affine(paid))
-                .ok_or_else(|| overflow(&price.site))?;
-        }
-        let total = self.translator.gates.var(&total.into());
-        self.translator.gates.network.set_cost(total, hazards.is_empty().then_some(start));
-        if !hazards.is_empty() {
-            let caption = Caption(Arc::new("no index in it is out of range, and no divisor is 0"));
-            self.translator.gates.network.begin("cost".into(), Some(caption));
-            self.translator.gates.hazards = hazards;
-            self.require_defined();
-        }
-        Ok(self.finish())
-    }
 }
 
 /// Shows each item of an array with what is revealed of it, and with its index added to the name.
 fn each_part<T>(
-    name: &mut String,
+    (name, axes): (&mut String, &[Axis]),
     items: Vec<T>,
     (parts, site): (&[Partial], &Site),
     mut visit: impl FnMut(&mut String, T, &Partial) -> Result<()>,
@@ -270,27 +246,39 @@ fn each_part<T>(
     }
     for (at, (item, part)) in items.into_iter().zip(parts).enumerate() {
         let stem = name.len();
-        name.extend(["[", itoa::Buffer::new().format(at), "]"]);
+        axes.first().unwrap_or(&Axis::Position).append(at, name);
         visit(name, item, part)?;
         name.truncate(stem);
     }
     Ok(())
 }
 
-fn reward(price: &Site) -> Error {
-    let help = "a price is added to the cost where the wish is broken, so under `Maximize` make it negative";
-    price.beginning().error_with("`Maximize` would break this wish to earn its price", help)
+fn named_array(Variable { name, ty, slots, .. }: &Variable) -> Option<NamedArray> {
+    let axis = |(axis, &length): (&Axis, &usize)| {
+        (axis.title().into(), (0..length).map(|at| axis.label(at).into_owned()).collect())
+    };
+    ty.has_named_axis().then(|| NamedArray {
+        name: name.clone(),
+        steps: slots.clone(),
+        axes: ty.axes.iter().zip(&ty.lengths).map(axis).collect(),
+    })
 }
 
-fn labels(variable: &Variable, scope: &Scope) -> Result<Option<Labels>> {
-    let label = |value: Datum| (value.int(), scope.show(&variable.ty.scalar, &value));
+/// `None` for a range of integers.
+fn labels(variable: &Variable, scope: &Scope, budget: &Budget) -> Result<Option<Labels>> {
+    let (label, bounds) =
+        (|value: Datum| (value.int(), scope.show(&variable.ty.scalar, &value)), variable.universe.bounds());
     match variable.ty.scalar {
-        Scalar::Int => Ok(None),
+        Scalar::Int if bounds.high.abs_diff(bounds.low) == variable.last_code() => Ok(None),
         Scalar::Set => {
             Err(Error::new(format_args!("`{}` is a set, which only a `model` can have", variable.name))
                 .help("use an array of bools"))
         }
-        _ => Ok(Some((0..=variable.last_code()).map(|code| label(variable.value(code))).collect())),
+        _ => {
+            let count = usize::try_from(variable.last_code()).unwrap_or(usize::MAX);
+            budget.reserve(count.saturating_mul(64)).and_then(|()| budget.tick(count.saturating_mul(20)))?;
+            Ok(Some((0..=variable.last_code()).map(|code| label(variable.value(code))).collect()))
+        }
     }
 }
 

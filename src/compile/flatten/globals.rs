@@ -57,11 +57,14 @@ impl Gates {
         scalars.iter().map(|scalar| self.truth(scalar)).collect()
     }
 
-    fn tasks(&mut self, columns: &[Vec<Flat>]) -> Vec<Task> {
-        let mut field = |column: usize, task: usize| {
-            columns.get(column).map_or(Var::constant(1), |it| self.var(&it[task]))
+    /// The columns are starts, lengths and perhaps needs.
+    fn tasks(&mut self, columns: &[Vec<Flat>], present: Option<&Vec<Flat>>) -> Vec<Task> {
+        let task = |task: usize| {
+            let [start, length, need] = [0, 1, 2]
+                .map(|column| columns.get(column).map_or(Var::constant(1), |it| self.var(&it[task])));
+            Task { start, length, need, present: present.map_or(Literal::TRUE, |it| self.truth(&it[task])) }
         };
-        (0..columns[0].len()).map(|task| Task::new(field(0, task), field(1, task), field(2, task))).collect()
+        (0..columns[0].len()).map(task).collect()
     }
 
     fn rule(&mut self, predicate: Predicate, shapes: &[Datum], scalars: &[Vec<Flat>]) -> Rule {
@@ -73,11 +76,36 @@ impl Gates {
                 vars: self.vars(first),
                 rows: shapes[1].elements().iter().map(numbers).collect(),
             },
-            Predicate::Circuit => Rule::Circuit { next: self.vars(first), may_skip: false },
-            Predicate::Disjunctive => Rule::Disjunctive(self.tasks(scalars)),
-            Predicate::Cumulative => {
-                Rule::Cumulative { tasks: self.tasks(scalars), capacity: self.var(&scalars[3][0]) }
+            Predicate::Circuit | Predicate::Subcircuit => {
+                Rule::Circuit { next: self.vars(first), may_skip: predicate == Predicate::Subcircuit }
             }
+            Predicate::Routes => Rule::Routes { goes: self.truths(first), depot: shapes[1].int() as usize },
+            Predicate::Pack => Rule::Pack {
+                bins: self.vars(first),
+                sizes: numbers(&shapes[1]).into(),
+                loads: self.vars(&scalars[2]),
+            },
+            Predicate::Inverse => Rule::Inverse([self.vars(first), self.vars(&scalars[1])]),
+            Predicate::NoOverlap => {
+                let axis = |axis: usize| {
+                    self.vars(&scalars[axis])
+                        .into_iter()
+                        .zip(self.vars(&scalars[axis + 2]))
+                        .map(Into::into)
+                        .collect()
+                };
+                Rule::NoOverlap { axes: (0..2).map(axis).collect(), is_strict: false }
+            }
+            Predicate::Disjunctive => match (self.tasks(&scalars[..2], scalars.get(2)), shapes.get(3)) {
+                (tasks, Some(setups)) => {
+                    Rule::Setups { tasks, setups: setups.scalars().iter().map(Datum::int).collect() }
+                }
+                (tasks, None) => Rule::Disjunctive(tasks),
+            },
+            Predicate::Cumulative => Rule::Cumulative {
+                tasks: self.tasks(&scalars[..3], scalars.get(4)),
+                capacity: self.var(&scalars[3][0]),
+            },
             Predicate::Connected => {
                 Rule::Connected { on: self.truths(first), edges: predicate.edges(shapes).into() }
             }

@@ -7,7 +7,7 @@
 //!
 //! | file | its job |
 //! |---|---|
-//! | `flattener` | what a plugin calls |
+//! | `flattener`, `costs` | what a plugin calls |
 //! | `post`, `translate` | expressions that must hold, and those whose value is needed |
 //! | `arithmetic`, `arrays`, `globals`, `machines` | the operators and functions |
 //! | `gates` | hidden variables, and the conditions under which an expression is reached |
@@ -15,6 +15,7 @@
 
 mod arithmetic;
 mod arrays;
+mod costs;
 mod flattener;
 mod form;
 mod gates;
@@ -23,4 +24,5 @@ mod machines;
 mod post;
 mod translate;
 
-pub use flattener::{Flattener, Wish};
+pub use costs::Pricing;
+pub use flattener::Flattener;

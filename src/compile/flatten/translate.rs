@@ -8,7 +8,7 @@ use super::machines::Unfoldings;
 use crate::base::{Budget, Error, Result};
 use crate::lang::{
     Arithmetic, Comparison, Datum, Dependence, Domain, Evaluator, Expr, Function, MOST_ELEMENTS, Qualifier,
-    Scalar, Site, Term, out_of_range,
+    Scalar, Site, Term,
 };
 use crate::network::{Literal, Relation};
 
@@ -233,7 +233,12 @@ impl<'a> Translator<'a> {
                 || !operands[0].ty.is_ragged());
         if is_within == Literal::FALSE && is_own_fault && (array.is_array() || self.gates.hazards.is_empty())
         {
-            return Err(site.error(out_of_range(index.constant().unwrap_or(0), array.most_items())));
+            let position = index.constant().unwrap_or(0);
+            return Err(site.error(self.evaluator.scope.out_of_range(
+                &operands[0].ty,
+                position,
+                array.most_items(),
+            )));
         }
         if is_within != Literal::TRUE && self.gates.network.doubt.is_none() {
             self.gates.network.doubt = self.short_table(operands, (&array, &index), site);
@@ -250,7 +255,9 @@ impl<'a> Translator<'a> {
         (array, index): (&Flat, &Flat),
         site: &Site,
     ) -> Option<Error> {
-        let is_table = matches!(array, Flat::Fixed(_)) && !operands[0].ty.is_ragged();
+        let is_table = matches!(array, Flat::Fixed(_))
+            && !operands[0].ty.is_ragged()
+            && !operands[0].ty.has_named_axis();
         let is_bare = matches!(index, Flat::Var(_))
             && matches!(operands[1].term, Term::Variable(_) | Term::Index(_) | Term::Local(_));
         (is_table && is_bare && self.gates.depth() == 0).then(|| {

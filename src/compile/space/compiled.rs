@@ -227,6 +227,7 @@ impl Space for CompiledSpace {
         Scoring {
             costs: costs.low..=costs.high,
             end_costs: end_costs.low..=end_costs.high,
+            places: layout.model.places,
             modulo: layout.model.modulo,
             counts_best: layout.model.optimal,
         }

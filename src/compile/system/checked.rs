@@ -36,6 +36,8 @@ pub struct Checked {
     pub(crate) modulo: Option<u64>,
     /// The question whose best runs `Count` counts.
     pub(crate) optimal: Option<Ask>,
+    /// The decimal places of all its costs and bounds.
+    pub(crate) places: u8,
     pub(crate) end_cost: Option<Expr>,
     pub(crate) bounds: Vec<Expr>,
     pub(crate) prefer: Vec<(Variable, Preference)>,
@@ -84,6 +86,12 @@ impl System {
     }
 }
 
+impl AsRef<Scope> for Checked {
+    fn as_ref(&self) -> &Scope {
+        &self.scope
+    }
+}
+
 impl Checked {
     /// Its variables, constants and symbols.
     pub fn scope(&self) -> &Scope {
@@ -100,8 +108,9 @@ impl Checked {
         let (written, mut setting) = (std::mem::take(&mut setting.consts), Some(setting));
         let constants = if case.data.constants.is_empty() { &written } else { &case.data.constants };
         let inputs = Vec::from_iter(rules.readings.iter().map(|reading| &reading.ty));
+        let dataset = rules.tables.read(&case.data, budget)?;
         let checked = rules.consts.checked(constants, |all| {
-            let checker = Checker::with_inputs(all, (&rules.state, &inputs), &rules.defs, budget)?;
+            let checker = Checker::with_data((&dataset, all), (&rules.state, &inputs), &rules.defs, budget)?;
             Self::within(checker, rules, setting.take().map_or_else(|| case.parse(), Ok)?, None)
         })?;
         let checked = Self { modulo: case.modulo, ..checked };
@@ -130,15 +139,18 @@ impl Checked {
     ) -> Result<Self> {
         let (first_start, free_slots) =
             start(&mut checker, &Definition::merged(rules.start.iter().chain(&setting.start)))?;
-        let moves =
+        let mut moves: Vec<Move> =
             rules.moves.iter().map(|it| check_move(&mut checker, it, input)).collect::<Result<_>>()?;
         let mut condition = |node: &Node| checker.expect(node, &Type::BOOL);
         let always = rules.always.iter().map(&mut condition).collect::<Result<_>>()?;
         let goal = setting.goal.as_ref().or(rules.goal.as_ref()).map(&mut condition).transpose()?;
         let looks = setting.looks.iter().map(condition).collect::<Result<_>>()?;
-        let mut number = |node: &Node| checker.expect(node, &Type::INT);
-        let end_cost = rules.end_cost.as_ref().map(&mut number).transpose()?;
-        let bounds = rules.bounds.iter().map(number).collect::<Result<_>>()?;
+        let mut number = |node: &Node| checker.amount(node);
+        let mut end_cost = rules.end_cost.as_ref().map(&mut number).transpose()?;
+        let mut bounds = rules.bounds.iter().map(number).collect::<Result<Vec<_>>>()?;
+        let places = checker.align(
+            moves.iter_mut().map(|it| &mut it.cost).chain(&mut end_cost).chain(&mut bounds).collect(),
+        )?;
         let prefer = preferences(&mut checker, &rules.prefer)?;
         let grid = rules.grid.as_ref().map(|node| checker.check(node)?.into_grid(node)).transpose()?;
         let start_chance = rules.start_chance.as_ref().map(|node| checker.chance(node)).transpose()?;
@@ -165,6 +177,7 @@ impl Checked {
             timeline,
             modulo: None,
             optimal,
+            places,
             end_cost,
             bounds,
             prefer,
@@ -228,7 +241,7 @@ fn check_move(
         checker.expect(value, &place.ty).map(|value| (place, value))
     };
     let set = declaration.set.iter().map(assignment).collect::<Result<_>>()?;
-    let cost = checker.expect(&declaration.cost, &Type::INT)?;
+    let cost = checker.amount(&declaration.cost)?;
     let chance = match declaration.chance.as_ref().map(|node| checker.chance(node)).transpose()? {
         Some(fixed) if fixed.is_constant() => {
             Some(Chance::Fixed(Evaluator::new(checker.scope(), &[], checker.budget()).ln_chance(&fixed)?))

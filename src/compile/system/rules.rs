@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::answer::Ask;
 use crate::base::{Error, Result};
-use crate::input::{Data, DecimalMark, LogClock};
+use crate::input::{Data, DecimalMark, LogClock, TableRules, Tables};
 use crate::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use crate::space::Moment;
 use crate::sweep::Gap;
@@ -18,6 +18,7 @@ const MOST_PARAMETERS: usize = 100;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
+    pub(crate) tables: Entries<TableRules>,
     pub(crate) consts: Entries,
     pub(crate) data: Vec<String>,
     pub(crate) defs: Entries,
@@ -147,6 +148,8 @@ enum Seen {
 
 /// [`Rules`] with their expressions parsed.
 pub struct System {
+    /// Its tables, which `--table` may replace.
+    pub tables: Tables,
     /// Its constants, which `--const` may override.
     pub consts: Constants,
     pub(crate) defs: Vec<Def>,
@@ -222,6 +225,7 @@ impl Rules {
             self.prefer.into_iter().map(|(name, preference)| Ok((field("prefer").key(&name)?, preference)));
         let readings = self.readings.into_iter().map(|(name, it)| it.parse(name, &field("readings")));
         Ok(System {
+            tables: Tables::new(&field("tables"), self.tables)?,
             dead_ends: self.dead_ends,
             weights: self.weights,
             start_chance: self

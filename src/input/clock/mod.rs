@@ -1,5 +1,6 @@
 //! A log's timestamps, and the moves between them.
 
+mod days;
 mod doubts;
 mod pattern;
 mod stamp;
@@ -7,6 +8,7 @@ mod timeline;
 mod timestamps;
 mod written;
 
+pub(super) use days::days;
 pub(super) use timestamps::Timestamps;
 
 use std::borrow::Cow;

@@ -25,6 +25,7 @@ use crate::base::{Budget, Buffer, Error, Result};
 use frame::LogFrame;
 use pipe::Pipe;
 use rows::Collation;
+pub(super) use rows::{CellFault, Wanted};
 
 /// Where a spec's logs come from. A plugin keeps one for [`Problem::logs`](crate::Problem::logs).
 #[derive(Debug, Default)]
@@ -86,6 +87,10 @@ impl Logs {
         self.replacement = Some((name.into(), LogContent::Held(content)));
     }
 
+    pub(super) fn is_replaced(&self) -> bool {
+        self.replacement.is_some()
+    }
+
     pub(crate) fn replace_with_frame(
         &mut self,
         name: &str,
@@ -103,9 +108,15 @@ impl Logs {
     pub fn read(
         &self,
         named: Option<&str>,
-        wanted @ (columns, clock): (&[Column], Option<&LogClock>),
+        (columns, clock): (&[Column], Option<&LogClock>),
         budget: &Budget,
     ) -> Result<Option<Log>> {
+        self.gather(named, Wanted { columns, clock, is_log: true, fault: None }, budget)
+    }
+
+    pub(super) fn gather(&self, named: Option<&str>, wanted: Wanted, budget: &Budget) -> Result<Option<Log>> {
+        let Wanted { columns, clock, is_log, .. } = wanted;
+        let (field, option) = if is_log { ("log", "--log") } else { ("file", "--table") };
         let own;
         let (name, content) = match (&self.replacement, named.map(|name| self.files.folder.join(name))) {
             (Some(replacement), _) => replacement,
@@ -113,7 +124,7 @@ impl Logs {
                 let name = path.display().to_string();
                 own = match self.files.held.get(&path) {
                     Some(held) => {
-                        (name, LogContent::Held(Arc::new(held.clone().map_err(|it| it.within("log"))?)))
+                        (name, LogContent::Held(Arc::new(held.clone().map_err(|it| it.within(field))?)))
                     }
                     None => (name, LogContent::File(path)),
                 };
@@ -130,7 +141,7 @@ impl Logs {
         };
         let log = match content {
             LogContent::File(path) => {
-                let file = open_regular(path, "--log").map_err(|error| error.within("log"))?;
+                let file = open_regular(path, option).map_err(|error| error.within(field))?;
                 let text = decoded(&read_whole(name, file, budget)?)?;
                 of_text(text)
             }
@@ -138,7 +149,7 @@ impl Logs {
             LogContent::Held(bytes) => of_text(decoded((**bytes).as_ref())?),
             LogContent::Frame(frame) => Collation::gather(wanted, budget, |rows| frame.read(name, rows)),
         }?;
-        if log.rows() == 0 {
+        if log.rows() == 0 && is_log {
             return Err(Error::new("the log has no rows").placed(|_| Place::new(&**name, 1, 1)));
         }
         Ok(Some(log))

@@ -13,7 +13,9 @@ pub(super) fn is_json(text: &str) -> bool {
     // A title above JSON is to be refused as that, and not as a header without the readings.
     let is_titled =
         text.lines().nth(1).is_some_and(|second| second.starts_with("{\"") || second.trim_end() == "[");
-    is_titled || text.trim_start().trim_start_matches('[').trim_start().starts_with('{')
+    is_titled
+        || text.trim() == "[]"
+        || text.trim_start().trim_start_matches('[').trim_start().starts_with('{')
 }
 
 pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
@@ -21,6 +23,9 @@ pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
     let (mut is_supplied, mut first_keys) = (vec![false; fields.len()], None);
     // The keys of the last row, and the one that each field has among them.
     let (mut keys, mut places) = (Vec::<String>::new(), vec![None; fields.len()]);
+    if text.trim() == "[]" {
+        return Ok(());
+    }
     while let Some(object) = input.json::<Map<String, Value>>()? {
         rows.budget.tick(100 * object.len())?;
         if !object.keys().eq(&keys) {

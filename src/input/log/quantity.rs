@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::base::Error;
 use crate::base::text::shortened;
-use crate::input::table::{Cell, folded};
+use crate::base::{Decimal, Error};
+use crate::input::table::{Cell, folded, is_nothing};
 
 /// What a column holds. Each value is read as 64 bits.
 #[derive(Clone, Debug)]
@@ -14,6 +14,10 @@ pub enum Quantity {
     Real,
     /// An integer in this range.
     Int(RangeInclusive<i64>),
+    /// An exact number, which [`Log::decimal`](super::Log::decimal) unpacks.
+    Decimal,
+    /// Any text, by its place in [`Log::texts`](super::Log::texts).
+    Text,
     /// 0 or 1.
     Bool,
     /// One of these names, by the number beside it.
@@ -22,7 +26,7 @@ pub enum Quantity {
 
 impl Quantity {
     pub(super) fn is_number(&self) -> bool {
-        matches!(self, Self::Real | Self::Int(_))
+        matches!(self, Self::Real | Self::Decimal | Self::Int(_))
     }
 
     /// Parses a cell, or gives `None` if it holds no such value. A number has to be in its plain form.
@@ -35,6 +39,10 @@ impl Quantity {
             (Self::Real, _) => bits(cell.text().parse().ok()?),
             (Self::Int(range), Cell::Int(number)) => Some(number).filter(|it| range.contains(it)),
             (Self::Int(range), _) => whole(&cell.text()).filter(|it| range.contains(it)),
+            (Self::Decimal, _) => {
+                decimal(&cell.text()).and_then(|it| Some(it.units.checked_mul(16)? | i64::from(it.places)))
+            }
+            (Self::Text, _) => (!is_nothing(&cell.text())).then_some(0),
             (Self::Bool, _) => cell.truth().map(i64::from),
             (Self::Symbol(symbols), _) => symbol(symbols, &cell.text()),
         }
@@ -47,6 +55,15 @@ impl Quantity {
             Self::Real => error("a number").help(
                 "write digits alone, with no unit; where nothing was read, write NA or leave the cell empty",
             ),
+            Self::Decimal if text.parse::<f64>().is_ok() => {
+                error(&format!("a decimal of at most {} places and 17 digits", Decimal::MOST_PLACES))
+                    .help("round it, or make the column `real`")
+            }
+            Self::Decimal => error("a number").help("write digits alone, with no unit or currency"),
+            Self::Text => error("a text"),
+            Self::Int(range) if *range == (i64::MIN..=i64::MAX) => {
+                error("a whole number").help("write digits alone, or make the column `decimal`")
+            }
             Self::Int(range) => error(&format!("a whole number from {} to {}", range.start(), range.end())),
             Self::Bool => error("a bool").help("write true or false, yes or no, or 1 or 0"),
             Self::Symbol(symbols) => {
@@ -66,6 +83,12 @@ fn symbol(symbols: &[(String, i64)], text: &str) -> Option<i64> {
         true => only(&|name| name.eq_ignore_ascii_case(text)),
         false => Some(folded(text)).and_then(|text| only(&|name| folded(name) == text)),
     })
+}
+
+/// Programs write 0.1 + 0.2 as `0.30000000000000004`, of which a spreadsheet shows 15 digits.
+fn decimal(text: &str) -> Option<Decimal> {
+    Decimal::parse(text)
+        .or_else(|| Decimal::of_real(format!("{:.14e}", text.parse::<f64>().ok()?).parse().ok()?, 0))
 }
 
 /// A table with gaps often writes its integers as `3.0`, and a spreadsheet may write `1.2E+03`.

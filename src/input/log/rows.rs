@@ -1,11 +1,13 @@
 //! The rows of a log, whatever its format.
 
 use bitvec::vec::BitVec;
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::quantity::Quantity;
 use crate::base::growth::make_room;
 use crate::base::text::shortened;
-use crate::base::{Budget, Error, Result};
+use crate::base::{Budget, Decimal, Error, Result};
 use crate::input::clock::{LogClock, Timestamps};
 use crate::input::table::{Cell, DecimalMark, Habit, Notation, Numeral, is_nothing};
 
@@ -19,12 +21,14 @@ pub struct Column {
     decimal_mark: Option<DecimalMark>,
     /// The codes for a missing value, each with its number if it is one.
     missing: Vec<(String, Option<f64>)>,
+    /// What an empty cell is read as.
+    pub(in crate::input) empty: Option<String>,
 }
 
 impl Column {
     /// The name is looked for in any letter case.
     pub fn new(name: &str, quantity: Quantity) -> Self {
-        Self { name: name.into(), quantity, decimal_mark: None, missing: Vec::new() }
+        Self { name: name.into(), quantity, decimal_mark: None, missing: Vec::new(), empty: None }
     }
 
     /// Says how its numbers are written. Without that, one such as `1.250` may be refused as ambiguous.
@@ -72,6 +76,7 @@ pub struct Log {
     values: Vec<i64>,
     is_read: BitVec,
     lines: Vec<u64>,
+    texts: Vec<String>,
     /// With a clock: each row's timestamp, and the moves before it.
     times: Timestamps,
     moves: Vec<u64>,
@@ -88,6 +93,16 @@ impl Log {
     pub fn value(&self, row: usize, column: usize) -> Option<i64> {
         let at = row * self.columns + column;
         self.values.get(at).copied().filter(|_| self.is_read[at])
+    }
+
+    /// The different texts of its columns of [`Quantity::Text`].
+    pub fn texts(&self) -> &[String] {
+        &self.texts
+    }
+
+    /// The number that a value of [`Quantity::Decimal`] stands for.
+    pub fn decimal(value: i64) -> Decimal {
+        Decimal { units: value >> 4, places: (value & 15) as u8 }
     }
 
     /// The moves from the row above to this one.
@@ -111,6 +126,8 @@ impl Log {
 pub(super) struct Collation<'a> {
     pub budget: &'a Budget,
     pub habit: Habit,
+    pub is_log: bool,
+    text_numbers: HashMap<String, i64>,
     columns: &'a [Column],
     clock: Option<&'a LogClock>,
     /// For each column, how it writes numbers, and whether one that was in doubt did not fit.
@@ -120,25 +137,40 @@ pub(super) struct Collation<'a> {
     log: Log,
 }
 
-struct CellFault {
-    row: usize,
-    field: usize,
-    error: Error,
+#[derive(Clone)]
+pub(in crate::input) struct CellFault {
+    pub row: usize,
+    pub field: usize,
+    pub error: Error,
+}
+
+/// What to read of a file.
+#[derive(Clone, Copy)]
+pub(in crate::input) struct Wanted<'a> {
+    pub columns: &'a [Column],
+    pub clock: Option<&'a LogClock>,
+    /// Unlike a log, a table of data has no gaps.
+    pub is_log: bool,
+    /// What was found wrong after an earlier reading. This one is only to place it.
+    pub fault: Option<&'a CellFault>,
 }
 
 impl<'a> Collation<'a> {
     /// The log whose rows `pass` pushes. How numbers and times are written is only known after the last row, so
     /// `pass` is called again if they were misread or one of them is at fault.
     pub fn gather(
-        (columns, clock): (&'a [Column], Option<&'a LogClock>),
+        Wanted { columns, clock, is_log, fault }: Wanted<'a>,
         budget: &'a Budget,
         pass: impl Fn(&mut Self) -> Result<()>,
     ) -> Result<Log> {
-        let (mut marks, mut fault) = (Vec::from_iter(columns.iter().map(|it| it.decimal_mark)), None);
+        let (mut marks, mut fault) =
+            (Vec::from_iter(columns.iter().map(|it| it.decimal_mark)), fault.cloned());
         loop {
             let notations = marks.iter().map(|&mark| (Notation::new(mark), false)).collect();
             let log = Log { columns: columns.len(), ..Log::default() };
-            let mut rows = Self { budget, habit: Habit::default(), columns, clock, notations, fault, log };
+            let (habit, text_numbers) = Default::default();
+            let mut rows =
+                Self { budget, habit, is_log, text_numbers, columns, clock, notations, fault, log };
             pass(&mut rows)?;
             fault = match rows.settle(&mut marks) {
                 Ok(true) => return Ok(rows.log),
@@ -192,7 +224,7 @@ impl<'a> Collation<'a> {
             .and_then(|()| make_room(&mut self.log.lines, 1, budget));
         room.and_then(|()| budget.tick(20 + 10 * width)).map_err(|limit| (0, limit))?;
         if row == MOST_ROWS {
-            return Err((0, Error::new(format_args!("the log is over the limit of {MOST_ROWS} rows"))));
+            return Err((0, Error::new(format_args!("the file is over the limit of {MOST_ROWS} rows"))));
         } else if let Some(CellFault { field, error, .. }) = self.fault.take_if(|fault| fault.row == row) {
             return Err(self.named(field, error));
         }
@@ -217,8 +249,12 @@ impl<'a> Collation<'a> {
     /// Parses a cell of one of the columns. `None` if nothing was read there.
     #[inline]
     fn value(&mut self, field: usize, cell: Cell) -> Result<Option<i64>> {
-        let (column @ Column { quantity, .. }, (notation, has_misfit)) =
-            (&self.columns[field], &mut self.notations[field]);
+        let column @ Column { quantity, empty, .. } = &self.columns[field];
+        let cell = empty.as_deref().filter(|_| is_nothing(&cell.text())).map_or(cell, Cell::Number);
+        if let Quantity::Text = quantity {
+            return Ok(Some(cell.text()).filter(|text| !text.is_empty()).map(|text| self.number_text(&text)));
+        }
+        let (notation, has_misfit) = &mut self.notations[field];
         let value = match cell {
             _ if column.is_missing(cell) => return Ok(None),
             Cell::Text(text) if quantity.is_number() => {
@@ -242,12 +278,22 @@ impl<'a> Collation<'a> {
         }
     }
 
+    /// Texts that look the same get one number.
+    fn number_text(&mut self, text: &str) -> i64 {
+        self.text_numbers.get(text).copied().unwrap_or_else(|| {
+            let plain = Vec::from_iter(text.split_whitespace()).join(" ");
+            let plain = if plain.is_ascii() { plain } else { plain.nfc().collect() };
+            *self.text_numbers.entry(plain).or_insert_with_key(|plain| {
+                self.log.texts.push(plain.clone());
+                self.log.texts.len() as i64 - 1
+            })
+        })
+    }
+
     #[cold]
     fn named(&self, field: usize, error: Error) -> (usize, Error) {
         let (row, name) = (self.log.rows() + 1, shortened(self.fields()[field]));
-        (
-            field,
-            if error.is_limit() { error } else { error.prefixed(format_args!("row {row}, column `{name}`")) },
-        )
+        let column = if name.is_empty() { "the first column".into() } else { format!("column `{name}`") };
+        (field, if error.is_limit() { error } else { error.prefixed(format_args!("row {row}, {column}")) })
     }
 }

@@ -26,13 +26,18 @@ impl TableHeader<'_> {
 
 /// The line that has the most of these names. `None` if the text is blank.
 pub(super) fn find<'t>(text: &'t str, names: &[&str], budget: &'t Budget) -> Result<Option<TableHeader<'t>>> {
-    let names = Vec::from_iter(names.iter().map(|name| folded(name)));
+    // The first column of a grid has no name, and its cells may well repeat its headings.
+    let is_grid = names.len() > 1 && names[0].is_empty();
+    let names = Vec::from_iter(names[is_grid.into()..].iter().map(|name| folded(name)));
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
     let starts = Vec::from_iter([0].into_iter().chain(ends).take(MOST_TITLE_LINES + MOST_HEADER_LINES + 1));
     let mut best = None::<TableHeader>;
     for (line, &start) in starts.iter().enumerate().take(MOST_TITLE_LINES + 1) {
         let end = starts.get(line + MOST_HEADER_LINES).copied().unwrap_or(text.len());
         let is_complete = best.as_ref().is_some_and(|it| it.places.len() == names.len());
+        if is_complete && is_grid {
+            break;
+        }
         let Some(found) = best_cut(&text[..end], start, &names, budget)? else { continue };
         if is_complete && found.record.cells().any(is_figure) && found.places.len() < names.len() {
             break;

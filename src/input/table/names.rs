@@ -22,13 +22,16 @@ pub(crate) fn folded(name: &str) -> String {
     words.join(" ")
 }
 
-/// The column that has this name as it is written, or else once both are [`folded`].
+/// The column that has this name as it is written, or else once both are [`folded`]. The empty name stands
+/// for the first column, if no heading is empty.
 pub(crate) fn column_named(name: &str, headings: &[&str]) -> Result<Option<usize>> {
     let matching = |is_same: &dyn Fn(&str) -> bool| {
         Vec::from_iter((0..headings.len()).filter(|&at| is_same(headings[at])))
     };
     let mut found = matching(&|heading| heading == name);
-    if found.is_empty() {
+    if found.len() != 1 && name.is_empty() {
+        return Ok(Some(0));
+    } else if found.is_empty() {
         let name = folded(name);
         found = matching(&|heading| folded(heading) == name);
     }

@@ -23,6 +23,8 @@ pub(crate) struct Sought<'a> {
     pub fits: &'a dyn Fn(usize, &str) -> bool,
     /// The field that tells the rows apart, if there is one. Every row has it.
     pub key: Option<usize>,
+    /// A row may have no value at all.
+    pub has_gaps: bool,
 }
 
 /// The text of a table, read a row at a time.
@@ -68,7 +70,9 @@ impl<'t> TableReader<'t> {
         let mut start = header.offset + header.written.len();
         let first = Records::new(text, start, delimiter, budget).take(FIRST_ROWS)?;
         let has_row_names = has_row_names(&header, &first);
-        columns.iter_mut().for_each(|column| *column += usize::from(has_row_names));
+        for (column, name) in columns.iter_mut().zip(sought.names) {
+            *column += usize::from(has_row_names && !name.is_empty());
+        }
         let field = |column| columns.iter().position(|&it| it == column);
         let fits = |column, cell: &str| field(column).is_some_and(|field| (sought.fits)(field, cell));
         let key = sought.key.map(|key| columns[key]);
@@ -86,7 +90,9 @@ impl<'t> TableReader<'t> {
             top: (Position::START.after(&text.as_bytes()[..start]).line, start),
             width,
             needed: columns.iter().max().map_or(0, |last| last + 1),
-            keeps_empty_rows: sought.key.is_none() && (0..width).all(|column| field(column).is_some()),
+            keeps_empty_rows: sought.has_gaps
+                && sought.key.is_none()
+                && (0..width).all(|column| field(column).is_some()),
             columns,
             has_row_names,
             row: CsvRecord::default(),

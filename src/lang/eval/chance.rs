@@ -10,8 +10,9 @@ use crate::base::Result;
 use crate::base::error::unless_faulty;
 use crate::lang::syntax::parser::Node;
 use crate::lang::types::check::Checker;
-use crate::lang::types::expr::{Expr, Scalar, Term, Type};
+use crate::lang::types::expr::{Expr, Term};
 use crate::lang::types::remainder::demand_exact;
+use crate::lang::types::ty::{Scalar, Type};
 
 const NEVER: f64 = f64::NEG_INFINITY;
 

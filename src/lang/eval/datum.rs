@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// A value. Its [`Type`](super::Type) tells how to read it.
+/// A value. Its [`Type`](crate::lang::Type) tells how to read it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Datum {

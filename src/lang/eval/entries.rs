@@ -5,8 +5,9 @@ use super::evaluator::Evaluator;
 use super::functions::Function;
 use crate::base::Result;
 use crate::base::error::unless_faulty;
-use crate::lang::types::expr::{Domain, Expr, Qualifier, Term, Type};
+use crate::lang::types::expr::{Domain, Expr, Qualifier, Term};
 use crate::lang::types::partial::Partial;
+use crate::lang::types::ty::Type;
 
 impl Evaluator<'_> {
     /// The value of an expression, with each entry hidden that has none.

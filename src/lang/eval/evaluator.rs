@@ -10,14 +10,15 @@ use super::real;
 use crate::base::{Budget, Error, Result};
 use crate::lang::syntax::source::Site;
 use crate::lang::types::acceptor::follows;
-use crate::lang::types::expr::{Domain, Expr, MOST_ELEMENTS, Qualifier, Scalar, Term};
+use crate::lang::types::expr::{Domain, Expr, Qualifier, Term};
 use crate::lang::types::remainder;
 use crate::lang::types::scope::Scope;
+use crate::lang::types::ty::{MOST_ELEMENTS, Scalar};
 
 /// Evaluates expressions in one state. It computes constants and checks witnesses.
 #[derive(Debug)]
 pub struct Evaluator<'a> {
-    scope: &'a Scope,
+    pub(crate) scope: &'a Scope,
     state: &'a [Datum],
     pub(crate) budget: &'a Budget,
     /// A chance may pass through reals that are too large for anything else.
@@ -71,10 +72,10 @@ impl<'a> Evaluator<'a> {
             Term::Constant(value) => value.clone(),
             Term::Local(outward) => self.locals[self.locals.len() - 1 - outward].clone(),
             Term::Variable(_) => self.read(expr)?,
-            Term::Index(_) if is_place(expr) => self.read(expr)?,
+            Term::Index(_) if expr.is_place() => self.read(expr)?,
             Term::Index(operands) => {
                 let array = self.value(&operands[0])?;
-                array.elements()[self.index(&operands[1], array.elements().len(), &expr.site)?].clone()
+                array.elements()[self.index(operands, array.elements().len(), &expr.site)?].clone()
             }
             Term::Not(operand) => (!self.holds(operand)?).into(),
             Term::Abs(operand) => {
@@ -267,7 +268,7 @@ impl<'a> Evaluator<'a> {
         Ok(true)
     }
 
-    /// The slots of a variable, or of an element of one, as [`Checker::place`](super::Checker::place) gives it.
+    /// The slots of a variable, or of an element of one, as [`Checker::place`](crate::lang::Checker::place) gives it.
     ///
     /// # Errors
     /// As for [`value`](Self::value).
@@ -276,7 +277,7 @@ impl<'a> Evaluator<'a> {
             Term::Variable(index) => Ok(self.scope.variables()[*index].slots.clone()),
             Term::Index(operands) => {
                 let (array, cells) = (self.slots(&operands[0])?, place.ty.cells());
-                let index = self.index(&operands[1], operands[0].ty.lengths[0], &place.site)?;
+                let index = self.index(operands, operands[0].ty.lengths[0], &place.site)?;
                 Ok(array.start + index * cells..array.start + (index + 1) * cells)
             }
             _ => Err(place.site.error("expected a variable, or an element of one")),
@@ -290,12 +291,12 @@ impl<'a> Evaluator<'a> {
         Ok(Datum::shaped(&place.ty.lengths, &mut self.state[slots].iter().cloned()))
     }
 
-    fn index(&mut self, index: &Expr, length: usize, site: &Site) -> Result<usize> {
+    fn index(&mut self, [array, index]: &[Expr; 2], length: usize, site: &Site) -> Result<usize> {
         let index = self.int(index)?;
         usize::try_from(index)
             .ok()
             .filter(|&index| index < length)
-            .ok_or_else(|| self.fault(&out_of_range(index, length), site))
+            .ok_or_else(|| self.fault(&self.scope.out_of_range(&array.ty, index, length), site))
     }
 
     /// Applies an operator whose result has the type of `expr`.
@@ -340,11 +341,6 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// The fault of an index that an array does not have.
-pub fn out_of_range(index: i64, length: usize) -> String {
-    format!("the index {index} is out of range for an array of length {length}")
-}
-
 /// Compares two values as `Ord` does, but an integer and a real by their values.
 fn compare(a: &Datum, b: &Datum) -> Ordering {
     match (a, b) {
@@ -358,12 +354,5 @@ fn compare(a: &Datum, b: &Datum) -> Ordering {
             .find(|order| order.is_ne())
             .unwrap_or(a.len().cmp(&b.len())),
         _ => a.cmp(b),
-    }
-}
-
-fn is_place(expr: &Expr) -> bool {
-    match &expr.term {
-        Term::Index(operands) => is_place(&operands[0]),
-        term => matches!(term, Term::Variable(_)),
     }
 }

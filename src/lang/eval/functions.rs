@@ -1,6 +1,4 @@
-//! What the built-in functions and the global constraints mean, on plain values.
-
-use std::collections::BTreeMap;
+//! What the built-in functions mean, on plain values.
 
 use num_integer::Integer;
 
@@ -8,10 +6,10 @@ use super::datum::Datum;
 use super::gaussian::Gaussian;
 use super::operators::Arithmetic;
 use super::real::{HUGE, Logarithmic, plain};
-use crate::base::predicates;
+use crate::base::dates;
 
 /// Why something has no value.
-type Fault = String;
+pub(super) type Fault = String;
 
 /// A function whose arguments are all evaluated first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +21,10 @@ pub enum Function {
     Insert,
     /// `remove(set, member)`
     Remove,
-    /// `real(number)`
+    /// `real(number)`. A decimal comes as its units, and the units in 1.
     Real,
+    /// `date(year, month, day)`
+    Date,
     /// `exp(x)`
     Exp,
     /// `ln(x)`
@@ -57,6 +57,13 @@ impl Function {
             Self::Flat => arguments.iter().flat_map(Datum::scalars).collect(),
             Self::Insert => Datum::set(others().chain([arguments[1].int()])),
             Self::Remove => Datum::set(others()),
+            Self::Date => {
+                let [year, month, day] = [0, 1, 2].map(|at| arguments[at].int());
+                let fault =
+                    || format!("there is no date({year}, {month}, {day}); the order is year, month and day");
+                dates::day_of_parts(year, month, day).filter(|_| year >= 100).ok_or_else(fault)?.into()
+            }
+            Self::Real if arguments.len() == 2 => plain(real(0) / real(1)),
             Self::Real if matches!(first, Datum::Int(_)) => plain(real(0)),
             Self::Real => first.clone(),
             Self::Exp => Logarithmic::positive(real(0).clamp(-HUGE, HUGE)).datum(),
@@ -107,109 +114,4 @@ pub(super) fn on_sets(operator: Arithmetic, a: &Datum, b: &Datum) -> Datum {
         }
         .into(),
     )
-}
-
-/// A global constraint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Predicate {
-    /// `distinct(a)`
-    Distinct,
-    /// `table(a, rows)`
-    Table,
-    /// `circuit(next)`
-    Circuit,
-    /// `disjunctive(start, length)`
-    Disjunctive,
-    /// `cumulative(start, length, need, capacity)`
-    Cumulative,
-    /// `connected(grid)` or `connected(on, edges)`
-    Connected,
-    /// `one_loop(used, edges)`
-    OneLoop,
-    /// `runs(line, lengths)`
-    Runs,
-    /// `lex_less(a, b)`
-    LexLess,
-}
-
-impl Predicate {
-    /// Checks the arguments' lengths, and the values of those that are constant.
-    pub(crate) fn check(self, arguments: &[Datum]) -> Result<(), Fault> {
-        let length = arguments[0].length();
-        let as_long = |arrays: &[Datum], length: usize, what: &str| match arrays
-            .iter()
-            .find(|it| it.length() != length)
-        {
-            Some(odd) => Err(format!("{what} has length {}, not {length}", odd.length())),
-            None => Ok(()),
-        };
-        match (self, arguments) {
-            (Self::Table, [_, rows]) => as_long(rows.elements(), length, "a row of the table"),
-            (Self::Disjunctive | Self::Cumulative, _) => {
-                as_long(&arguments[1..arguments.len().min(3)], length, "an array of the tasks")
-            }
-            (Self::Connected, [grid]) => as_long(
-                grid.elements(),
-                grid.elements().first().map_or(0, Datum::length),
-                "a row of the grid",
-            ),
-            (Self::Connected, [_, edges]) => {
-                as_long(edges.elements(), 2, "an edge")?;
-                let stray =
-                    edges.scalars().into_iter().find(|node| !(0..length as i64).contains(&node.int()));
-                stray.map_or(Ok(()), |node| {
-                    Err(format!("an edge ends at {}, but there are {length} nodes", node.int()))
-                })
-            }
-            (Self::OneLoop, [_, edges]) => as_long(&arguments[1..], length, "the array of edges")
-                .and(as_long(edges.elements(), 2, "an edge")),
-            (Self::Runs, [_, lengths]) => match lengths.elements().iter().find(|run| run.int() < 1) {
-                Some(run) => {
-                    Err(format!("a run cannot have length {}; a line without runs has `[]`", run.int()))
-                }
-                None => Ok(()),
-            },
-            _ => Ok(()),
-        }
-    }
-
-    /// The graph of `connected` or `one_loop`, whose arguments have been checked.
-    pub(crate) fn edges(self, arguments: &[Datum]) -> Vec<[usize; 2]> {
-        let [_, edges] = arguments else {
-            let rows = arguments[0].elements();
-            let width = rows.first().map_or(0, Datum::length);
-            let cells = 0..rows.len() * width;
-            let across = cells.clone().filter(|cell| cell % width > 0).map(|cell| [cell - 1, cell]);
-            return across.chain(cells.skip(width).map(|cell| [cell - width, cell])).collect();
-        };
-        // A loop's nodes may have any numbers.
-        let mut numbers = BTreeMap::new();
-        let mut number = |node: i64| {
-            let next = numbers.len();
-            if self == Self::OneLoop { *numbers.entry(node).or_insert(next) } else { node as usize }
-        };
-        edges.elements().iter().map(|edge| [0, 1].map(|end| number(edge.elements()[end].int()))).collect()
-    }
-
-    pub(crate) fn holds(self, arguments: &[Datum]) -> Result<bool, Fault> {
-        self.check(arguments)?;
-        let numbers = |at: usize| Vec::from_iter(arguments[at].scalars().iter().map(Datum::int));
-        let truths = || Vec::from_iter(numbers(0).into_iter().map(|truth| truth != 0));
-        Ok(match self {
-            Self::Distinct => predicates::distinct(&numbers(0)),
-            Self::Table => arguments[1].elements().contains(&arguments[0]),
-            Self::Circuit => predicates::circuit(&numbers(0)),
-            Self::Disjunctive => predicates::disjunctive(&numbers(0), &numbers(1)),
-            Self::Cumulative => {
-                predicates::cumulative(&numbers(0), &numbers(1), &numbers(2), arguments[3].int())
-            }
-            Self::Connected => predicates::connected(&truths(), &self.edges(arguments)),
-            Self::OneLoop => predicates::one_loop(&truths(), &self.edges(arguments)),
-            Self::Runs => {
-                predicates::runs(&truths(), &Vec::from_iter(numbers(1).into_iter().map(|run| run as usize)))
-            }
-            Self::LexLess => numbers(0) < numbers(1),
-        })
-    }
 }

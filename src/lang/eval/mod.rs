@@ -8,4 +8,5 @@ pub(super) mod functions;
 pub(super) mod gaussian;
 pub(super) mod operators;
 pub(super) mod packed;
+pub(super) mod predicate;
 pub(super) mod real;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::datum::Datum;
-use crate::base::{Budget, Buffer, Result};
-use crate::lang::types::expr::{MOST_ELEMENTS, Scalar, Type};
+use crate::base::{Budget, Buffer, Decimal, Result};
+use crate::lang::types::ty::{MOST_ELEMENTS, Scalar, Type};
 
 /// A rectangular array of numbers or bools, as a caller holds it in memory.
 #[derive(Clone)]
@@ -35,27 +35,38 @@ impl PackedArray {
         }
     }
 
-    pub(crate) fn unpacked(&self, budget: &Budget) -> Result<Datum> {
-        self.part(&self.lengths, &mut (*self.values).as_ref().as_chunks().0.iter().copied(), budget)
+    /// The places of its values, if they are reals that were all read from decimals.
+    pub(crate) fn places(&self) -> Option<u8> {
+        let places = self.reals().try_fold(1, |places, real| Some(Decimal::of_real(real, places)?.places))?;
+        (self.scalar == Type::REAL && self.reals().all(|real| Decimal::of_real(real, places).is_some()))
+            .then_some(places)
+    }
+
+    /// With `places`, its reals become decimals.
+    pub(crate) fn unpacked(&self, places: Option<u8>, budget: &Budget) -> Result<Datum> {
+        self.part((&self.lengths, places), &mut (*self.values).as_ref().as_chunks().0.iter().copied(), budget)
     }
 
     fn part(
         &self,
-        lengths: &[usize],
+        (lengths, places): (&[usize], Option<u8>),
         words: &mut impl Iterator<Item = [u8; 8]>,
         budget: &Budget,
     ) -> Result<Datum> {
         budget.tick(1)?;
         let Some((&length, inner)) = lengths.split_first() else {
             let word = words.next().unwrap_or_default();
-            return Ok(match self.scalar.scalar {
-                Scalar::Real => Datum::Real((f64::from_ne_bytes(word) + 0.0).to_bits()),
+            return Ok(match (&self.scalar.scalar, places) {
+                (_, Some(places)) => {
+                    Decimal::of_real(f64::from_ne_bytes(word), places).unwrap_or_default().units.into()
+                }
+                (Scalar::Real, _) => Datum::Real((f64::from_ne_bytes(word) + 0.0).to_bits()),
                 _ => Datum::Int(i64::from_ne_bytes(word)),
             });
         };
         let mut elements = Vec::with_capacity(length);
         for _ in 0..length {
-            elements.push(self.part(inner, words, budget)?);
+            elements.push(self.part((inner, places), words, budget)?);
         }
         Ok(Datum::Array(elements.into()))
     }

@@ -144,13 +144,13 @@ impl Field {
             Value::Number(number) if number.is_u64() || number.is_i64() => {
                 Syntax::Number(number.as_i64().ok_or_else(|| site.place(too_large(number)))?)
             }
-            Value::Number(number) => Syntax::Real(number.as_f64().unwrap_or_default()),
+            Value::Number(number) => Syntax::Real(number.as_f64().unwrap_or_default(), Some(1)),
             Value::String(text) => Syntax::Quoted(text.clone()),
             Value::Array(_) => Syntax::List,
             Value::Object(_) => {
                 return Err(site.error_with(
                     "an object is not a value",
-                    "data is numbers, bools, symbols as strings, and arrays of them",
+                    "data is numbers, bools, symbols as strings, and arrays of them; a list of objects replaces one of the rules' `tables`",
                 ));
             }
         };

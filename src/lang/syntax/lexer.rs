@@ -9,17 +9,19 @@ use super::source::excerpt;
 const MOST_CHARACTERS: usize = 4_000_000;
 const KEYWORDS: [&str; 5] = ["if", "else", "in", "true", "false"];
 /// Longer signs come before those that they start with.
-const SIGNS: [&str; 30] = [
-    "..=", "..", "==", "!=", "<=", ">=", "<<", ">>", "&&", "||", "+", "-", "*", "/", "%", "&", "|", "^", "!",
-    "<", ">", "(", ")", "[", "]", "{", "}", ",", ";", "=",
+const SIGNS: [&str; 31] = [
+    "..=", "..", "=>", "==", "!=", "<=", ">=", "<<", ">>", "&&", "||", "+", "-", "*", "/", "%", "&", "|",
+    "^", "!", "<", ">", "(", ")", "[", "]", "{", "}", ",", ";", "=",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Token {
     Number(u64),
-    /// By its bits.
-    Real(u64),
+    /// By its bits, with the digits after its point unless it has an exponent.
+    Real(u64, Option<u8>),
     Name(String),
+    /// What stands between single quotes.
+    Text(String),
     /// An operator, a bracket or a keyword.
     Sign(&'static str),
     End,
@@ -29,7 +31,8 @@ impl Display for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => write!(f, "`{number}`"),
-            Self::Real(bits) => write!(f, "`{:?}`", f64::from_bits(*bits)),
+            Self::Text(text) => write!(f, "`'{}'`", excerpt(text)),
+            Self::Real(bits, _) => write!(f, "`{:?}`", f64::from_bits(*bits)),
             Self::Name(name) => write!(f, "`{}`", excerpt(name)),
             Self::Sign(sign) => write!(f, "`{sign}`"),
             Self::End => f.write_str("the end"),
@@ -41,7 +44,7 @@ fn is_word_character(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-pub(super) fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.chars().all(is_word_character)
         && !KEYWORDS.contains(&text)
@@ -71,16 +74,27 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token, usize)>> {
                 return Err(error.help("write it with `exp`, as in `exp(-1000)`").at_character(at));
             }
             let bad = || Error::new(format_args!("`{}` is not a number", excerpt(real))).at_character(at);
-            tokens.push((Token::Real(value.ok_or_else(bad)?.to_bits()), at));
+            let fraction = real.split_once('.').filter(|_| !real.contains(['e', 'E']));
+            let places = fraction.and_then(|it| it.1.replace('_', "").len().try_into().ok());
+            tokens.push((Token::Real(value.ok_or_else(bad)?.to_bits(), places), at));
             real.len()
+        } else if first == '\'' {
+            let quoted = leading_text(rest)
+                .ok_or_else(|| Error::new("this quote is never closed").at_character(at))?;
+            tokens.push((Token::Text(quoted.replace("''", "'")), at));
+            quoted.len() + 2
+        } else if first == '.' && rest[1..].starts_with(|c: char| is_word_character(c) && !c.is_ascii_digit())
+        {
+            tokens.push((Token::Sign("."), at));
+            1
         } else if !word.is_empty() {
             tokens.push((word_token(word).map_err(|error| error.at_character(at))?, at));
             word.len()
         } else {
-            if let Some(arrow) = ["->", "=>", "<->"].into_iter().find(|arrow| rest.starts_with(arrow)) {
+            if let Some(arrow) = ["->", "<->"].into_iter().find(|arrow| rest.starts_with(arrow)) {
                 let error = Error::new(format_args!("there is no operator `{arrow}`"));
                 return Err(error
-                    .help("\"a implies b\" is `!a || b`, and \"a exactly if b\" is `a == b`")
+                    .help("\"a implies b\" is `a => b`, and \"a exactly if b\" is `a == b`")
                     .at_character(at));
             }
             let sign = SIGNS.into_iter().find(|sign| rest.starts_with(sign));
@@ -107,6 +121,15 @@ fn leading_real(text: &str) -> Option<&str> {
         fraction.strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['+', '-']).unwrap_or(rest));
     let rest = exponent.and_then(after_digits).unwrap_or(fraction);
     (rest.len() < whole.len()).then(|| &text[..text.len() - rest.len()])
+}
+
+/// What stands between the quote that the text starts with and the closing one. A quote inside is doubled.
+fn leading_text(text: &str) -> Option<&str> {
+    let mut end = 0;
+    while text[end..].starts_with('\'') {
+        end += 2 + text[end + 1..].find('\'')?;
+    }
+    Some(&text[1..end - 1])
 }
 
 fn word_token(word: &str) -> Result<Token> {
@@ -138,7 +161,7 @@ fn stray(c: char) -> Error {
     match c {
         '.' => error.help("a real is `0.5`, a range is `a..b`, and functions are called as in `len(a)`"),
         '?' | ':' => error.help("write `if condition { a } else { b }`"),
-        '\'' | '"' => error.help("a symbol is written without quotes"),
+        '"' => error.help("a symbol is written without quotes, and a table's text or key in single ones"),
         '~' => error.help("`!` flips the bits of an integer"),
         '≤' | '≥' | '≠' | '×' | '–' => error.help("write `<=`, `>=`, `!=`, `*` and `-` in ASCII"),
         _ => error,

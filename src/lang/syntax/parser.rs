@@ -13,7 +13,8 @@ const MOST_NESTING: usize = 256;
 pub(crate) const MOST_HEIGHT: usize = 5000;
 
 /// Binary operators, from the loosest to the tightest.
-const LEVELS: [&[&str]; 10] = [
+const LEVELS: [&[&str]; 11] = [
+    &["=>"],
     &["..", "..="],
     &["||"],
     &["&&"],
@@ -25,8 +26,9 @@ const LEVELS: [&[&str]; 10] = [
     &["+", "-"],
     &["*", "/", "%"],
 ];
-const RANGES: usize = 0;
-const COMPARISONS: usize = 3;
+const IMPLICATIONS: usize = 0;
+const RANGES: usize = 1;
+const COMPARISONS: usize = 4;
 const QUANTIFIERS: [&str; 6] = ["all", "any", "count", "sum", "min", "max"];
 
 /// A parsed expression, type or place, whose names are not yet resolved.
@@ -42,10 +44,11 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub(crate) enum Syntax {
     Number(i64),
-    Real(f64),
+    /// With the fewest places that it has as a decimal, unless it is written with an exponent.
+    Real(f64, Option<u8>),
     Bool(bool),
     Name(String),
-    /// A string of a data file, which can only be a symbol.
+    /// A string of a data file, or a text in quotes.
     Quoted(String),
     Unary(&'static str),
     Binary(&'static str),
@@ -67,14 +70,13 @@ pub(crate) enum Syntax {
     Filter,
     /// An array and an index.
     Index,
-    /// `{a, b}`
-    Symbols,
+    /// A column of a row.
+    Column(String),
+    /// `{a, b}` or `{1, 5}`
+    Braces,
     Call(String),
-    /// `function(variable in domain, body)`
-    Quantified {
-        function: String,
-        variable: String,
-    },
+    /// `function(variable in domain, body)`, with the children of a comprehension.
+    Quantified(String),
 }
 
 impl Node {
@@ -108,7 +110,7 @@ impl Node {
     /// The first character.
     pub fn start(&self) -> &Site {
         let mut node = self;
-        while matches!(node.syntax, Syntax::Binary(_) | Syntax::Index) {
+        while matches!(node.syntax, Syntax::Binary(_) | Syntax::Index | Syntax::Column(_)) {
             node = &node.children[0];
         }
         &node.site
@@ -202,7 +204,7 @@ impl Parser {
                 Some(RANGES) => return Err(site.error("a range has only two ends")),
                 _ => self.expect(sign)?,
             }
-            let mut right = self.binary(level + 1)?;
+            let mut right = if level == IMPLICATIONS { self.expression()? } else { self.binary(level + 1)? };
             if let ("in", Token::Sign(dots @ (".." | "..="))) = (sign, self.peek().clone()) {
                 let site = self.site();
                 self.expect(dots)?;
@@ -226,12 +228,28 @@ impl Parser {
 
     fn indexed(&mut self) -> Result<Node> {
         let mut array = self.primary()?;
-        while self.eat("[") {
-            let index = self.expression()?;
-            self.expect("]")?;
-            array = node(index.start().clone(), Syntax::Index, vec![array, index])?;
+        loop {
+            if self.eat("[") {
+                let index = self.closed_by("]")?;
+                array = node(index.start().clone(), Syntax::Index, vec![array, index])?;
+            } else if self.eat(".") {
+                let (site, column) = (self.site(), self.name()?);
+                if *self.peek() == Token::Sign("(") {
+                    return Err(
+                        site.error_with("a value has no methods", "functions are called as in `len(a)`")
+                    );
+                }
+                array = node(site, Syntax::Column(column), vec![array])?;
+            } else {
+                return Ok(array);
+            }
         }
-        Ok(array)
+    }
+
+    fn name(&mut self) -> Result<String> {
+        let Token::Name(name) = self.peek().clone() else { return Err(self.expected("a name")) };
+        self.tokens.pop();
+        Ok(name)
     }
 
     fn primary(&mut self) -> Result<Node> {
@@ -239,7 +257,8 @@ impl Parser {
         if !matches!(
             token,
             Token::Number(_)
-                | Token::Real(_)
+                | Token::Real(..)
+                | Token::Text(_)
                 | Token::Name(_)
                 | Token::Sign("true" | "false" | "(" | "[" | "{" | "if")
         ) {
@@ -250,13 +269,14 @@ impl Parser {
             Token::Number(number) => {
                 (Syntax::Number(number.try_into().map_err(|_| site.place(too_large(number)))?), Vec::new())
             }
-            Token::Real(bits) => (Syntax::Real(f64::from_bits(bits)), Vec::new()),
+            Token::Real(bits, places) => (Syntax::Real(f64::from_bits(bits), places), Vec::new()),
+            Token::Text(text) => (Syntax::Quoted(text), Vec::new()),
             Token::Name(function) if self.eat("(") => self.call(function)?,
             Token::Name(name) => (Syntax::Name(name), Vec::new()),
             Token::Sign("(") => return self.closed_by(")"),
             Token::Sign("if") => return self.conditional(site),
             Token::Sign("[") => self.array()?,
-            Token::Sign("{") => (Syntax::Symbols, self.items(Vec::new(), "}")?),
+            Token::Sign("{") => (Syntax::Braces, self.items(Vec::new(), "}")?),
             _ => (Syntax::Bool(token == Token::Sign("true")), Vec::new()),
         };
         node(site, syntax, children)
@@ -313,8 +333,7 @@ impl Parser {
                 Syntax::Filter
             } else if self.is_at_for() {
                 self.tokens.pop();
-                let Token::Name(name) = self.peek().clone() else { return Err(self.expected("a name")) };
-                self.tokens.pop();
+                let name = self.name()?;
                 self.expect("in")?;
                 Syntax::For(name)
             } else {
@@ -331,12 +350,38 @@ impl Parser {
         else {
             return Ok((Syntax::Call(function), self.items(Vec::new(), ")")?));
         };
-        let variable = variable.clone();
+        let (site, syntax) = (self.site(), Syntax::For(variable.clone()));
         self.tokens.truncate(self.tokens.len() - 2);
-        let (domain, body) = (self.closed_by(",")?, self.expression()?);
-        self.eat(",");
-        self.expect(")")?;
-        Ok((Syntax::Quantified { function, variable }, vec![domain, body]))
+        let mut parts = vec![node(site, syntax, vec![self.expression()?])?];
+        loop {
+            let site = self.site();
+            if parts.len() > MOST_NESTING {
+                return Err(
+                    site.error(format_args!("`{function}` is over the limit of {MOST_NESTING} clauses"))
+                );
+            } else if self.eat("if") {
+                parts.push(node(site, Syntax::Filter, vec![self.expression()?])?);
+                continue;
+            }
+            self.expect(",")?;
+            // Only what follows `j in b` tells whether it is a further loop or the body.
+            let mut next = self.expression()?;
+            let goes_on = match &self.tokens[..] {
+                [.., (Token::Sign(")"), _), (Token::Sign(","), _)] => false,
+                _ => matches!(self.peek(), Token::Sign("," | "if")),
+            };
+            match (&next.syntax, next.children.first().map(|it| &it.syntax)) {
+                (Syntax::Binary("in"), Some(Syntax::Name(name))) if goes_on => {
+                    let syntax = Syntax::For(name.clone());
+                    parts.push(node(next.start().clone(), syntax, next.children.split_off(1))?);
+                }
+                _ => {
+                    self.eat(",");
+                    parts.insert(0, next);
+                    return self.expect(")").map(|()| (Syntax::Quantified(function), parts));
+                }
+            }
+        }
     }
 
     /// Parses what follows an `if`.

@@ -1,18 +1,19 @@
 //! Checks the calls of built-in functions.
 
 use super::check::{Checker, array_type};
-use super::expr::{Dependence, Expr, Remainder, Scalar, Term, Type};
+use super::expr::{Dependence, Expr, Remainder, Term};
 use super::remainder::demand_exact;
 use super::scope::Role;
-use crate::base::{Error, Result};
+use super::ty::{Scalar, Type};
+use crate::base::{Decimal, Error, Result};
 use crate::lang::eval::datum::Datum;
-use crate::lang::eval::functions::{Function, Predicate};
+use crate::lang::eval::functions::Function;
 use crate::lang::eval::operators::{Arithmetic, Comparison};
 use crate::lang::syntax::parser::{Node, Syntax};
 use crate::lang::syntax::source::{Site, excerpt};
 
 /// Each function, and the ways to call it.
-pub(super) const FUNCTIONS: [(&str, &[&str]); 32] = [
+pub(super) const FUNCTIONS: [(&str, &[&str]); 39] = [
     ("min", &["a, b", "array", "i in 0..n, value"]),
     ("max", &["a, b", "array", "i in 0..n, value"]),
     ("abs", &["a"]),
@@ -35,22 +36,24 @@ pub(super) const FUNCTIONS: [(&str, &[&str]); 32] = [
     ("ceil", &["x"]),
     ("round", &["x"]),
     ("normal", &["x, mean, sd"]),
+    ("date", &["year, month, day"]),
+    ("weekday", &["date"]),
     ("distinct", &["array"]),
     ("table", &["array, rows"]),
     ("circuit", &["next"]),
-    ("disjunctive", &["start, length"]),
-    ("cumulative", &["start, length, need, capacity"]),
+    ("subcircuit", &["next"]),
+    ("routes", &["goes, depot"]),
+    ("pack", &["bin, size, load"]),
+    ("no_overlap", &["x, y, width, height"]),
+    ("inverse", &["a, b"]),
+    ("disjunctive", &["start, length", "start, length, present", "start, length, present, setup"]),
+    ("cumulative", &["start, length, need, capacity", "start, length, need, capacity, present"]),
     ("connected", &["grid", "on, edges"]),
     ("one_loop", &["used, edges"]),
     ("runs", &["line, lengths"]),
     ("lex_less", &["a, b"]),
     ("follows", &["machine, array"]),
 ];
-
-/// An array of any length.
-fn row(element: Type) -> Type {
-    element.array(Type::RAGGED)
-}
 
 impl Checker<'_> {
     pub(crate) fn call(&mut self, function: &str, node: &Node) -> Result<Expr> {
@@ -73,10 +76,10 @@ impl Checker<'_> {
                 (Type::INT, Term::If(Box::new([self.expect(condition, &Type::BOOL)?, one, zero])))
             }
             ("set", [members]) => match self.domain(members)? {
-                (domain, element) if element == Type::INT || element == Type::NEVER => {
+                (domain, element, _) if element == Type::INT || element == Type::NEVER => {
                     (Type::SET, Term::SetOf(Box::new(domain)))
                 }
-                (domain, _) => {
+                (domain, ..) => {
                     return Err(self.mismatch(
                         "a range or an array of integers",
                         &domain.parts()[0],
@@ -109,13 +112,22 @@ impl Checker<'_> {
             ("ceil", [number]) => return self.rounded(Function::Ceil, number, site),
             ("round", [number]) => return self.rounded(Function::Round, number, site),
             ("normal", [_, _, _]) => self.on_reals(Function::Normal, nodes)?,
+            ("date", [_, _, _]) => (
+                Type::DATE,
+                Term::Apply(Function::Date, self.arguments(nodes, std::iter::repeat(Type::INT))?),
+            ),
+            ("weekday", [date]) => return Ok(weekday(self.expect(date, &Type::DATE)?, site)),
             ("follows", [machine, array]) => (Type::BOOL, self.follows(machine, array)?),
             _ => (Type::BOOL, self.predicate(function, node)?),
         };
         Ok(Expr::new(ty, term, site))
     }
 
-    fn arguments(&mut self, nodes: &[Node], types: impl IntoIterator<Item = Type>) -> Result<Vec<Expr>> {
+    pub(super) fn arguments(
+        &mut self,
+        nodes: &[Node],
+        types: impl IntoIterator<Item = Type>,
+    ) -> Result<Vec<Expr>> {
         nodes.iter().zip(types).map(|(node, ty)| self.expect(node, &ty)).collect()
     }
 
@@ -137,7 +149,8 @@ impl Checker<'_> {
                 if ty == Type::INT {
                     return Ok(Expr { remainder: Remainder::Meant, ..number });
                 }
-                vec![number]
+                let scale = Some(ty.scalar.places()).filter(|&places| places > 0).map(Decimal::scale);
+                [number].into_iter().chain(scale.map(|scale| Expr::literal(Type::INT, scale, site))).collect()
             }
         };
         Ok(Expr::new(Type::INT, Term::Apply(function, arguments), site))
@@ -167,7 +180,7 @@ impl Checker<'_> {
     }
 
     /// Checks an array of integers, bools or symbols, and gives the type of those too.
-    fn values(&mut self, node: &Node) -> Result<(Expr, Type)> {
+    pub(super) fn values(&mut self, node: &Node) -> Result<(Expr, Type)> {
         let (array, (_, element)) = self.array(node, "an array")?;
         if element.is_array() || matches!(element.scalar, Scalar::Real | Scalar::Set) {
             let error = self.mismatch("an array of integers, bools or symbols", &array, node);
@@ -196,48 +209,8 @@ impl Checker<'_> {
                 if array.ty.is_ragged() { Type::RAGGED } else { array.ty.cells().saturating_add(length) };
             arrays.push(array);
         }
+        let arrays = arrays.into_iter().map(|it| self.widened(it, &scalar.scalar)).collect::<Result<_>>()?;
         Ok((array_type(scalar, length, site)?, Term::Apply(Function::Flat, arrays)))
-    }
-
-    fn predicate(&mut self, function: &str, node: &Node) -> Result<Term> {
-        let (nodes, numbers, truths) = (&node.children[..], || row(Type::INT), || row(Type::BOOL));
-        let (predicate, arguments) = match (function, nodes) {
-            ("distinct", [array]) => (Predicate::Distinct, vec![self.values(array)?.0]),
-            ("table" | "lex_less", [first, second]) => {
-                let (first, element) = self.values(first)?;
-                let (predicate, wanted) = if function == "table" {
-                    (Predicate::Table, row(row(element)))
-                } else {
-                    (Predicate::LexLess, row(element))
-                };
-                (predicate, vec![first, self.expect(second, &wanted)?])
-            }
-            ("circuit", [_]) => (Predicate::Circuit, self.arguments(nodes, [numbers()])?),
-            ("disjunctive", [_, _]) => {
-                (Predicate::Disjunctive, self.arguments(nodes, [numbers(), numbers()])?)
-            }
-            ("cumulative", [_, _, _, _]) => {
-                (Predicate::Cumulative, self.arguments(nodes, [numbers(), numbers(), numbers(), Type::INT])?)
-            }
-            ("connected", [_]) => (Predicate::Connected, self.arguments(nodes, [row(truths())])?),
-            ("connected", [_, _]) => {
-                (Predicate::Connected, self.arguments(nodes, [truths(), row(numbers())])?)
-            }
-            ("one_loop", [_, _]) => (Predicate::OneLoop, self.arguments(nodes, [truths(), row(numbers())])?),
-            ("runs", [_, _]) => (Predicate::Runs, self.arguments(nodes, [truths(), numbers()])?),
-            _ => return Err(self.misuse(function, &node.site)),
-        };
-        let needs_constant = matches!(
-            predicate,
-            Predicate::Table | Predicate::Connected | Predicate::OneLoop | Predicate::Runs
-        );
-        if needs_constant && arguments.get(1).is_some_and(|second| second.dependence == Dependence::Variables)
-        {
-            return Err(nodes[1]
-                .start()
-                .error(format_args!("the second argument of `{function}` cannot depend on a variable")));
-        }
-        Ok(Term::Holds(predicate, arguments))
     }
 
     fn follows(&mut self, machine: &Node, array: &Node) -> Result<Term> {
@@ -268,6 +241,20 @@ impl Checker<'_> {
             format_args!("write {}", forms.join(" or ")),
         )
     }
+}
+
+/// From 1 for Monday. Day 0 was a Thursday.
+fn weekday(date: Expr, site: &Site) -> Expr {
+    [(Arithmetic::Add, 3), (Arithmetic::Remainder, 7), (Arithmetic::Add, 1)].into_iter().fold(
+        date,
+        |left, (operator, number)| {
+            Expr::new(
+                Type::INT,
+                Term::Arithmetic(operator, Box::new([left, Expr::literal(Type::INT, number, site)])),
+                site,
+            )
+        },
+    )
 }
 
 fn cannot_fault(expr: &Expr) -> bool {

@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use super::acceptor::Acceptor;
-use super::expr::{Dependence, Domain, Expr, MOST_ELEMENTS, Remainder, Scalar, Term, Type};
+use super::axis::Axis;
+use super::expr::{Dependence, Domain, Expr, Remainder, Term};
 use super::remainder::demand_exact;
 use super::scope::{Role, Scope};
+use super::ty::{MOST_ELEMENTS, Scalar, Type};
 use crate::base::error::unless_faulty;
-use crate::base::{Budget, Error, Result};
+use crate::base::{Budget, Decimal, Error, Result, dates};
 use crate::lang::eval::datum::Datum;
 use crate::lang::eval::evaluator::Evaluator;
-use crate::lang::eval::operators::{Arithmetic, Comparison};
+
 use crate::lang::eval::packed::PackedArray;
 use crate::lang::syntax::field::Def;
 use crate::lang::syntax::parser::{MOST_HEIGHT, Node, Syntax};
-use crate::lang::syntax::source::{Site, excerpt};
+use crate::lang::syntax::source::{Origin, Site, excerpt};
 
 const MOST_DIMENSIONS: usize = 256;
 /// For all expressions together. Defs that call each other twice can grow far beyond their text.
@@ -59,6 +61,8 @@ pub struct Checker<'b> {
     pub(super) measures_varying: Option<bool>,
     /// Inside a chance.
     pub(crate) reals_vary: bool,
+    /// Inside a constant that has overflowed as a decimal.
+    pub(super) decimals_are_reals: bool,
     /// Some constants come from a data file.
     pub(super) has_data: bool,
     /// The real constant that was named last, which is the likely cause where a real is out of place.
@@ -81,6 +85,7 @@ impl<'b> Checker<'b> {
             constant_from,
             measures_varying,
             reals_vary: false,
+            decimals_are_reals: false,
             has_data: false,
             last_real: None,
             depth: 0,
@@ -114,16 +119,46 @@ impl<'b> Checker<'b> {
     /// # Errors
     /// At an unknown name or a wrong type.
     pub fn expect(&mut self, node: &Node, wanted: &Type) -> Result<Expr> {
-        let expr = self.check(node)?;
+        self.check(node).and_then(|expr| self.fitted(expr, wanted, node))
+    }
+
+    /// Holds an expression that has been checked to a type, as [`expect`](Self::expect) does.
+    pub(super) fn fitted(&self, expr: Expr, wanted: &Type, node: &Node) -> Result<Expr> {
+        let expr = self.resolved(expr, &wanted.scalar)?;
         let joined = self.join(wanted, &expr, node)?;
         let mismatch = || self.mismatch(&self.scope.describe(wanted), &expr, node);
-        if joined.scalar == Scalar::Real && wanted.scalar != Scalar::Real {
-            return Err(mismatch().help(
-                self.real_culprit()
-                    .unwrap_or("a point makes a number a real; `round` gives an integer".into()),
-            ));
+        if joined.scalar.has_fractions() && joined.scalar != wanted.scalar {
+            let help = "a point makes a number a decimal; `round` gives an integer";
+            return Err(mismatch().help(self.real_culprit().unwrap_or(help.into())));
         }
-        if joined.is_ragged() && !wanted.is_ragged() { Err(mismatch()) } else { Ok(expr) }
+        if joined.is_ragged() && !wanted.is_ragged() {
+            Err(mismatch())
+        } else {
+            self.widened(expr, &wanted.scalar)
+        }
+    }
+
+    /// Checks an integer or a decimal, such as a cost.
+    ///
+    /// # Errors
+    /// As for [`expect`](Self::expect).
+    pub fn amount(&mut self, node: &Node) -> Result<Expr> {
+        let expr = self.check(node)?;
+        self.scope.has_varying_decimals |= expr.ty.scalar.places() > 0;
+        let ty = Type::of(Scalar::with_places(expr.ty.scalar.places()));
+        self.fitted(expr, &ty, node)
+    }
+
+    /// Gives some amounts the same places, and tells those.
+    ///
+    /// # Errors
+    /// If a constant then overflows.
+    pub fn align(&self, amounts: Vec<&mut Expr>) -> Result<u8> {
+        let places = amounts.iter().map(|it| it.ty.scalar.places()).max().unwrap_or(0);
+        for amount in amounts.into_iter().filter(|it| it.ty.scalar.places() < places) {
+            *amount = self.widened(amount.clone(), &Scalar::Decimal(places))?;
+        }
+        Ok(places)
     }
 
     /// The type that holds both, whose known lengths must agree.
@@ -135,6 +170,12 @@ impl<'b> Checker<'b> {
                     error.help("an array's length is part of its type; pad the shorter one")
                 }
                 _ if wanted.is_array() || found.ty.is_array() => error,
+                (Scalar::Row(table), Scalar::Int) => error.help(format_args!(
+                    "a row is named by its key in single quotes, or as `{}[0]`",
+                    table.name()
+                )),
+                (Scalar::Date, Scalar::Int) => error.help("a date is written `date(2027, 3, 7)`"),
+                (Scalar::Symbol(_), Scalar::Text) => error.help("a symbol is written without quotes"),
                 (Scalar::Bool, Scalar::Int) => error.help("compare it, as in `x != 0`"),
                 (Scalar::Int, Scalar::Bool) => error.help("write `int(condition)` for 1 or 0"),
                 _ => error,
@@ -176,8 +217,19 @@ impl<'b> Checker<'b> {
         Ok(self.constant(node, &Type::INT)?.int())
     }
 
-    /// The type `[element; length]`, and that length.
+    /// The type `[element; length]`, and that length. A table, some dates or some symbols may stand for it.
     pub(super) fn repeated(&mut self, element: Type, length: &Node) -> Result<(Type, usize)> {
+        match self.collection(length)? {
+            Some(integers) if integers.axis == Axis::Position => {
+                return Err(length
+                    .start()
+                    .error_with("integers cannot size an array", "write its length; it counts from 0"));
+            }
+            Some(it) => {
+                return Ok((array_along(element, (it.axis.clone(), it.len()), length.start())?, it.len()));
+            }
+            None => {}
+        }
         let value = self.integer(length)?;
         let negative = |_| length.start().error(format_args!("an array cannot have the length {value}"));
         let value = usize::try_from(value).map_err(negative)?;
@@ -194,14 +246,21 @@ impl<'b> Checker<'b> {
         (self.depth, self.nodes) = (self.depth + 1, self.nodes + 1);
         let expr = self.check_syntax(node);
         self.depth -= 1;
-        match expr? {
+        let mut expr = expr?;
+        if expr.ty.scalar.places() > 0 && (self.reals_vary || self.decimals_are_reals) {
+            expr = self.widened(expr, &Scalar::Real)?;
+        }
+        self.scope.has_decimals |= expr.ty.scalar.places() > 0;
+        self.scope.has_varying_decimals |=
+            expr.ty.scalar.places() > 0 && expr.dependence == Dependence::Variables;
+        match expr {
             expr if expr.ty.scalar == Scalar::Real
                 && expr.dependence == Dependence::Variables
                 && !self.reals_vary =>
             {
                 let help = self
                     .real_culprit()
-                    .unwrap_or("reals are for constants and chances; scale to whole numbers".into());
+                    .unwrap_or("reals are for constants and chances; use decimals without `/`, or `round` the constant part".into());
                 Err(node.site.error_with("a real cannot depend on a variable", help))
             }
             expr if expr.ty.is_ragged() && expr.is_constant() && !matches!(expr.term, Term::Constant(_)) => {
@@ -225,17 +284,19 @@ impl<'b> Checker<'b> {
     /// Names the entry of the last real constant that is no integer.
     fn real_culprit(&self) -> Option<String> {
         let mut name = self.last_real.clone()?;
-        let mut value = self.scope.constant(&name)?.1;
-        let has_fraction = |it: &Datum| it.scalars().iter().any(|it| it.real().fract() != 0.0);
+        let (Type { scalar, .. }, mut value) = self.scope.constant(&name)?;
+        let unit = Decimal::scale(scalar.places()) as f64;
+        let has_fraction = |it: &Datum| it.scalars().iter().any(|it| (it.real() / unit).fract() != 0.0);
         while let Some(first) = value.elements().first() {
             let (at, part) =
                 value.elements().iter().enumerate().find(|it| has_fraction(it.1)).unwrap_or((0, first));
             (name, value) = (format!("{name}[{at}]"), part);
         }
+        let kind = self.scope.describe(&Type::of(scalar.clone()));
         Some(format!(
-            "`{}` is {:?}, a real; give it an integer, or use `round`",
+            "`{}` is {}, {kind}; give it an integer, or use `round`",
             excerpt(&name),
-            value.real()
+            self.scope.show(scalar, value)
         ))
     }
 
@@ -264,17 +325,15 @@ impl<'b> Checker<'b> {
         let (site, children) = (&node.site, &node.children[..]);
         let (ty, term) = match &node.syntax {
             Syntax::Number(number) => (Type::INT, Term::Constant(Datum::Int(*number))),
-            Syntax::Real(number) => (Type::REAL, Term::Constant(Datum::Real((number + 0.0).to_bits()))),
+            &Syntax::Real(real, places) => match places.and_then(|places| Decimal::of_real(real, places)) {
+                Some(Decimal { units, places }) => {
+                    (Type::of(Scalar::Decimal(places)), Term::Constant(units.into()))
+                }
+                None => (Type::REAL, Term::Constant(Datum::Real((real + 0.0).to_bits()))),
+            },
             Syntax::Bool(truth) => (Type::BOOL, Term::Constant((*truth).into())),
             Syntax::Name(name) => return self.name(name, node),
-            Syntax::Quoted(name) if self.scope.numbers.contains_key(name) => return self.name(name, node),
-            Syntax::Quoted(text) => {
-                let error =
-                    Error::new(format_args!("\"{}\" is no symbol of a variable's type", excerpt(text)));
-                let help =
-                    "numbers and bools go without quotes, and labels that the rules do not use are left out";
-                return Err(site.place(error.help(help).suggest(text, &self.scope.symbols)));
-            }
+            Syntax::Quoted(text) => return self.quoted(text, node),
             Syntax::Binary("in") => self.membership(children)?,
             Syntax::Unary(sign) => self.unary(sign, node)?,
             Syntax::Binary(sign) => self.binary(sign, node)?,
@@ -287,12 +346,9 @@ impl<'b> Checker<'b> {
                 let (ty, times) = self.repeated(part.ty.clone(), &children[1])?;
                 (ty, Term::Array { parts: vec![part], times })
             }
-            Syntax::Index => {
-                self.scope.note_index(&children[0], &children[1]);
-                let (array, (_, element)) = self.array(&children[0], "an array")?;
-                (element, Term::Index(Box::new([array, self.expect(&children[1], &Type::INT)?])))
-            }
-            Syntax::Symbols | Syntax::For(_) | Syntax::Filter => {
+            Syntax::Index => self.index(node)?,
+            Syntax::Column(column) => self.cell(column, node)?,
+            Syntax::Braces | Syntax::For(_) | Syntax::Filter => {
                 return Err(site.error_with(
                     "`{…}` is a type, not a value",
                     "an array is `[a, b]`, and a set `set([a, b])`",
@@ -300,9 +356,27 @@ impl<'b> Checker<'b> {
             }
             Syntax::Comprehension => self.comprehension(node)?,
             Syntax::Call(function) => return self.call(function, node),
-            Syntax::Quantified { function, variable } => return self.quantified(function, variable, node),
+            Syntax::Quantified(function) => return self.quantified(function, node),
         };
         Ok(Expr::new(ty, term, site))
+    }
+
+    /// In data, a string is a symbol or a date if it can be.
+    fn quoted(&mut self, text: &str, node: &Node) -> Result<Expr> {
+        if node.site.source.origin == Origin::Data {
+            if self.scope.numbers.contains_key(text) {
+                return self.name(text, node);
+            } else if let Some(day) = dates::parse(text) {
+                return Ok(Expr::literal(Type::DATE, day, &node.site));
+            } else if self.scope.columns.is_empty() {
+                let error =
+                    Error::new(format_args!("\"{}\" is no symbol of a variable's type", excerpt(text)));
+                let help =
+                    "numbers and bools go without quotes, and labels that the rules do not use are left out";
+                return Err(node.site.place(error.help(help).suggest(text, &self.scope.symbols)));
+            }
+        }
+        Ok(Expr::literal(Type::of(Scalar::Text), self.scope.number_text(text), &node.site))
     }
 
     fn name(&mut self, name: &str, node: &Node) -> Result<Expr> {
@@ -334,6 +408,10 @@ impl<'b> Checker<'b> {
             ));
         };
         global.is_used = true;
+        if let Some(collection) = &global.collection {
+            self.budget.tick(collection.len().min(MOST_ELEMENTS))?;
+            return collection.array(site);
+        }
         match (&global.meaning, global.role) {
             (_, Role::Def(index)) => self.expand(index, node),
             (None, Role::Variable) => Err(varies()),
@@ -341,7 +419,7 @@ impl<'b> Checker<'b> {
                 if role == Role::Variable && self.constant_from.is_some() {
                     *self.measures_varying.as_mut().ok_or_else(varies)? = true;
                 }
-                if role == Role::Constant && ty.scalar == Scalar::Real {
+                if role == Role::Constant && ty.scalar.has_fractions() {
                     self.last_real = Some(name.into());
                 }
                 Ok(Expr { remainder: global.remainder.clone(), ..Expr::new(ty.clone(), term.clone(), site) })
@@ -374,71 +452,12 @@ impl<'b> Checker<'b> {
         )
     }
 
-    fn unary(&mut self, sign: &str, node: &Node) -> Result<(Type, Term)> {
-        let operand = self.check(&node.children[0])?;
-        if sign == "!" && operand.ty != Type::INT {
-            return Ok((self.join(&Type::BOOL, &operand, &node.children[0])?, Term::Not(Box::new(operand))));
-        }
-        let ty = self.join(&Type::INT, &operand, &node.children[0])?;
-        let (operator, left) = if sign == "!" { (Arithmetic::Xor, -1) } else { (Arithmetic::Subtract, 0) };
-        let left = Expr::literal(Type::INT, Datum::Int(left), &node.site);
-        Ok((ty, Term::Arithmetic(operator, Box::new([left, operand]))))
-    }
-
-    pub(crate) fn binary(&mut self, sign: &str, node: &Node) -> Result<(Type, Term)> {
-        if sign.starts_with("..") {
-            let help = "a range can be a variable's type, follow `in`, or be what `each` runs over";
-            return Err(node.site.error_with("a range is not a value", help));
-        }
-        let left = self.check(&node.children[0])?;
-        let takes_reals = !["%", "&", "|", "^", "<<", ">>"].contains(&sign);
-        let ty = match sign {
-            "==" | "!=" => left.ty.clone(),
-            "&" | "|" | "^" if left.ty == Type::BOOL => Type::BOOL,
-            "&" | "|" | "-" if left.ty == Type::SET => Type::SET,
-            "&&" | "||" => self.join(&Type::BOOL, &left, &node.children[0])?,
-            _ if left.ty == Type::REAL && !takes_reals => {
-                return Err(self.mismatch("an integer", &left, &node.children[0]));
-            }
-            _ => self.join(&Type::INT, &left, &node.children[0])?,
-        };
-        let right =
-            if takes_reals { self.check(&node.children[1])? } else { self.expect(&node.children[1], &ty)? };
-        let ty = self.join(&ty, &right, &node.children[1])?;
-        if ty.scalar == Scalar::Real
-            && left.dependence.max(right.dependence) == Dependence::Variables
-            && !self.reals_vary
-        {
-            // The caller refuses it as any real that varies.
-            return Ok((ty, Term::Arithmetic(Arithmetic::Subtract, Box::new([left, right]))));
-        }
-        let operands = Box::new([left, right]);
-        Ok(match (Arithmetic::named(sign), Comparison::named(sign)) {
-            (Some(operator), _) => (ty, Term::Arithmetic(operator, operands)),
-            (_, Some((comparison, false))) => (Type::BOOL, Term::Compare(comparison, operands)),
-            (_, Some((comparison, true))) => {
-                let opposite = Expr::new(Type::BOOL, Term::Compare(comparison, operands), &node.site);
-                (Type::BOOL, Term::Not(Box::new(opposite)))
-            }
-            _ => (Type::BOOL, Term::Logic { decisive: sign == "||", operands }),
-        })
-    }
-
-    fn membership(&mut self, nodes: &[Node]) -> Result<(Type, Term)> {
-        let (value, (domain, element)) = (self.check(&nodes[0])?, self.domain(&nodes[1])?);
-        if self.join(&element, &value, &nodes[0])?.scalar == Scalar::Real
-            && (element.scalar != Scalar::Real
-                || value.dependence == Dependence::Variables && !self.reals_vary)
-        {
-            return Err(self.mismatch(&self.scope.describe(&element), &value, &nodes[0]));
-        }
-        Ok((Type::BOOL, Term::Member(Box::new(value), Box::new(domain))))
-    }
-
     fn conditional(&mut self, nodes: &[Node]) -> Result<(Type, Term)> {
-        let parts =
-            Box::new([self.expect(&nodes[0], &Type::BOOL)?, self.check(&nodes[1])?, self.check(&nodes[2])?]);
-        Ok((self.join_rows(&parts[1].ty, &parts[1..], &nodes[2])?, Term::If(parts)))
+        let (condition, branches) =
+            (self.expect(&nodes[0], &Type::BOOL)?, [self.check(&nodes[1])?, self.check(&nodes[2])?]);
+        let ty = self.join_rows(&branches[0].ty, &branches, &nodes[2])?;
+        let [then, otherwise] = branches.map(|it| self.widened(it, &ty.scalar));
+        Ok((ty, Term::If(Box::new([condition, then?, otherwise?]))))
     }
 
     fn list(&mut self, node: &Node) -> Result<(Type, Term)> {
@@ -447,14 +466,20 @@ impl<'b> Checker<'b> {
             parts.push(self.check(child)?);
             element = self.join_rows(&element, &parts[parts.len() - 1..], child)?;
         }
+        if element.scalar.has_fractions() {
+            parts =
+                parts.into_iter().map(|part| self.widened(part, &element.scalar)).collect::<Result<_>>()?;
+        }
         Ok((array_type(element, parts.len(), &node.site)?, Term::Array { parts, times: 1 }))
     }
 
     fn packed(&self, array: &PackedArray, site: &Site) -> Result<(Type, Term)> {
         self.budget
             .reserve(array.lengths.iter().fold(size_of::<Datum>(), |size, &it| size.saturating_mul(it)))?;
-        let ty = array.lengths.iter().try_rfold(array.scalar.clone(), |ty, &it| array_type(ty, it, site))?;
-        Ok((ty, Term::Constant(array.unpacked(self.budget)?)))
+        let places = array.places();
+        let element = places.map_or(array.scalar.clone(), |places| Type::of(Scalar::Decimal(places)));
+        let ty = array.lengths.iter().try_rfold(element, |ty, &it| array_type(ty, it, site))?;
+        Ok((ty, Term::Constant(array.unpacked(places, self.budget)?)))
     }
 
     /// An index set is given by its size, or by an array or a set of that size.
@@ -501,32 +526,19 @@ impl<'b> Checker<'b> {
         Ok((array, elements))
     }
 
-    /// Checks a range, an array or a set, and gives the type of what it holds too.
-    pub(crate) fn domain(&mut self, node: &Node) -> Result<(Domain, Type)> {
-        if let Syntax::Binary(sign @ (".." | "..=")) = node.syntax {
-            let ends =
-                [self.expect(&node.children[0], &Type::INT)?, self.expect(&node.children[1], &Type::INT)?];
-            return Ok((Domain::Range { ends, inclusive: sign == "..=" }, Type::INT));
-        }
-        let collection = self.check(node)?;
-        let element = if collection.ty == Type::SET {
-            Some(Type::INT)
-        } else {
-            collection.ty.elements().map(|it| it.1)
-        };
-        let element =
-            element.ok_or_else(|| self.mismatch("a set, a range or an array", &collection, node))?;
-        Ok((Domain::Elements(collection), element))
-    }
-
     /// Checks a range, an array or a set, and adds a parameter that runs over it.
     ///
     /// # Errors
     /// As for [`expect`](Self::expect).
     pub fn bind(&mut self, variable: &str, node: &Node) -> Result<Domain> {
-        let (domain, ty) = self.domain(node)?;
+        self.bind_along(variable, node).map(|it| it.0)
+    }
+
+    /// Also gives the axis of an array with an entry for each value.
+    pub(super) fn bind_along(&mut self, variable: &str, node: &Node) -> Result<(Domain, Axis)> {
+        let (domain, ty, axis) = self.domain(node)?;
         self.locals.push(Binding { name: variable.into(), ty, dependence: domain.dependence(), value: None });
-        Ok(domain)
+        Ok((domain, axis))
     }
 
     /// Adds a parameter whose value is not known in advance. See [`Evaluator::with_locals`].
@@ -557,12 +569,20 @@ impl<'b> Checker<'b> {
                 .error(format_args!("`{name}` is a parameter here, and only a variable can be set")));
         }
         self.scope.variable(name).map_err(|error| root.site.place(error))?;
-        self.check(node)
+        let place = self.check(node)?;
+        if !place.is_place() {
+            return Err(node.start().error_with("a slice cannot be set", "set each of its elements"));
+        }
+        Ok(place)
     }
 }
 
 pub(super) fn array_type(element: Type, length: usize, site: &Site) -> Result<Type> {
-    let ty = element.array(length);
+    array_along(element, (Axis::Position, length), site)
+}
+
+pub(super) fn array_along(element: Type, (axis, length): (Axis, usize), site: &Site) -> Result<Type> {
+    let ty = element.along(axis, length);
     if ty.lengths.len() > MOST_DIMENSIONS {
         return Err(site.error(format_args!("the array is over the nesting limit of {MOST_DIMENSIONS}")));
     }

@@ -79,34 +79,38 @@ impl Constants {
         [plain, all, computed].concat()
     }
 
-    /// Runs `check` on a case's constants. Many programs write every number with a point, so if it fails, the
-    /// data's whole reals are tried as integers, but for those of constants that the rules declare as reals.
+    /// Runs `check` on a case's constants. Many programs write every number with a point, so if it fails or has a
+    /// decimal cost, the data's whole reals are tried as integers, but for those of constants that the rules declare as reals.
     ///
     /// # Errors
     /// Those of `check`, and if a data file gives only a part of the rules' `data`.
-    pub fn checked<T>(
+    pub fn checked<T: AsRef<Scope>>(
         &self,
         of_case: &[Definition],
         mut check: impl FnMut(&[&Definition]) -> Result<T>,
     ) -> Result<T> {
         self.refuse_part_of_data(of_case)?;
         let as_written = check(&self.with(of_case));
-        let is_real = |syntax: &Syntax| matches!(syntax, Syntax::Real(_));
+        let is_real = |syntax: &Syntax| matches!(syntax, Syntax::Real(..));
         let may_be_whole = |it: &Definition| {
             is_data(it)
                 && it.value.has(&|syntax| match syntax {
-                    Syntax::Real(real) => is_whole(*real),
+                    Syntax::Real(real, _) => is_whole(*real),
                     Syntax::Packed(array) => array.reals().any(is_whole),
                     _ => false,
                 })
                 && !self.declared.iter().any(|own| own.name == it.name && own.value.has(&is_real))
         };
-        if as_written.as_ref().err().is_none_or(Error::is_limit) || !of_case.iter().any(may_be_whole) {
+        let is_plain = |checked: &T| !checked.as_ref().has_varying_decimals;
+        if as_written.as_ref().map_or_else(Error::is_limit, is_plain) || !of_case.iter().any(may_be_whole) {
             return as_written;
         }
         let mut of_case = of_case.to_vec();
         of_case.iter_mut().filter(|it| may_be_whole(it)).for_each(|it| make_whole(&mut it.value));
-        check(&self.with(&of_case))
+        match check(&self.with(&of_case)) {
+            Ok(whole) if is_plain(&whole) => Ok(whole),
+            whole => as_written.or(whole),
+        }
     }
 
     /// The constants that a case or the command line gives in place of the rules' own.
@@ -191,7 +195,7 @@ fn is_data(constant: &Definition) -> bool {
 
 fn make_whole(node: &mut Node) {
     match node.syntax {
-        Syntax::Real(real) if is_whole(real) => node.syntax = Syntax::Number(real as i64),
+        Syntax::Real(real, _) if is_whole(real) => node.syntax = Syntax::Number(real as i64),
         Syntax::Packed(ref mut array) if array.reals().all(is_whole) => array.make_whole(),
         _ => node.children.iter_mut().for_each(make_whole),
     }

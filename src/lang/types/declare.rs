@@ -1,13 +1,14 @@
 //! Declarations: the symbols, the constants and the variables' types.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::check::Checker;
-use super::expr::{Expr, Scalar, Term, Type};
+use super::expr::{Expr, Term};
 use super::scope::{Role, Scope, Variable};
+use super::tables::Dataset;
+use super::ty::Type;
 use super::universe::Universe;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Error, Result};
 use crate::lang::eval::datum::Datum;
 use crate::lang::eval::operators::Interval;
 use crate::lang::syntax::field::{Def, Definition};
@@ -28,20 +29,20 @@ impl<'b> Checker<'b> {
         defs: &'b [Def],
         budget: &'b Budget,
     ) -> Result<Self> {
-        Self::with_inputs(constants, (variables, &[]), defs, budget)
+        Self::with_data((&Dataset::default(), constants), (variables, &[]), defs, budget)
     }
 
-    /// As [`new`](Self::new), but it also knows the symbols in the types of some [inputs](Self::input).
+    /// As [`new`](Self::new), but it also knows some tables, and the symbols in the types of some [inputs](Self::input).
     ///
     /// # Errors
     /// As for [`new`](Self::new).
-    pub fn with_inputs(
-        constants: &[&Definition],
+    pub fn with_data(
+        data: (&Dataset, &[&Definition]),
         (variables, inputs): (&[Definition], &[&Definition]),
         defs: &'b [Def],
         budget: &'b Budget,
     ) -> Result<Self> {
-        Self::empty(budget).declare(constants, (variables, inputs), defs)
+        Self::empty(budget).declare(data, (variables, inputs), defs)
     }
 
     /// A scalar that is no part of the state, by its name and its type, which may also be `real`.
@@ -58,7 +59,8 @@ impl<'b> Checker<'b> {
                 slots: 0..1,
             },
             Syntax::Name(ty) if ty == "bool" => self.variable(definition, 0)?,
-            Syntax::Binary(".." | "..=") | Syntax::Symbols => self.variable(definition, 0)?,
+            Syntax::Binary(".." | "..=") | Syntax::Braces => self.variable(definition, 0)?,
+            Syntax::Name(_) if self.collection(value)?.is_some() => self.variable(definition, 0)?,
             _ => {
                 let help = "use `real`, `lo..=hi`, `lo..hi`, `bool` or `{a, b, c}`";
                 return Err(value.start().error_with("expected the type of one value", help));
@@ -92,9 +94,12 @@ impl<'b> Checker<'b> {
             .globals
             .retain(|name, it| it.role == Role::Symbol || (it.role != Role::Variable && !own.contains(name)));
         (inner.scope.symbols, inner.scope.numbers) = (self.scope.symbols.clone(), self.scope.numbers.clone());
+        (inner.scope.texts, inner.scope.text_numbers) =
+            (self.scope.texts.clone(), self.scope.text_numbers.clone());
+        inner.scope.columns = self.scope.columns.clone();
         inner.defs = self.defs.clone();
         inner.def_sizes = self.def_sizes.clone();
-        inner.declare(constants, (variables, &[]), defs)
+        inner.declare((&Dataset::default(), constants), (variables, &[]), defs)
     }
 
     /// Counts the names that a [`nested`](Self::nested) scope has used as used here.
@@ -104,15 +109,19 @@ impl<'b> Checker<'b> {
 
     fn declare(
         mut self,
-        constants: &[&Definition],
+        (dataset, constants): (&Dataset, &[&Definition]),
         (variables, inputs): (&[Definition], &[&Definition]),
         defs: &'b [Def],
     ) -> Result<Self> {
-        self.claim_names(constants, (variables, inputs), defs)?;
+        self.claim_names((dataset, constants), (variables, inputs), defs)?;
+        self.define_tables(dataset)?;
         self.has_data = constants.iter().any(|it| it.value.site.source.origin == Origin::Data);
         for Definition { name, value, .. } in constants {
-            let mut expr = self.as_constant(|checker| checker.check(value))?;
-            let Expr { ty, term, remainder, .. } = self.literal_of(&mut expr)?;
+            if let Some(collection) = self.collection(value)? {
+                self.scope.define_collection(name, collection);
+                continue;
+            }
+            let Expr { ty, term, remainder, .. } = self.evaluated(value)?;
             self.scope.define(name, ty, term);
             self.scope.globals.get_mut(name).into_iter().for_each(|it| it.remainder = remainder.clone());
         }
@@ -127,15 +136,39 @@ impl<'b> Checker<'b> {
         Ok(self)
     }
 
+    /// A constant whose decimals overflow may still have a value as a real.
+    fn evaluated(&mut self, node: &Node) -> Result<Expr> {
+        let literal = |checker: &mut Self| {
+            checker.as_constant(|it| it.check(node)).and_then(|mut it| checker.literal_of(&mut it))
+        };
+        literal(self).or_else(|error| {
+            if error.is_limit() || !self.scope.has_decimals {
+                return Err(error);
+            }
+            self.decimals_are_reals = true;
+            let real = literal(self);
+            self.decimals_are_reals = false;
+            real.map_err(|other| if other.is_limit() { other } else { error })
+        })
+    }
+
     /// Declares every global name, and gives the symbols their values.
     fn claim_names(
         &mut self,
-        constants: &[&Definition],
+        (dataset, constants): (&Dataset, &[&Definition]),
         (variables, inputs): (&[Definition], &[&Definition]),
         defs: &'b [Def],
     ) -> Result<()> {
-        let (inherited, typed) =
-            (self.scope.symbols.len(), Vec::from_iter(variables.iter().chain(inputs.iter().copied())));
+        let (inherited, mut typed) = (self.scope.symbols.len(), Vec::new());
+        for mut ty in variables.iter().chain(inputs.iter().copied()).map(|it| &it.value) {
+            let mut lengths = Vec::new();
+            while matches!(ty.syntax, Syntax::Repeat) {
+                lengths.push(&ty.children[1]);
+                ty = &ty.children[0];
+            }
+            typed.extend([ty].into_iter().chain(lengths));
+        }
+        typed.extend(dataset.symbol_types().into_iter().chain(constants.iter().map(|it| &it.value)));
         for (number, ty) in self.scope.gather_symbols(&typed)?.into_iter().enumerate() {
             let name = self.scope.symbols[number].clone();
             if number >= inherited {
@@ -143,9 +176,11 @@ impl<'b> Checker<'b> {
             }
             self.scope.define(&name, ty, Term::Constant(Datum::Int(number as i64)));
         }
-        let roles = constants
+        let roles = dataset
+            .0
             .iter()
-            .map(|&it| (it, Role::Constant))
+            .map(|it| (&it.0, Role::Table))
+            .chain(constants.iter().map(|&it| (it, Role::Constant)))
             .chain(variables.iter().map(|it| (it, Role::Variable)));
         for (definition, role) in roles {
             self.scope.declare(&definition.name, role).map_err(|error| definition.blame(error))?;
@@ -173,25 +208,19 @@ impl<'b> Checker<'b> {
 
     /// A type, and the values of its scalars unless there are none.
     fn variable_type(&mut self, node: &Node) -> Result<(Type, Option<Universe>)> {
+        if let Some(collection) = self.collection(node)? {
+            return Ok((Type::of(collection.element), collection.values));
+        }
         match &node.syntax {
             Syntax::Name(name) if name == "bool" => Ok((Type::BOOL, Some(Universe::within(Interval::BOOL)))),
-            Syntax::Binary(sign @ (".." | "..=")) => {
-                let (low, end) = (self.integer(&node.children[0])?, self.integer(&node.children[1])?);
-                let high = end.checked_sub((*sign == "..").into()).filter(|&high| low <= high);
-                Ok((Type::INT, high.map(|high| Universe::within(Interval { low, high }))))
-            }
-            Syntax::Symbols => {
-                let numbers = self.scope.number_symbols(node)?;
-                Ok((
-                    Type::of(Scalar::Symbol(Arc::new(numbers.iter().copied().collect()))),
-                    Universe::listed(&numbers),
-                ))
-            }
             Syntax::Call(name)
                 if name == "set"
                     && matches!(&node.children[..], [Node { syntax: Syntax::Binary(".." | "..="), .. }]) =>
             {
-                let members = self.variable_type(&node.children[0])?.1;
+                let (member, members) = self.variable_type(&node.children[0])?;
+                if member != Type::INT {
+                    return Err(node.site.error_with("a set holds only integers", "use an array of bools"));
+                }
                 if members.as_ref().is_some_and(|members| members.last_code() >= MOST_SCALARS as u64) {
                     return Err(node
                         .site
@@ -205,9 +234,14 @@ impl<'b> Checker<'b> {
                 Ok((self.repeated(element, &node.children[1])?.0, values))
             }
             _ => {
-                let help =
-                    "a type is `lo..=hi`, `lo..hi`, `bool`, `{a, b, c}`, `set(lo..hi)` or `[TYPE; length]`";
-                Err(node.start().error_with("expected a type", help))
+                let help = "a type is `lo..=hi`, `lo..hi`, `bool`, `{a, b, c}`, a table, `set(lo..hi)` or `[TYPE; length]`";
+                let error = Error::new("expected a type").help(help);
+                let tables = self.scope.names(Role::Table);
+                Err(node.start().place(if let Ok(name) = node.name() {
+                    error.suggest(name, tables)
+                } else {
+                    error
+                }))
             }
         }
     }

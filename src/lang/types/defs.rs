@@ -50,12 +50,7 @@ impl<'b> Checker<'b> {
                     _ => return Err(self.misuse(name, &node.site)),
                 }
             }
-            Syntax::Quantified { variable, .. } => {
-                size += self.resolve(&children[0], index, locals)?;
-                locals.push(variable);
-                children = &children[1..];
-            }
-            Syntax::Comprehension => {
+            Syntax::Comprehension | Syntax::Quantified(_) => {
                 for clause in &children[1..] {
                     size += self.resolve(&clause.children[0], index, locals)?;
                     if let Syntax::For(name) = &clause.syntax {

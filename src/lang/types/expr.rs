@@ -1,143 +1,18 @@
-//! Types, and expressions that are known to have one.
+//! Expressions that are known to have a type.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::acceptor::Acceptor;
+use super::ty::Type;
 use crate::lang::eval::datum::Datum;
-use crate::lang::eval::functions::{Function, Predicate};
+use crate::lang::eval::functions::Function;
 use crate::lang::eval::operators::{Arithmetic, Comparison};
+use crate::lang::eval::predicate::Predicate;
 
 use crate::base::Error;
 use crate::base::Result;
 use crate::lang::syntax::parser::Node;
 use crate::lang::syntax::source::Site;
-
-/// The limit on the scalars of an array, and on the members of a set.
-pub(crate) const MOST_ELEMENTS: usize = 1 << 22;
-
-/// A type that is no array.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Scalar {
-    /// A 64-bit integer.
-    Int,
-    /// A truth value.
-    Bool,
-    /// A finite floating-point number. An integer passes for one.
-    Real,
-    /// A set of integers.
-    Set,
-    /// One of these symbols, by their numbers. Two such types mix if they share a symbol.
-    Symbol(Arc<BTreeSet<i64>>),
-    /// An element of `[]`. It is never computed, so it passes for anything.
-    Never,
-}
-
-/// A scalar, or nested arrays of one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Type {
-    /// What the innermost elements are.
-    pub scalar: Scalar,
-    /// The lengths of the arrays around it, outermost first. See [`RAGGED`](Self::RAGGED).
-    pub lengths: Vec<usize>,
-}
-
-impl Type {
-    /// An integer.
-    pub const INT: Self = Self::of(Scalar::Int);
-    /// A truth value.
-    pub const BOOL: Self = Self::of(Scalar::Bool);
-    /// A real.
-    pub const REAL: Self = Self::of(Scalar::Real);
-    /// A set of integers.
-    pub const SET: Self = Self::of(Scalar::Set);
-    /// An element of `[]`.
-    pub const NEVER: Self = Self::of(Scalar::Never);
-    /// Stands for a length that differs from one array of the type to another.
-    pub const RAGGED: usize = usize::MAX;
-
-    /// The scalar alone.
-    pub const fn of(scalar: Scalar) -> Self {
-        Self { scalar, lengths: Vec::new() }
-    }
-
-    /// An array of this type.
-    #[must_use]
-    pub fn array(mut self, length: usize) -> Self {
-        self.lengths.insert(0, length);
-        self
-    }
-
-    /// Whether it is an array.
-    pub fn is_array(&self) -> bool {
-        !self.lengths.is_empty()
-    }
-
-    /// Whether some of its lengths are not known.
-    pub fn is_ragged(&self) -> bool {
-        self.lengths.contains(&Self::RAGGED)
-    }
-
-    /// The number of scalars in a value, unless it is ragged.
-    pub fn cells(&self) -> usize {
-        self.lengths.iter().fold(1, |cells, &length| length.saturating_mul(cells))
-    }
-
-    /// An array's length and the type of its elements.
-    pub fn elements(&self) -> Option<(usize, Self)> {
-        match self.lengths.split_first() {
-            Some((&length, inner)) => {
-                Some((length, Self { scalar: self.scalar.clone(), lengths: inner.into() }))
-            }
-            None => (self.scalar == Scalar::Never).then_some((0, Self::NEVER)),
-        }
-    }
-
-    /// The type that holds the values of both, if they mix. Where their lengths differ, it is ragged.
-    pub fn join(&self, other: &Self) -> Option<Self> {
-        let (depth, other_depth) = (self.lengths.len(), other.lengths.len());
-        let scalar = match (&self.scalar, &other.scalar) {
-            (Scalar::Never, theirs) if depth <= other_depth => theirs.clone(),
-            (ours, Scalar::Never) if other_depth <= depth => ours.clone(),
-            _ if depth != other_depth => return None,
-            (Scalar::Symbol(ours), Scalar::Symbol(theirs)) if Arc::ptr_eq(ours, theirs) => {
-                self.scalar.clone()
-            }
-            (Scalar::Symbol(ours), Scalar::Symbol(theirs)) if !ours.is_disjoint(theirs) => {
-                Scalar::Symbol(Arc::new(&**ours | &**theirs))
-            }
-            (Scalar::Int, Scalar::Real) | (Scalar::Real, Scalar::Int) => Scalar::Real,
-            (ours, theirs) => (ours == theirs).then(|| ours.clone())?,
-        };
-        let length = |at: usize| match (self.lengths.get(at), other.lengths.get(at)) {
-            (Some(ours), Some(theirs)) if ours != theirs => Self::RAGGED,
-            (ours, theirs) => ours.or(theirs).copied().unwrap_or(0),
-        };
-        Some(Self { scalar, lengths: (0..depth.max(other_depth)).map(length).collect() })
-    }
-
-    /// Whether both know a length, and differ in it.
-    pub(super) fn clashes_with(&self, other: &Self) -> bool {
-        self.lengths.iter().zip(&other.lengths).any(|(a, b)| a != b && *a.max(b) != Self::RAGGED)
-    }
-
-    /// This type with the lengths that a value of it has.
-    pub(super) fn fitted_to(mut self, value: &Datum) -> Self {
-        let (mut arrays, depth) = (vec![value], self.lengths.len());
-        for (level, length) in self.lengths.iter_mut().enumerate() {
-            let Some(first) = arrays.first().map(|array| array.elements().len()) else { break };
-            if arrays.iter().all(|array| array.elements().len() == first) {
-                *length = first;
-            }
-            if level + 1 < depth {
-                arrays = arrays.into_iter().flat_map(Datum::elements).collect();
-            }
-        }
-        self
-    }
-}
 
 /// What an expression's value depends on, besides constants and parameters that run over constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -172,7 +47,7 @@ pub struct Expr {
 pub enum Term {
     /// A literal, a symbol, or the value of a named constant.
     Constant(Datum),
-    /// One of the [`Scope`](super::Scope)'s variables, by its index.
+    /// One of the [`Scope`](crate::lang::Scope)'s variables, by its index.
     Variable(usize),
     /// A parameter or a quantifier's variable, counted from the innermost.
     Local(usize),
@@ -406,6 +281,14 @@ impl Expr {
     /// Whether it reads a variable, or a local that depends on one.
     pub fn varies(&self) -> bool {
         self.dependence != Dependence::Nothing
+    }
+
+    /// Whether it is a variable, or an element of one.
+    pub(crate) fn is_place(&self) -> bool {
+        match &self.term {
+            Term::Index(operands) => operands[0].is_place(),
+            term => matches!(term, Term::Variable(_)),
+        }
     }
 
     /// Whether it reads no variable and no local from outside it.

@@ -1,7 +1,9 @@
 //! Checks quantifiers, comprehensions and aggregates, which all come down to the same loops.
 
-use super::check::{Binding, Checker, array_type};
-use super::expr::{Comprehension, Dependence, Expr, MOST_ELEMENTS, Qualifier, Scalar, Term, Type};
+use super::axis::Axis;
+use super::check::{Binding, Checker, array_along};
+use super::expr::{Comprehension, Dependence, Expr, Qualifier, Term};
+use super::ty::{MOST_ELEMENTS, Scalar, Type};
 use crate::base::Result;
 use crate::base::error::unless_faulty;
 use crate::lang::eval::evaluator::Evaluator;
@@ -10,16 +12,14 @@ use crate::lang::syntax::parser::{Node, Syntax};
 use crate::lang::syntax::source::Site;
 
 impl Checker<'_> {
-    pub(super) fn quantified(&mut self, function: &str, variable: &str, node: &Node) -> Result<Expr> {
-        let clauses = vec![Qualifier::For(self.bind(variable, &node.children[0])?)];
-        let element = self.check(&node.children[1])?;
-        self.locals.pop();
-        self.fold(function, Comprehension { clauses, element }, &node.children[1], &node.site)
+    pub(super) fn quantified(&mut self, function: &str, node: &Node) -> Result<Expr> {
+        let values = self.clauses(node)?.0;
+        self.fold(function, values, &node.children[0], &node.site)
     }
 
     pub(super) fn aggregate(&mut self, function: &str, array: &Node, site: &Site) -> Result<Expr> {
         if matches!(array.syntax, Syntax::Comprehension) {
-            let values = self.clauses(array)?;
+            let values = self.clauses(array)?.0;
             return self.fold(function, values, &array.children[0], site);
         }
         let domain = self.bind("", array).map_err(|error| {
@@ -39,7 +39,7 @@ impl Checker<'_> {
     }
 
     pub(crate) fn comprehension(&mut self, node: &Node) -> Result<(Type, Term)> {
-        let values = self.clauses(node)?;
+        let (values, axis) = self.clauses(node)?;
         let unsized_heads =
             values.clauses.iter().filter(|clause| clause.rounds().is_none()).flat_map(Qualifier::parts);
         if let Some(head) = { unsized_heads }.find(|head| head.dependence == Dependence::Variables) {
@@ -56,7 +56,8 @@ impl Checker<'_> {
                 Some(all.saturating_mul(clause.rounds()?).min(MOST_ELEMENTS + 1))
             })
         };
-        let ty = array_type(values.element.ty.clone(), length.unwrap_or(Type::RAGGED), &node.site)?;
+        let shape = length.map_or((Axis::Position, Type::RAGGED), |length| (axis, length));
+        let ty = array_along(values.element.ty.clone(), shape, &node.site)?;
         Ok((ty, Term::Comprehension(Box::new(values))))
     }
 
@@ -70,27 +71,33 @@ impl Checker<'_> {
         Ok((unless_faulty(counted)?.is_some() || count > MOST_ELEMENTS).then_some(count))
     }
 
-    fn clauses(&mut self, node: &Node) -> Result<Comprehension> {
-        let outer = self.locals.len();
+    /// With one loop and no filter, the values go by the names of what that runs over.
+    fn clauses(&mut self, node: &Node) -> Result<(Comprehension, Axis)> {
+        let (outer, mut axis) = (self.locals.len(), Axis::Position);
         let clause = |clause: &Node| match &clause.syntax {
-            Syntax::For(name) => self.bind(name, &clause.children[0]).map(Qualifier::For),
+            Syntax::For(name) => self.bind_along(name, &clause.children[0]).map(|(domain, own)| {
+                axis = if node.children.len() == 2 { own } else { Axis::Position };
+                Qualifier::For(domain)
+            }),
             _ => self.expect(&clause.children[0], &Type::BOOL).map(Qualifier::If),
         };
         let clauses = node.children[1..].iter().map(clause).collect::<Result<_>>()?;
         let element = self.check(&node.children[0])?;
         self.locals.truncate(outer);
-        Ok(Comprehension { clauses, element })
+        Ok((Comprehension { clauses, element }, axis))
     }
 
     /// Applies an aggregate to values that were written as `element`.
     fn fold(&self, function: &str, values: Comprehension, element: &Node, site: &Site) -> Result<Expr> {
         let is_of_truths = matches!(function, "all" | "any" | "count");
-        let ty = self
-            .join(&if is_of_truths { Type::BOOL } else { Type::INT }, &values.element, element)
-            .map_err(|error| match (function, &values.element.ty.scalar) {
-                ("sum", Scalar::Bool) => error.help("`count` counts the true ones"),
-                _ => error,
-            })?;
+        let ty = match function {
+            "min" | "max" => self.ordered(&values.element, element),
+            _ => self.join(&if is_of_truths { Type::BOOL } else { Type::INT }, &values.element, element),
+        };
+        let ty = ty.map_err(|error| match (function, &values.element.ty.scalar) {
+            ("sum", Scalar::Bool) => error.help("`count` counts the true ones"),
+            _ => error,
+        })?;
         if let Some(operator) = Arithmetic::named(function) {
             return Ok(Expr::new(ty, Term::Extreme { operator, of: Box::new(values) }, site));
         }

@@ -1,7 +1,7 @@
 //! Values with gaps, such as `[[1, _], [_, 4]]`.
 
 use super::check::Checker;
-use super::expr::Type;
+use super::ty::Type;
 use crate::base::Result;
 use crate::lang::eval::datum::Datum;
 use crate::lang::syntax::parser::{Node, Syntax, is_whole};
@@ -43,7 +43,7 @@ impl Checker<'_> {
         let (parts, length) = match (&node.syntax, ty.elements()) {
             (Syntax::Name(name), _) if name == "_" => return Ok(Partial::Hidden),
             // A column with gaps holds reals in most programs.
-            (&Syntax::Real(real), None) if *ty == Type::INT && is_whole(real) => {
+            (&Syntax::Real(real, _), None) if *ty == Type::INT && is_whole(real) => {
                 return Ok(Partial::Known((real as i64).into()));
             }
             (Syntax::List, Some((length, element))) => (

@@ -1,6 +1,7 @@
 //! Integers divide as integers, so `3 / 300` is 0. Where that would make a chance wrong, it is an error.
 
-use super::expr::{Comprehension, Domain, Expr, Qualifier, Remainder, Term, Type};
+use super::expr::{Comprehension, Domain, Expr, Qualifier, Remainder, Term};
+use super::ty::Type;
 use crate::base::Result;
 use crate::lang::eval::functions::Function;
 use crate::lang::eval::operators::Arithmetic::{Add, Divide, Max, Min, Multiply, Subtract};

@@ -4,19 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use crate::base::{Error, Result};
+use foldhash::HashMap;
+
+use crate::base::{Error, Result, dates};
 
 use crate::lang::eval::datum::Datum;
-use crate::lang::syntax::field::Definition;
+
 use crate::lang::syntax::parser::{Node, Syntax};
 
-use super::expr::{Expr, Remainder, Scalar, Term, Type};
+use super::axis::Axis;
+use super::collection::Collection;
+use super::expr::{Expr, Remainder, Term};
+use super::ty::{Scalar, Type};
 use super::universe::Universe;
 use crate::lang::syntax::source::{Site, excerpt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Symbol,
+    Table,
     Constant,
     Variable,
     /// The def with this index among the checker's.
@@ -28,6 +34,8 @@ pub(super) struct Global {
     pub role: Role,
     /// `None` until its definition has been checked.
     pub meaning: Option<(Type, Term)>,
+    /// What a table, or a constant that is a range or a `{…}`, has in place of that.
+    pub collection: Option<Collection>,
     pub is_used: bool,
     /// The names by which it is indexed, such as the `j` of `time[j]`.
     pub indexes: BTreeSet<String>,
@@ -83,9 +91,9 @@ impl Variable {
     /// What users call the scalar in one of its slots, such as `cell[0][2]`.
     pub fn name_of(&self, slot: usize) -> String {
         let (mut name, mut stride) = (self.name.clone(), self.slots.len());
-        for length in &self.ty.lengths {
+        for (length, axis) in self.ty.lengths.iter().zip(&self.ty.axes) {
             stride /= length;
-            name.extend(["[", itoa::Buffer::new().format((slot - self.slots.start) / stride % length), "]"]);
+            axis.append((slot - self.slots.start) / stride % length, &mut name);
         }
         name
     }
@@ -99,6 +107,14 @@ pub struct Scope {
     /// The symbols of all `{…}` types, by their numbers.
     pub(crate) symbols: Vec<String>,
     pub(crate) numbers: BTreeMap<String, i64>,
+    /// The same for the texts of tables and expressions.
+    pub(super) texts: Vec<String>,
+    pub(super) text_numbers: HashMap<String, i64>,
+    /// For each table, its columns' names, types and cells.
+    pub(super) columns: BTreeMap<String, Vec<(String, Scalar, Datum)>>,
+    /// Some expression that has been checked is a decimal, and some cost or some expression of the variables is.
+    pub(super) has_decimals: bool,
+    pub(super) has_varying_decimals: bool,
 }
 
 impl Scope {
@@ -168,22 +184,15 @@ impl Scope {
         self.globals.get(a).zip(self.globals.get(b)).is_some_and(|(a, b)| !a.indexes.is_disjoint(&b.indexes))
     }
 
-    /// Numbers the symbols in the state's types, and returns the type of each. They come first, as
+    /// Numbers the symbols of those nodes that are `{…}`, and returns the type of each. They come first, as
     /// constants may use them while the types may use constants.
-    pub(super) fn gather_symbols(&mut self, state: &[&Definition]) -> Result<Vec<Type>> {
+    pub(super) fn gather_symbols(&mut self, nodes: &[&Node]) -> Result<Vec<Type>> {
         let inherited = self.symbols.iter().filter_map(|name| match &self.globals.get(name)?.meaning {
             Some((Type { scalar: Scalar::Symbol(set), .. }, _)) => Some(set.clone()),
             _ => None,
         });
         let mut companions: Vec<Arc<BTreeSet<i64>>> = inherited.collect();
-        for definition in state {
-            let mut node = &definition.value;
-            while matches!(node.syntax, Syntax::Repeat) {
-                node = &node.children[0];
-            }
-            if !matches!(node.syntax, Syntax::Symbols) {
-                continue;
-            }
+        for node in nodes.iter().filter(|node| node.has_symbols()) {
             let members = Arc::new(BTreeSet::from_iter(self.number_symbols(node)?));
             companions.resize(self.symbols.len(), members.clone());
             // Symbols that shared a set go on sharing one, so that the unions are few.
@@ -204,7 +213,7 @@ impl Scope {
             let Syntax::Name(name) = &member.syntax else {
                 return Err(member
                     .start()
-                    .error_with("expected the name of a symbol", "numbers go in a range, as in `1..=6`"));
+                    .error_with("expected the name of a symbol", "a `{…}` has either symbols or integers"));
             };
             let number = *self.numbers.entry(name.clone()).or_insert_with(|| {
                 self.symbols.push(name.clone());
@@ -219,6 +228,13 @@ impl Scope {
         node.children.iter().map(number).collect()
     }
 
+    pub(super) fn number_text(&mut self, text: &str) -> i64 {
+        *self.text_numbers.entry(text.into()).or_insert_with(|| {
+            self.texts.push(text.into());
+            self.texts.len() as i64 - 1
+        })
+    }
+
     /// Claims a name, which gets its meaning later.
     pub(crate) fn declare(&mut self, name: &str, role: Role) -> Result<()> {
         self.check_free(name)?;
@@ -227,6 +243,7 @@ impl Scope {
             Global {
                 role,
                 meaning: None,
+                collection: None,
                 is_used: false,
                 indexes: BTreeSet::new(),
                 remainder: Remainder::Unknown,
@@ -239,6 +256,7 @@ impl Scope {
         let Some(earlier) = self.globals.get(name) else { return Ok(()) };
         let what = match earlier.role {
             Role::Symbol => "a symbol",
+            Role::Table => "a table",
             Role::Constant => "a constant",
             Role::Variable => "a variable",
             Role::Def(_) => "a def",
@@ -252,6 +270,27 @@ impl Scope {
         }
     }
 
+    pub(super) fn define_collection(&mut self, name: &str, collection: Collection) {
+        if let Some(global) = self.globals.get_mut(name) {
+            global.collection = Some(collection);
+        }
+    }
+
+    /// The fault of a position that an array of this type and length does not have.
+    pub(crate) fn out_of_range(&self, array: &Type, position: i64, length: usize) -> String {
+        match array.axes.first() {
+            Some(&Axis::Dates(first)) => {
+                let [date, first, last] =
+                    [position, 0, length as i64 - 1].map(|it| dates::name(first.saturating_add(it)));
+                format!("the date {date} is out of range for an array from {first} to {last}")
+            }
+            Some(Axis::Symbols(_)) if position < 0 => {
+                format!("the array has no entry for `{}`", self.symbols[!position as usize])
+            }
+            _ => format!("the index {position} is out of range for an array of length {length}"),
+        }
+    }
+
     pub(crate) fn names(&self, role: Role) -> impl Iterator<Item = &String> {
         self.globals.iter().filter(move |(_, global)| global.role == role).map(|(name, _)| name)
     }
@@ -262,6 +301,10 @@ impl Scope {
             Scalar::Int => ("an integer".into(), "int".into()),
             Scalar::Bool => ("a bool".into(), "bool".into()),
             Scalar::Real => ("a real".into(), "real".into()),
+            Scalar::Decimal(_) => ("a decimal".into(), "decimal".into()),
+            Scalar::Date => ("a date".into(), "date".into()),
+            Scalar::Text => ("a text".into(), "text".into()),
+            Scalar::Row(table) => (format!("a row of `{}`", table.name()), table.name().into()),
             Scalar::Set => ("a set".into(), "set".into()),
             Scalar::Never => ("nothing".into(), "_".into()),
             Scalar::Symbol(symbols) => {
@@ -271,10 +314,13 @@ impl Scope {
                 (format!("a symbol of {set}"), set)
             }
         };
-        let array = ty.lengths.iter().rfold(element, |inner: String, &length| match length {
-            Type::RAGGED => format!("[{inner}]"),
-            _ => format!("[{inner}; {length}]"),
-        });
+        let array =
+            ty.lengths.iter().zip(&ty.axes).rfold(element, |inner: String, (&length, axis)| match axis {
+                _ if length == Type::RAGGED => format!("[{inner}]"),
+                Axis::Position => format!("[{inner}; {length}]"),
+                Axis::Rows(table) => format!("[{inner}; {}]", table.name()),
+                _ => format!("[{inner}; {length} {}s]", axis.title()),
+            });
         if ty.is_array() { format!("an array {array}") } else { alone }
     }
 }

@@ -4,28 +4,62 @@ use serde_json::Value;
 
 use std::fmt::Write;
 
-use super::expr::{Scalar, Type};
+use super::axis::Axis;
 use super::scope::{Scope, Variable};
-use crate::base::{Error, Result};
+use super::ty::{Scalar, Type};
+use crate::base::{Decimal, Error, Result, dates};
 use crate::lang::eval::datum::Datum;
-use crate::lang::syntax::lexer::{Token, tokens};
+use crate::lang::syntax::lexer::{Token, is_name, tokens};
 use crate::lang::syntax::source::excerpt;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quotes {
+    None,
+    /// Around the keys that are neither a name nor a number, so that a state can be read back.
+    Needed,
+    All,
+}
 
 impl Scope {
     /// Shows a value whose scalars have this type.
     pub fn show(&self, scalar: &Scalar, value: &Datum) -> String {
         let mut text = String::new();
-        self.print(scalar, value, &mut text);
+        self.print(scalar, value, Quotes::None, &mut text);
         text
     }
 
-    fn print(&self, scalar: &Scalar, value: &Datum, text: &mut String) {
+    /// The same as a spec writes it, with keys, texts and dates in quotes.
+    pub fn spell(&self, scalar: &Scalar, value: &Datum) -> String {
+        let mut text = String::new();
+        self.print(scalar, value, Quotes::All, &mut text);
+        text
+    }
+
+    /// The value of a symbol, a row or a date, by what [`show`](Self::show) calls it.
+    pub fn named(&self, scalar: &Scalar, name: &str) -> Option<Datum> {
+        match scalar {
+            Scalar::Symbol(_) => self.symbol(name),
+            Scalar::Row(table) => table.number_of(name).map(|row| Datum::Int(row as i64)),
+            Scalar::Date => dates::parse(name).map(Datum::Int),
+            _ => None,
+        }
+    }
+
+    fn print(&self, scalar: &Scalar, value: &Datum, quotes: Quotes, text: &mut String) {
+        let is_bare = |word: &str| {
+            is_name(word) && word != "_" || word.parse::<u64>().is_ok_and(|it| it.to_string() == word)
+        };
+        let write = |word: &str, text: &mut String| match quotes {
+            Quotes::None => text.write_str(word),
+            Quotes::Needed if *scalar == Scalar::Date || is_bare(word) => text.write_str(word),
+            _ => write!(text, "'{}'", word.replace('\'', "''")),
+        };
         let _ = match (value, scalar) {
             (Datum::Array(elements), _) => {
                 text.push('[');
                 for (index, element) in elements.iter().enumerate() {
                     text.push_str(if index == 0 { "" } else { "," });
-                    self.print(scalar, element, text);
+                    self.print(scalar, element, quotes, text);
                 }
                 text.write_char(']')
             }
@@ -35,6 +69,10 @@ impl Scope {
             (Datum::Real(_) | Datum::Far { .. }, _) => write!(text, "{:?}", value.real()),
             (&Datum::Int(truth), Scalar::Bool) => write!(text, "{}", truth != 0),
             (&Datum::Int(number), Scalar::Symbol(_)) => text.write_str(&self.symbols[number as usize]),
+            (&Datum::Int(units), &Scalar::Decimal(places)) => write!(text, "{}", Decimal { units, places }),
+            (&Datum::Int(day), Scalar::Date) => write(&dates::name(day), text),
+            (&Datum::Int(row), Scalar::Row(table)) => write(&table.rows()[row as usize], text),
+            (&Datum::Int(number), Scalar::Text) => write(&self.texts[number as usize], text),
             (Datum::Int(number), _) => write!(text, "{number}"),
         };
     }
@@ -44,7 +82,7 @@ impl Scope {
         let (mut scalars, mut text) = (scalars.into_iter(), String::new());
         for Variable { name, ty, .. } in &self.variables {
             let _ = write!(text, "{}{name}=", if text.is_empty() { "" } else { " " });
-            self.print(&ty.scalar, &Datum::shaped(&ty.lengths, &mut scalars), &mut text);
+            self.print(&ty.scalar, &Datum::shaped(&ty.lengths, &mut scalars), Quotes::Needed, &mut text);
         }
         text
     }
@@ -123,7 +161,12 @@ impl Scope {
         let value = match (&variable.ty.scalar, first) {
             (Scalar::Int, first) => Datum::Int(integer(first, tokens)?),
             (Scalar::Bool, Token::Sign(truth)) => truth.parse::<bool>().ok()?.into(),
-            (Scalar::Symbol(_), Token::Name(name)) => Datum::Int(*self.numbers.get(&name)?),
+            (scalar, Token::Name(name) | Token::Text(name)) => self.named(scalar, &name)?,
+            (scalar @ Scalar::Row(_), Token::Number(key)) => self.named(scalar, &key.to_string())?,
+            (Scalar::Date, Token::Number(year)) => {
+                let [month, day] = [(); 2].map(|()| integer(tokens.next()?, tokens)?.checked_neg());
+                Datum::Int(dates::day_of_parts(year.try_into().ok()?, month?, day?)?)
+            }
             (Scalar::Set, Token::Sign("{")) => {
                 let mut members = Vec::new();
                 while let Some(first) = Some(tokens.next()?).filter(|token| *token != Token::Sign("}")) {
@@ -157,14 +200,27 @@ impl Scope {
             (Datum::Set(members), _) => members.iter().copied().collect(),
             (_, Scalar::Int) => value.int().into(),
             (_, Scalar::Real) => value.real().into(),
+            (_, &Scalar::Decimal(places)) => Decimal { units: value.int(), places }.json(),
             (_, Scalar::Bool) => (value.int() != 0).into(),
             _ => self.show(scalar, value).into(),
         }
     }
 
+    /// The same, with an object for each array that goes by names.
+    fn json_along(&self, scalar: &Scalar, axes: &[Axis], value: &Datum) -> Value {
+        let Some((axis, inner)) = axes.split_first() else { return self.json_of(scalar, value) };
+        let items = value.elements().iter().map(|it| self.json_along(scalar, inner, it));
+        match axis {
+            Axis::Position => items.collect(),
+            named => items.enumerate().map(|(at, item)| (named.label(at), item)).collect(),
+        }
+    }
+
     /// A state as a JSON object with each variable's value.
     pub fn json(&self, state: &[Datum]) -> Value {
-        let entry = |it: &Variable| (it.name.clone(), self.json_of(&it.ty.scalar, &it.value_in(state)));
+        let entry = |it: &Variable| {
+            (it.name.clone(), self.json_along(&it.ty.scalar, &it.ty.axes, &it.value_in(state)))
+        };
         self.variables().iter().map(entry).collect()
     }
 }

@@ -3,3 +3,4 @@
 mod best;
 mod predicates;
 mod questions;
+mod steering;

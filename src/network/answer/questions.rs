@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use super::best::{Optimisation, Plan, fixing};
 use crate::answer::ask::Ask;
+use crate::answer::cost::CostForm;
 use crate::answer::event::Context;
 use crate::answer::explanation::Explanation;
-use crate::answer::names::{Names, Order};
-use crate::answer::outcome::{Finding, Outcome, Shares};
+use crate::answer::names::{NamedArray, Names, Order};
+use crate::answer::outcome::{Assignment, Finding, Mended, Outcome, Shares};
 use crate::answer::solver::{Model, OnSolution, Pin, Predicates, Solver};
+use crate::answer::start::StartValues;
 use crate::answer::tactics::Statistics;
 use crate::answer::walkthrough::{Course, Request};
 use crate::base::{Budget, Error, Result, StateSet};
 use crate::network::explain::Tracer;
-use crate::network::model::{NamedVariable, Network, Sense};
+use crate::network::model::{Literal, NamedVariable, Network, Sense};
 use crate::network::presolve::Keep;
 use crate::network::search::{self, Objective};
 
@@ -30,6 +33,9 @@ impl Model<'_> {
             network,
             candidates: Vec::new(),
             may_mistake_prices: false,
+            start: Vec::new(),
+            incumbent: None,
+            start_warning: None,
             last_variables: Default::default(),
         })))
     }
@@ -40,6 +46,10 @@ pub(super) struct Answerer {
     /// The candidates last found. They serve as the states of a variable with too many values to list.
     candidates: Vec<Vec<i64>>,
     may_mistake_prices: bool,
+    /// The values to start from, and the same as a plan if they are a solution.
+    start: Vec<Literal>,
+    incumbent: Option<Plan>,
+    start_warning: Option<Error>,
     /// The number of a variable at which a constraint can be checked, and the constraint's, in order.
     pub last_variables: std::cell::OnceCell<Vec<(usize, usize)>>,
 }
@@ -81,13 +91,26 @@ impl Names for Answerer {
     fn has_variables(&self) -> bool {
         true
     }
+
+    fn arrays(&self) -> &[NamedArray] {
+        &self.network.arrays
+    }
 }
 
 impl Answerer {
-    fn request(&self, ask: Ask, cx: &Context) -> search::Request<'static> {
+    fn request(&self, ask: Ask, cx: &Context) -> search::Request<'_> {
         let cost = self.network.formula.cost.filter(|_| matches!(ask, Ask::Minimize | Ask::Maximize));
         let objective = cost.map(|cost| Objective { cost, is_least: ask == Ask::Minimize });
-        search::Request { objective, within: &[], tactics: cx.tactics }
+        search::Request { objective, within: &[], start: &self.start, tactics: cx.tactics }
+    }
+
+    fn optimisation(&self, ask: Ask) -> Optimisation<'_> {
+        Optimisation::new(
+            (&self.network, self),
+            ask == Ask::Minimize,
+            self.start.clone(),
+            self.incumbent.clone(),
+        )
     }
 
     fn nothing(&self) -> Finding {
@@ -96,8 +119,7 @@ impl Answerer {
 
     fn answer(&mut self, ask: Ask, cx: &Context) -> Result<Outcome> {
         let (network, budget) = (&self.network, cx.budget);
-        let request = self.request(ask, cx);
-        Ok(match (ask, request.objective) {
+        Ok(match (ask, &self.incumbent) {
             (Ask::Candidates, _) => {
                 let (values, witness) = network.candidates(budget)?;
                 let set = |(variable, values): (&NamedVariable, &BTreeSet<i64>)| match variable.states() {
@@ -113,16 +135,21 @@ impl Answerer {
             (Ask::Count, _) => Outcome::count(network.count_solutions(budget)?),
             (Ask::Sample { n, seed }, _) => network.sample(n, seed, budget)?,
             (Ask::List { n }, _) => network.list(n as usize, budget)?,
-            (_, Some(objective)) => network.optimise(objective, cx)?,
+            (Ask::Minimize | Ask::Maximize, _) => self.optimisation(ask).answer(cx)?,
+            (Ask::Satisfy, Some(plan)) => {
+                Outcome::Own(Finding::Some(Some(Assignment::new(plan.values.clone()))))
+            }
             (Ask::Satisfy, _) => {
-                let mut found = None;
-                search::Solver::keeping(request.keep(), &network.without_cost(), budget)?.keep_best(
+                let (request, mut found) = (self.request(ask, cx), None);
+                let keep = &mut |solution, _: &Statistics| Ok((found = Some(solution), true).1);
+                search::Solver::keeping(request.keep(), &network.without_cost(), budget)?.stream(
                     (request, false),
+                    &[],
                     &mut Statistics::default(),
-                    &mut found,
+                    keep,
                     budget,
                 )?;
-                Outcome::Own(found.map_or_else(|| self.nothing(), |found| Finding::Some(found.witness)))
+                Outcome::Own(if found.is_some() { Finding::Some(found) } else { self.nothing() })
             }
             _ => {
                 let mut solver = search::Solver::keeping(Keep::Solutions, network, budget)?;
@@ -154,8 +181,29 @@ impl Solver for Answerer {
             .doubt
             .iter()
             .chain(self.network.reward.iter().filter(|_| self.may_mistake_prices))
+            .chain(&self.start_warning)
             .cloned()
             .collect()
+    }
+
+    fn cost_form(&self) -> CostForm {
+        self.network.cost_form.clone()
+    }
+
+    fn start_from(&mut self, start: StartValues, fewest_changes: bool, budget: &Budget) -> Result<()> {
+        if fewest_changes {
+            self.network.count_changes(&start);
+        }
+        self.incumbent = self.network.plan_of(&start.values, budget)?;
+        self.start = fixing(
+            self.network.variables.iter().zip(start.values).filter_map(|(it, value)| Some((it.var, value?))),
+        );
+        self.start_warning = start.warning;
+        Ok(())
+    }
+
+    fn repair(&self, only: &[String], cx: &Context) -> Result<Mended> {
+        self.network.repair(only, self, cx)
     }
 
     fn expect_objective(&mut self, asked: Ask, written: Ask) -> Result<()> {
@@ -172,7 +220,12 @@ impl Solver for Answerer {
         let network = self.network.clone();
         let listener = cx.listener.as_deref_mut().map(|listener| listener as _);
         let cx = &mut Context { listener, ..*cx };
-        let tracer = Tracer::deduce(&network, self, cx)?;
+        let tracer = match Tracer::deduce(&network, self, cx) {
+            Err(limit) if matches!(ask, Ask::Minimize | Ask::Maximize) => {
+                return self.optimisation(ask).outcome(Some(limit), Vec::new());
+            }
+            tracer => tracer?,
+        };
         let outcome = self.answer(ask, cx)?;
         let (left, cause) = match (&outcome, outcome.witness()) {
             (Outcome::Stopped(_), _) => return Ok(outcome),
@@ -210,7 +263,7 @@ impl Solver for Answerer {
             cx.budget,
         )?;
         if is_one {
-            let is_complete = solver.stream(request, false, statistics, found, cx.budget)?;
+            let is_complete = solver.stream((request, false), &[], statistics, found, cx.budget)?;
             statistics.is_runaway = is_complete
                 && request.objective.zip(statistics.cost).is_some_and(|(objective, cost)| {
                     let (low, high) = self.network.bounds(objective.cost);

@@ -8,7 +8,8 @@ use crate::network::model::{Domain, Formula, Literal, Operator, Relation, Rule, 
 use crate::network::propagators::Backoff;
 use crate::network::propagators::arithmetic::{Application, Extremum, LexLess, PositiveProduct, Product};
 use crate::network::propagators::custom::{Adapter, FinalTest};
-use crate::network::propagators::graph::Connected;
+use crate::network::propagators::graph::{Connected, Routes};
+use crate::network::propagators::packing::Knapsacks;
 
 /// The limit on the literals of one automaton or circuit.
 const MOST_LITERALS: usize = 1 << 26;
@@ -226,7 +227,20 @@ impl Lowering<'_> {
             }
             Rule::Runs { filled, runs } => self.runs(filled, runs, guard),
             Rule::Circuit { next, may_skip } => self.circuit(&self.map.views(next), *may_skip, guard),
+            Rule::Routes { goes, depot } => {
+                self.equations(rule, guard)?;
+                let arcs = self.lits(goes);
+                self.post(Routes::new(arcs, *depot), guard)
+            }
+            Rule::Pack { bins, sizes, loads } => {
+                self.make_room(bins.len(), loads.len())?;
+                self.equations(rule, guard)?;
+                let (bins, loads, backoff) = (self.map.views(bins), self.map.views(loads), self.backoff());
+                let knapsacks = Knapsacks::new(&bins, sizes, loads, backoff, &mut self.kernel.domains);
+                knapsacks.map_or(Ok(()), |it| self.post(it, guard))
+            }
             Rule::Disjunctive(tasks) => self.disjunctive(tasks, guard),
+            Rule::Setups { tasks, setups } => self.setups(tasks, setups, guard),
             Rule::Cumulative { tasks, capacity }
                 if tasks.iter().all(|it| self.bounds(self.map.view(it.need)).0 >= 0) =>
             {
@@ -248,6 +262,14 @@ impl Lowering<'_> {
             }
             _ => self.final_test(rule, guard),
         }
+    }
+
+    fn equations(&mut self, rule: &Rule, guard: Lit) -> Result<()> {
+        for equation in rule.equations(|var| self.bounds(self.map.view(var))) {
+            let sum = self.sum(&equation);
+            self.linear(sum, Relation::Equal, guard)?;
+        }
+        Ok(())
     }
 
     fn final_test(&mut self, rule: &Rule, guard: Lit) -> Result<()> {

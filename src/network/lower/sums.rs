@@ -66,13 +66,6 @@ impl Lowering<'_> {
         }
     }
 
-    /// A new Boolean that is true exactly where the sum is at most 0.
-    pub fn reified(&mut self, sum: Sum) -> Result<Lit> {
-        let holds = self.kernel.boolean();
-        self.linear(sum.clone(), Relation::AtMost, holds)?;
-        self.linear(sum, Relation::Greater, !holds).map(|()| holds)
-    }
-
     /// A variable that is 1 where the literal is true, and otherwise 0.
     pub fn as_bit(&mut self, lit: Lit) -> View {
         let is_own = !lit.is_wide() && self.bounds(lit.var()) == (0, 1) && lit.bits() & 0b11 == 0b10;

@@ -25,7 +25,7 @@ struct Step {
 }
 
 /// What each literal implies through binary clauses and guarded precedences.
-pub(super) struct Implications<'a> {
+pub(crate) struct Implications<'a> {
     domains: &'a [Domain],
     literals: HashMap<Literal, Vec<Literal>>,
     steps: HashMap<Literal, Vec<Step>>,
@@ -81,15 +81,43 @@ impl<'a> Implications<'a> {
         implied
     }
 
-    /// For a circuit with these literals for its arcs.
-    pub fn dimensions(&self, arcs: &[Vec<Literal>], budget: &Budget) -> Result<Vec<Dimension>> {
+    /// The bounds that an arc puts on a variable, with the others at theirs.
+    fn implied_bounds(&self, arc: Literal, var: usize) -> (i64, i64) {
+        let (mut low, mut high) = (i64::MIN, i64::MAX);
+        for literal in self.closure(arc) {
+            if literal.var() == Var::at(var) {
+                (low, high) = (low.max(literal.values().bounds().0), high.min(literal.values().bounds().1));
+            }
+            for &Step { from, to, step } in self.steps.get(&literal).into_iter().flatten() {
+                let (least, most) = (self.domains[from].bounds().0, self.domains[to].bounds().1);
+                low =
+                    if to == var && least.unsigned_abs() < MOST_VALUE { low.max(least + step) } else { low };
+                high = if from == var && most.unsigned_abs() < MOST_VALUE {
+                    high.min(most - step)
+                } else {
+                    high
+                };
+            }
+        }
+        (low, high)
+    }
+
+    /// For a circuit with these literals for its arcs. A depot has no dimension, as each route passes it with values of its own.
+    pub fn dimensions(
+        &self,
+        arcs: &[Vec<Literal>],
+        depot: Option<usize>,
+        budget: &Budget,
+    ) -> Result<Vec<Dimension>> {
         let (nodes, mut families, mut found) =
             (arcs.len(), UnionFind::<usize>::new(self.domains.len()), Vec::new());
         let pairs = || (0..nodes * nodes).map(|arc| (arc / nodes, arc % nodes));
         let possible =
             Vec::from_iter(pairs().filter(|&(from, to)| self.canonical(arcs[from][to]) != Literal::FALSE));
         budget.tick(20 * nodes * nodes + 300 * possible.len())?;
-        for &(from, to) in possible.iter().filter(|_| !self.steps.is_empty()) {
+        for &(from, to) in
+            possible.iter().filter(|it| !self.steps.is_empty() && depot != Some(it.0) && depot != Some(it.1))
+        {
             for &step in self.closure(arcs[from][to]).iter().filter_map(|it| self.steps.get(it)).flatten() {
                 families.union(step.from, step.to);
                 found.push(([from, to], step));
@@ -98,13 +126,13 @@ impl<'a> Implications<'a> {
         let mut by_family = BTreeMap::<usize, Vec<_>>::new();
         found.into_iter().for_each(|it| by_family.entry(families.find_mut(it.1.to)).or_default().push(it));
         let large = by_family.into_values().filter(|steps| steps.len() >= nodes / 2).take(MOST_DIMENSIONS);
-        Ok(large.map(|steps| self.dimension(&steps, arcs, &possible)).collect())
+        Ok(large.map(|steps| self.dimension(&steps, (arcs, depot), &possible)).collect())
     }
 
     fn dimension(
         &self,
         found: &[([usize; 2], Step)],
-        arcs: &[Vec<Literal>],
+        (arcs, depot): (&[Vec<Literal>], Option<usize>),
         possible: &[(usize, usize)],
     ) -> Dimension {
         let (nodes, mut vars) = (arcs.len(), vec![0; arcs.len()]);
@@ -119,12 +147,18 @@ impl<'a> Implications<'a> {
         }
         // Each node is entered by some arc, so it has at least the least that any of them implies.
         let mut entries = vec![i64::MAX; nodes];
-        for &(from, to) in possible {
-            let on_own = self.closure(arcs[from][to]).into_iter().filter(|it| it.var() == Var::at(vars[to]));
-            let stated = on_own.filter_map(Literal::as_bound).filter(|it| it.1).map(|it| it.0).max();
-            let carried = windows[from].zip(steps[from * nodes + to]).map(|(window, step)| window.0 + step);
-            entries[to] = entries[to].min(stated.max(carried).unwrap_or(i64::MIN));
+        for &(from, to) in possible.iter().filter(|it| windows[it.1].is_some()) {
+            entries[to] = entries[to].min(self.implied_bounds(arcs[from][to], vars[to]).0);
         }
+        let ends = |(node, window): (usize, &Option<(i64, i64)>)| {
+            let (depot, (low, high)) = depot.zip(*window)?;
+            let (first, last) = (
+                self.implied_bounds(arcs[depot][node], vars[node]).0,
+                self.implied_bounds(arcs[node][depot], vars[node]).1,
+            );
+            Some((first.clamp(low, high + 1), last.clamp(low - 1, high)))
+        };
+        let ends = windows.iter().enumerate().map(|it| ends(it).unwrap_or_default()).collect();
         for (window, entry) in windows.iter_mut().zip(entries) {
             *window = window.map(|(low, high)| (entry.clamp(low, high), high));
         }
@@ -133,6 +167,6 @@ impl<'a> Implications<'a> {
             demands[to] = demands[to].min(steps[from * nodes + to].filter(|&step| step >= 0));
         }
         demands.iter_mut().for_each(|demand| *demand = demand.map(|it| it % MOST_VALUE as i64));
-        Dimension { windows, steps, demands }
+        Dimension { windows, steps, demands, ends }
     }
 }

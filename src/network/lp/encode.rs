@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::linearise::{AT_LEAST_0, AT_MOST_0, Constraint, Linearisation};
+use super::linearise::{AT_LEAST_0, AT_MOST_0, Constraint, Linearisation, Tours};
 use super::program::{Arc, Circuit, Column, MOST_VALUE, Meaning, Program, Row, activity};
 use crate::base::{Budget, Result};
 use crate::network::model::{Domain, Literal, Sum, Var};
@@ -53,13 +53,13 @@ pub(super) fn encode(linear: &Linearisation, objective: &Sum, budget: &Budget) -
         encoder.program.is_partial |= added.is_none();
         budget.tick(100 + 40 * added.unwrap_or(0))?;
     }
-    for (literals, dimensions) in &linear.circuits {
-        let (nodes, dimensions) = (literals.len(), dimensions.clone());
+    for Tours { arcs: literals, depot, dimensions } in &linear.circuits {
+        let (nodes, depot, dimensions) = (literals.len(), *depot, dimensions.clone());
         budget.tick(40 * nodes * nodes)?;
         let Some(arcs) = encoder.arcs(literals) else { continue };
         let mut has_arc = vec![false; nodes * nodes];
         arcs.iter().for_each(|arc| has_arc[arc.ends[0] * nodes + arc.ends[1]] = true);
-        encoder.program.circuits.push(Circuit { nodes, arcs, has_arc, dimensions });
+        encoder.program.circuits.push(Circuit { nodes, depot, arcs, has_arc, dimensions });
     }
     encoder.link();
     Ok(encoder.program)
@@ -73,7 +73,7 @@ impl Encoder<'_> {
 
     /// Chooses the variables that get a column for each value.
     fn spell_out(&mut self, linear: &Linearisation, budget: &Budget) -> Result<()> {
-        let mut literals = Vec::from_iter(linear.circuits.iter().flat_map(|it| &it.0).flatten().copied());
+        let mut literals = Vec::from_iter(linear.circuits.iter().flat_map(|it| &it.arcs).flatten().copied());
         for it in &linear.constraints {
             literals.extend(it.sum.weights.iter().map(|it| it.1).chain(it.conditions.iter().copied()));
         }

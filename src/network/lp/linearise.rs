@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::makespans::Makespans;
 use super::program::Dimension;
 use crate::base::{Budget, Result};
 use crate::network::model::{
@@ -17,6 +18,14 @@ pub(super) struct Constraint {
     pub owner: Option<u32>,
 }
 
+/// A circuit, or routes from a depot.
+pub(super) struct Tours {
+    /// By their two ends.
+    pub arcs: Vec<Vec<Literal>>,
+    pub depot: Option<usize>,
+    pub dimensions: Vec<Dimension>,
+}
+
 pub(super) const AT_MOST_0: (i128, i128) = (i128::MIN, 0);
 pub(super) const AT_LEAST_0: (i128, i128) = (0, i128::MAX);
 
@@ -24,14 +33,17 @@ pub(super) const AT_LEAST_0: (i128, i128) = (0, i128::MAX);
 pub(super) struct Linearisation<'a> {
     pub domains: Vec<Domain>,
     pub constraints: Vec<Constraint>,
-    /// The literals of each circuit's arcs, by their two ends, and what grows along it.
-    pub circuits: Vec<(Vec<Vec<Literal>>, Vec<Dimension>)>,
+    pub circuits: Vec<Tours>,
     pub is_partial: bool,
     /// About the number of terms.
     pub size: usize,
     /// Those of the rule in hand.
     conditions: SmallVec<[Literal; 2]>,
     owner: Option<u32>,
+    formula: &'a Formula,
+    has_all_rules: bool,
+    /// They are looked for once a task may be absent.
+    makespans: Option<Makespans<'a>>,
     budget: &'a Budget,
 }
 
@@ -46,13 +58,26 @@ fn counted(literals: impl IntoIterator<Item = Literal>) -> Sum {
 impl<'a> Linearisation<'a> {
     /// It is empty if it would be too large. The domains are those of the formula's variables, and then of a selector for each constraint, if it has those.
     pub fn new(
-        formula: &Formula,
+        formula: &'a Formula,
         domains: Vec<Domain>,
         is_kept: &dyn Fn(&Statement) -> bool,
         budget: &'a Budget,
     ) -> Result<Self> {
         let (constraints, circuits, is_partial, size, conditions, owner) = Default::default();
-        let mut it = Self { domains, constraints, circuits, is_partial, size, conditions, owner, budget };
+        let has_all_rules = domains.len() == formula.domains.len() && formula.statements.iter().all(is_kept);
+        let mut it = Self {
+            has_all_rules,
+            domains,
+            constraints,
+            circuits,
+            is_partial,
+            size,
+            conditions,
+            owner,
+            formula,
+            makespans: None,
+            budget,
+        };
         let selectors = formula.domains.len()..it.domains.len();
         for statement in formula.statements.iter().filter(|statement| is_kept(statement)) {
             let selector = statement.owner.and_then(|owner| selectors.clone().nth(owner as usize));
@@ -130,6 +155,7 @@ impl<'a> Linearisation<'a> {
             }
             Rule::Element { index, entries, result } => self.element(*index, entries, *result),
             Rule::Distinct(vars) => self.distinct(vars),
+            Rule::Pack { .. } => self.equations(rule),
             _ => {
                 self.is_partial = true;
                 return self.weakened(rule);
@@ -150,14 +176,29 @@ impl<'a> Linearisation<'a> {
                 self.distinct(next);
                 let arcs = |var: &Var| (0..next.len() as i64).map(|to| var.equals(to)).collect();
                 if self.conditions.is_empty() && (*may_skip || next.len() > 1) && next.len() <= 1000 {
-                    self.circuits.push((next.iter().map(arcs).collect(), Vec::new()));
+                    self.circuits.push(Tours {
+                        arcs: next.iter().map(arcs).collect(),
+                        depot: None,
+                        dimensions: Vec::new(),
+                    });
                 }
             }
-            Rule::Disjunctive(tasks) => self.energy(tasks, Var::constant(1)),
+            &Rule::Routes { ref goes, depot } => {
+                self.equations(rule);
+                if self.conditions.is_empty() {
+                    let arcs = goes.chunks(goes.len().isqrt()).map(Vec::from).collect();
+                    self.circuits.push(Tours { arcs, depot: Some(depot), dimensions: Vec::new() });
+                }
+            }
+            Rule::Disjunctive(tasks) | Rule::Setups { tasks, .. } => self.energy(tasks, Var::constant(1)),
             Rule::Cumulative { tasks, capacity } => self.energy(tasks, *capacity),
             _ => {}
         }
         Ok(())
+    }
+
+    fn equations(&mut self, rule: &Rule) {
+        rule.equations(|var| self.bounds(var)).into_iter().for_each(|sum| self.add(sum, (0, 0)));
     }
 
     fn linear(&mut self, sum: &Sum, relation: Relation) {
@@ -321,6 +362,14 @@ impl<'a> Linearisation<'a> {
 
     /// What the tasks take up must fit between the earliest start and the latest end.
     fn energy(&mut self, tasks: &[Task], capacity: Var) {
+        // With selectors, the rules that lead to a makespan may be switched off.
+        if self.has_all_rules && tasks.iter().any(|task| self.canonical(task.present) != Literal::TRUE) {
+            let makespans =
+                self.makespans.take().unwrap_or_else(|| Makespans::new(self.formula, &self.domains));
+            let rows = makespans.energies(tasks, self.bounds(capacity).1, |var| self.bounds(var));
+            rows.into_iter().for_each(|sum| self.add(sum, AT_MOST_0));
+            self.makespans = Some(makespans);
+        }
         let end = |it: &Task| i128::from(self.bounds(it.start).1) + i128::from(self.bounds(it.length).1);
         let span = tasks.iter().map(end).max().zip(tasks.iter().map(|it| self.bounds(it.start).0).min());
         let Some(span @ 1..) = span.and_then(|(end, start)| i64::try_from(end - i128::from(start)).ok())

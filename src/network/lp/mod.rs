@@ -6,7 +6,7 @@
 //! | file | its job |
 //! |---|---|
 //! | `linearise`, `encode`, `reduce`, `program` | a formula as an integer program |
-//! | `dimensions` | the loads and times that grow along a circuit |
+//! | `dimensions`, `makespans` | the loads and times that grow along a circuit, and the variables by which tasks have ended |
 //! | `simplex`, `basis`, `factor` | the dual simplex method |
 //! | `tableau` | the program beside a kernel: its bounds, and the rows that are in use |
 //! | `relaxation` | what a search calls, at the root and at a node |
@@ -24,6 +24,7 @@ mod encode;
 mod factor;
 mod lemmas;
 mod linearise;
+mod makespans;
 mod program;
 mod reduce;
 mod relaxation;
@@ -33,7 +34,8 @@ mod tableau;
 #[cfg(test)]
 mod tests;
 
-pub(super) use program::{Column, Row};
+pub(super) use dimensions::Implications;
+pub(super) use program::{Column, Dimension, Row};
 pub(super) use relaxation::Relaxation;
 pub(super) use shortfall::{Shortfall, shortfall};
 pub(super) use tableau::Link;

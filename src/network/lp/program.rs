@@ -46,18 +46,22 @@ pub(super) struct Arc {
 
 /// A quantity that grows along a circuit, such as a load or a time.
 #[derive(Clone)]
-pub(super) struct Dimension {
+pub(crate) struct Dimension {
     /// For each node that has it, its least and its greatest value.
     pub windows: Vec<Option<(i64, i64)>>,
     /// For each pair of nodes, by how much it grows along that arc, if that is known.
     pub steps: Vec<Option<i64>>,
     /// For each node, by how much it grows at least on the way there from any node that has it.
     pub demands: Vec<Option<i64>>,
+    /// For each node, its least value if it is the first after a depot, and its greatest if it is the last before one.
+    pub ends: Vec<(i64, i64)>,
 }
 
 #[derive(Clone)]
 pub(super) struct Circuit {
     pub nodes: usize,
+    /// The node that may be passed any number of times.
+    pub depot: Option<usize>,
     pub arcs: Vec<Arc>,
     /// For each pair of nodes.
     pub has_arc: Vec<bool>,

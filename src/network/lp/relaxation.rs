@@ -6,7 +6,7 @@ use super::cuts::Separator;
 use super::dimensions::Implications;
 use super::encode::encode;
 use super::lemmas::Lemmas;
-use super::linearise::Linearisation;
+use super::linearise::{Linearisation, Tours};
 use super::program::{Column, Meaning, Row};
 use super::simplex::{Effort, Status};
 use super::tableau::{Link, Tableau};
@@ -60,13 +60,14 @@ impl Relaxation {
         let mut linear = Linearisation::new(formula, domains, &|_| true, budget)?;
         if !linear.circuits.is_empty() && map.selectors.is_empty() {
             let implications = Implications::new(formula, &linear.domains, budget)?;
-            for (arcs, dimensions) in &mut linear.circuits {
+            for Tours { arcs, depot, dimensions } in &mut linear.circuits {
                 let is_skipped = |node: usize| {
-                    arcs[node][node].canonical(&linear.domains[arcs[node][node].var().index()])
-                        != Literal::FALSE
+                    Some(node) != *depot
+                        && arcs[node][node].canonical(&linear.domains[arcs[node][node].var().index()])
+                            != Literal::FALSE
                 };
                 if !(0..arcs.len()).any(is_skipped) {
-                    *dimensions = implications.dimensions(arcs, budget)?;
+                    *dimensions = implications.dimensions(arcs, *depot, budget)?;
                 }
             }
         }

@@ -311,6 +311,49 @@ impl Rules<'_> {
         self.add(Rule::Cumulative { tasks: listed(tasks.into_iter().map(task)), capacity });
     }
 
+    /// As [`disjunctive`](Self::disjunctive), for the tasks whose literal is true.
+    pub fn optional_disjunctive(&mut self, tasks: impl IntoIterator<Item = ([Var; 2], Literal)>) {
+        let task = |([start, length], present): ([Var; 2], _)| Task {
+            start,
+            length,
+            need: Var::constant(1),
+            present,
+        };
+        self.add(Rule::Disjunctive(listed(tasks.into_iter().map(task))));
+    }
+
+    /// As [`cumulative`](Self::cumulative), for the tasks whose literal is true.
+    pub fn optional_cumulative(
+        &mut self,
+        tasks: impl IntoIterator<Item = ([Var; 3], Literal)>,
+        capacity: Var,
+    ) {
+        let task = |([start, length, need], present): ([Var; 3], _)| Task { start, length, need, present };
+        self.add(Rule::Cumulative { tasks: listed(tasks.into_iter().map(task)), capacity });
+    }
+
+    /// Each load is the sum of the sizes of the items whose bin is its index. An item is a bin and a size.
+    pub fn pack(
+        &mut self,
+        items: impl IntoIterator<Item = (Var, i64)>,
+        loads: impl IntoIterator<Item = Var>,
+    ) {
+        let (bins, sizes): (_, Vec<_>) = listed(items).into_iter().unzip();
+        self.add(Rule::Pack { bins, sizes: sizes.into(), loads: listed(loads) });
+    }
+
+    /// The true arcs, of a square that goes row by row, enter and leave each place but the depot once, and each of their
+    /// cycles passes the depot. A place whose own arc is true is left out.
+    pub fn routes(&mut self, arcs: impl IntoIterator<Item = Literal>, depot: usize) {
+        let goes = listed(arcs);
+        match goes.len().isqrt() {
+            places if places * places == goes.len() && depot < places => {
+                self.add(Rule::Routes { goes, depot })
+            }
+            _ => self.refuse(Error::new("the arcs are no square that has the depot")),
+        }
+    }
+
     /// On some axis, one of any two boxes ends before the other starts. A box is a position and a size on each axis.
     /// Unless `is_strict`, a box with a size of 0 may lie anywhere.
     pub fn no_overlap<const AXES: usize>(

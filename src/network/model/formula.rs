@@ -32,6 +32,8 @@ pub(crate) struct Formula {
     /// Some hidden variables may have several values in one solution.
     pub has_auxiliaries: bool,
     pub cost: Option<Var>,
+    /// The costs that matter more than that one, the most important first.
+    pub earlier_costs: Vec<Var>,
     pub hints: Vec<Hint>,
     /// The variables that are 1 where a literal is true.
     pub(super) indicators: HashMap<Literal, Var>,
@@ -46,6 +48,7 @@ impl Default for Formula {
             outputs,
             has_auxiliaries,
             cost,
+            earlier_costs: Vec::new(),
             hints,
             indicators,
         }

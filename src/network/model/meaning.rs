@@ -45,10 +45,7 @@ impl Rule {
                 values.iter().zip(counts).all(|(&counted, count)| times(vars, counted) as i64 == value(count))
             }
             Self::Distinct(vars) => predicates::distinct(&values(vars)),
-            Self::Inverse([forward, backward]) => {
-                forward.len() == backward.len()
-                    && (0..).zip(forward).all(|(from, to)| entry(backward, value(to)) == Some(from))
-            }
+            Self::Inverse([forward, backward]) => predicates::inverse(&values(forward), &values(backward)),
             Self::Element { index, entries, result } => entry(entries, value(index)) == Some(value(result)),
             Self::Extremum { result, operands, is_least } => {
                 let operands = operands.iter().map(value);
@@ -70,6 +67,15 @@ impl Rule {
             Self::Runs { filled, runs } => predicates::runs(&truths(filled), &runs.lengths),
             Self::Circuit { next, may_skip: false } => predicates::circuit(&values(next)),
             Self::Circuit { next, .. } => predicates::subcircuit(&values(next)),
+            Self::Routes { goes, depot } => predicates::routes(&truths(goes), *depot),
+            Self::Pack { bins, sizes, loads } => predicates::pack(&values(bins), sizes, &values(loads)),
+            Self::Setups { tasks, setups } => {
+                let (starts, lengths): (Vec<_>, Vec<_>) = tasks
+                    .iter()
+                    .map(|it| (value(&it.start), value(&it.length) * i64::from(truth(&it.present))))
+                    .unzip();
+                predicates::setups(&starts, &lengths, setups)
+            }
             Self::Disjunctive(tasks) => {
                 predicates::disjunctive(&column(tasks, |it| &it.start), &column(tasks, |it| &it.length))
             }
@@ -78,16 +84,10 @@ impl Rule {
                 predicates::cumulative(&starts, &lengths, &column(tasks, |it| &it.need), value(capacity))
             }
             Self::NoOverlap { axes, is_strict } => {
-                let precedes = |[start, size]: &[Var; 2], [other, _]: &[Var; 2]| {
-                    i128::from(value(start)) + i128::from(value(size)) <= value(other).into()
+                let sides = |axis: &Vec<[Var; 2]>| {
+                    [0, 1].map(|side| axis.iter().map(|it| value(&it[side])).collect())
                 };
-                let separates = |axis: &[[Var; 2]], a: usize, b: usize| {
-                    [(a, b), (b, a)].into_iter().any(|(own, other)| {
-                        precedes(&axis[own], &axis[other]) || !is_strict && value(&axis[own][1]) == 0
-                    })
-                };
-                let boxes = axes.first().map_or(0, Vec::len);
-                (0..boxes).all(|b| (0..b).all(|a| axes.iter().any(|axis| separates(axis, a, b))))
+                predicates::no_overlap(&Vec::from_iter(axes.iter().map(sides)), *is_strict)
             }
             Self::Connected { on, edges } => predicates::connected(&truths(on), edges),
             Self::OneLoop { used, edges } => predicates::one_loop(&truths(used), edges),

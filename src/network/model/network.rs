@@ -12,6 +12,8 @@ use super::imbalance::Imbalance;
 use super::rule::Rule;
 use super::term::{Literal, Var};
 use super::variable::{Labels, MOST_NAMED_VALUES, NamedVariable, check_labels};
+use crate::answer::cost::CostForm;
+use crate::answer::names::NamedArray;
 use crate::base::{Error, Result};
 
 /// The limit on variables, on rules, and on the variables of one constraint.
@@ -40,12 +42,16 @@ pub struct Network {
     /// The names of the formula's outputs.
     pub(crate) variables: Vec<NamedVariable>,
     pub(crate) constraints: Vec<Constraint>,
+    pub(crate) arrays: Vec<NamedArray>,
+    /// The names of families of constraints, which may have no instance.
+    pub(crate) families: Vec<String>,
     pub(crate) sense: Option<Sense>,
+    pub(crate) cost_form: CostForm,
     /// The cost as a plugin gave it: coefficients and the numbers of variables.
     pub(crate) stated_cost: Option<Vec<(i64, usize)>>,
     /// The statements and the variables that serve only to compute the cost.
     pricing: [Range<usize>; 2],
-    pub(super) imbalances: Vec<Imbalance>,
+    pub(in crate::network) imbalances: Vec<Imbalance>,
     misuse: Option<Error>,
     /// The first thing in its rules that is legal but probably a mistake.
     pub(crate) doubt: Option<Error>,
@@ -207,7 +213,7 @@ impl Network {
         network.retain(|number, _| !statements.contains(&number));
         network.formula.indicators.retain(|_, var| !variables.contains(&var.index()));
         network.formula.domains[variables].fill(Domain::range(0, 0));
-        network.formula.cost = None;
+        (network.formula.cost, network.formula.earlier_costs) = Default::default();
         Cow::Owned(network)
     }
 

@@ -101,7 +101,23 @@ pub(crate) enum Rule {
         next: Vec<Var>,
         may_skip: bool,
     },
+    /// Tours that all pass the depot, by a literal for each pair of places, row by row. A place that follows itself is left out.
+    Routes {
+        goes: Vec<Literal>,
+        depot: usize,
+    },
+    /// Each load is the sum of the sizes of the items whose bin it is.
+    Pack {
+        bins: Vec<Var>,
+        sizes: Arc<[i64]>,
+        loads: Vec<Var>,
+    },
     Disjunctive(Vec<Task>),
+    /// A disjunctive in which the next task after each waits for a setup. Those go row by row.
+    Setups {
+        tasks: Vec<Task>,
+        setups: Arc<[i64]>,
+    },
     Cumulative {
         tasks: Vec<Task>,
         capacity: Var,
@@ -135,7 +151,7 @@ macro_rules! each_part {
             Rule::Clause(literals)
             | Rule::Odd(literals)
             | Rule::Runs { filled: literals, .. }
-            | Rule::Connected { on: literals, .. }
+            | Rule::Routes { goes: literals, .. } | Rule::Connected { on: literals, .. }
             | Rule::OneLoop { used: literals, .. } => literals.into_iter().for_each($literal),
             Rule::Within(var, _) => $var(var),
             Rule::Linear(Sum { terms, weights, .. }, _) => {
@@ -148,14 +164,14 @@ macro_rules! each_part {
             | Rule::Regular { vars, .. }
             | Rule::Circuit { next: vars, .. }
             | Rule::Custom { vars, .. } => vars.into_iter().for_each($var),
-            Rule::Cardinality { vars, counts, .. } => vars.into_iter().chain(counts).for_each($var),
+            Rule::Cardinality { vars, counts, .. } | Rule::Pack { bins: vars, loads: counts, .. } => vars.into_iter().chain(counts).for_each($var),
             Rule::Inverse(sides) | Rule::LexLess(sides) => sides.into_iter().flatten().for_each($var),
             Rule::Element { index, entries, result } => {
                 [index].into_iter().chain(entries).chain([result]).for_each($var);
             }
             Rule::Extremum { result, operands, .. } => operands.into_iter().chain([result]).for_each($var),
             Rule::Operation { operands, result, .. } => operands.into_iter().chain([result]).for_each($var),
-            Rule::Disjunctive(tasks) => each_part!(tasks in $var, $literal),
+            Rule::Disjunctive(tasks) | Rule::Setups { tasks, .. } => each_part!(tasks in $var, $literal),
             Rule::Cumulative { tasks, capacity } => {
                 each_part!(tasks in $var, $literal);
                 $var(capacity);
@@ -182,6 +198,46 @@ impl Rule {
     /// Lets each of its variables and literals be replaced.
     pub fn rewrite(&mut self, var: &mut dyn FnMut(&mut Var), literal: &mut dyn FnMut(&mut Literal)) {
         each_part!(self, var, literal, rewrite);
+    }
+
+    /// The equations behind `Routes` and `Pack`, for their propagation and their relaxation. Each sum is 0.
+    pub fn equations(&self, bounds: impl Fn(Var) -> (i64, i64)) -> Vec<Sum> {
+        let counted = |literals: &mut dyn Iterator<Item = &Literal>, total: i128| Sum {
+            weights: literals.map(|&it| (1, it)).collect(),
+            terms: Vec::new(),
+            constant: -total,
+        };
+        match self {
+            &Self::Routes { ref goes, depot } => {
+                let places = goes.len().isqrt();
+                let degrees = (0..places).filter(|&place| place != depot).flat_map(|place| {
+                    [
+                        counted(&mut goes[place * places..][..places].iter(), 1),
+                        counted(&mut goes[place..].iter().step_by(places), 1),
+                    ]
+                });
+                degrees.chain([counted(&mut [goes[depot * places + depot]].iter(), 0)]).collect()
+            }
+            Self::Pack { bins, sizes, loads } => {
+                let load = |(bin, &load): (i64, &Var)| {
+                    let may_hold = |it: &(&i64, &Var)| (bounds(*it.1).0..=bounds(*it.1).1).contains(&bin);
+                    let weights = sizes
+                        .iter()
+                        .zip(bins)
+                        .filter(may_hold)
+                        .map(|(&size, var)| (size, var.equals(bin)))
+                        .collect();
+                    Sum { weights, ..Sum::of([(-1, load)], 0) }
+                };
+                let is_inside = |&var: &Var| bounds(var).0 >= 0 && bounds(var).1 < loads.len() as i64;
+                let total = Sum::of(
+                    loads.iter().map(|&load| (-1, load)),
+                    sizes.iter().map(|&it| i128::from(it)).sum(),
+                );
+                (0..).zip(loads).map(load).chain(bins.iter().all(is_inside).then_some(total)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Its variables, some perhaps more than once.

@@ -38,7 +38,8 @@ impl Locks {
 /// `sign` times the cost is to be least. Returns whether it has fixed any variable.
 pub(super) fn fix_dominated(formula: &mut Formula, sign: Option<i64>, budget: &Budget) -> Result<bool> {
     let (mut locks, cost) = (Locks(vec![0; formula.domains.len()]), formula.cost.zip(sign));
-    let definition = cost.and_then(|(cost, sign)| definition(formula, cost, sign));
+    let is_alone = |it: &(Var, i64)| formula.earlier_costs.iter().all(|other| other.index() != it.0.index());
+    let definition = cost.filter(is_alone).and_then(|(cost, sign)| definition(formula, cost, sign));
     let mut work = formula.domains.len();
     for (number, statement @ Statement { rule, guard, .. }) in formula.statements.iter().enumerate() {
         if *guard != Literal::TRUE {
@@ -64,6 +65,7 @@ pub(super) fn fix_dominated(formula: &mut Formula, sign: Option<i64>, budget: &B
     budget.tick(work)?;
     // A hint says which value is wanted where several will do.
     formula.hints.iter().flat_map(|hint| &hint.vars).for_each(|&var| locks.lock(var, false, BOTH));
+    formula.earlier_costs.iter().for_each(|&var| locks.lock(var, false, BOTH));
     cost.inspect(|&(cost, sign)| locks.lock(cost, sign < 0, if definition.is_some() { BOTH } else { UP }));
     let mut has_fixed = false;
     for (domain, ways) in formula.domains.iter_mut().zip(locks.0).filter(|it| it.1 != BOTH) {

@@ -104,7 +104,8 @@ fn equivalences(formula: &Formula, budget: &Budget) -> Result<Vec<(Literal, Lite
 impl Aliases {
     fn new(formula: &Formula, budget: &Budget) -> Result<Self> {
         let mut is_pinned = vec![false; formula.domains.len()];
-        let (mut work, stated) = (0, formula.outputs.iter().chain(&formula.cost));
+        let (mut work, stated) =
+            (0, formula.outputs.iter().chain(&formula.cost).chain(&formula.earlier_costs));
         let mut note = |var: &Var, is_custom: bool| {
             is_pinned[var.index()] |= is_custom || var.offset().unsigned_abs() >> 60 != 0;
             work += 12;
@@ -168,7 +169,14 @@ impl Aliases {
             !is_identity(statement)
         });
         let hinted = formula.hints.iter_mut().flat_map(|hint| &mut hint.vars);
-        for var in formula.outputs.iter_mut().chain(&mut formula.cost).chain(hinted).chain(images) {
+        for var in formula
+            .outputs
+            .iter_mut()
+            .chain(&mut formula.cost)
+            .chain(&mut formula.earlier_costs)
+            .chain(hinted)
+            .chain(images)
+        {
             *var = var.through(image(var.index())).unwrap_or(*var);
         }
         formula.forget_indicators();
@@ -213,7 +221,13 @@ fn replace_booleans(formula: &mut Formula, meanings: &HashMap<usize, Literal>, k
         rule.rewrite(&mut |var| is_read[var.index()] = true, &mut replace);
     }
     let hinted = formula.hints.iter().flat_map(|hint| &hint.vars);
-    formula.outputs.iter().chain(&formula.cost).chain(hinted).for_each(|var| is_read[var.index()] = true);
+    formula
+        .outputs
+        .iter()
+        .chain(&formula.cost)
+        .chain(&formula.earlier_costs)
+        .chain(hinted)
+        .for_each(|var| is_read[var.index()] = true);
     let mut meanings = Vec::from_iter(meanings);
     meanings.sort_unstable();
     for &(&index, &meant) in &meanings {

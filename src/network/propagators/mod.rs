@@ -7,6 +7,7 @@ pub(super) mod custom;
 pub(super) mod distinct;
 pub(super) mod extensional;
 pub(super) mod graph;
+pub(super) mod packing;
 pub(super) mod runs;
 pub(super) mod scheduling;
 

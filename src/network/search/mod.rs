@@ -10,8 +10,9 @@
 //! | `relaxed` | the same with the linear relaxation |
 //! | `lookahead`, `probing`, `packed`, `beliefs` | depth-first search with failed literals and belief propagation |
 //! | `enumerate`, `queries` | all solutions, and all candidates |
-//! | `optimiser`, `objective`, `cores` | branch and bound, branch and cut, and core-guided bounds |
+//! | `optimiser`, `judging`, `objective`, `cores` | branch and bound, branch and cut, and core-guided bounds |
 //! | `jump`, `lns`, `neighbourhoods` | local search, and large neighbourhoods |
+//! | `heuristics` | local search on routes and on bins |
 //! | `portfolio`, `pool` | unlike workers on threads, and what they share |
 
 mod beliefs;
@@ -20,7 +21,9 @@ mod cdcl;
 mod cores;
 mod enumerate;
 mod heap;
+mod heuristics;
 mod hints;
+mod judging;
 mod jump;
 mod lns;
 mod lookahead;

@@ -80,7 +80,7 @@ impl Structure {
                 Rule::Circuit { next, .. } if next.len() > it.successors.len() => {
                     it.successors = map.views(next)
                 }
-                Rule::Disjunctive(tasks) | Rule::Cumulative { tasks, .. } => {
+                Rule::Disjunctive(tasks) | Rule::Setups { tasks, .. } | Rule::Cumulative { tasks, .. } => {
                     for start in tasks.iter().map(|task| map.view(task.start).index()) {
                         it.is_quantity[start] = true;
                         it.is_unordered_start[start] |= matches!(statement.rule, Rule::Cumulative { .. });

@@ -1,7 +1,8 @@
 //! Runs one worker, and if the question stays open, further ones with other settings on threads of their own.
 
+use super::judging::Strategy;
 use super::objective::Objective;
-use super::optimiser::{Optimiser, Standing, Strategy};
+use super::optimiser::{Optimiser, Standing};
 use super::pool::{Incumbent, Message, SharedPool};
 use super::satisfy::Search;
 use crate::answer::tactics::{Statistics, Tactics};
@@ -18,6 +19,8 @@ pub(crate) struct Request<'a> {
     pub objective: Option<Objective<Var>>,
     /// Only solutions in which these are true count.
     pub within: &'a [Literal],
+    /// What to try first.
+    pub start: &'a [Literal],
     pub tactics: Tactics,
 }
 
@@ -138,6 +141,7 @@ impl Portfolio<'_> {
         search.lits(self.request.within.iter().copied()).into_iter().for_each(|lit| search.require([lit]));
         search.adopt(self.request.tactics);
         let optimiser = &mut Optimiser::new(search, self.formula, self.request.objective, budget);
+        optimiser.start = optimiser.search.lits(self.request.start.iter().copied());
         let workers = self.request.tactics.workers.clamp(1, machine::most_threads());
         let alone =
             budget.work().saturating_add(if workers > 1 { budget.params().work_alone } else { u64::MAX });

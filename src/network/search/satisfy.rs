@@ -186,6 +186,29 @@ impl Search {
         var.base_value(value).inspect(|&base| self.cdcl.brancher.phases[var.index()] = base);
     }
 
+    /// Looks briefly for a solution with as many of these literals as can be taken one after another. The values that it
+    /// leaves as phases guide the later search too.
+    pub(super) fn follow(&mut self, start: &[Lit], budget: &Budget) -> Result<Feasibility> {
+        let mut taken = Vec::new();
+        self.learn(&taken, Allowance::NONE, budget)?;
+        for &lit in start {
+            if !self.kernel.domains.is_true(lit) && !self.kernel.domains.is_false(lit) {
+                taken.push(lit);
+                // A conflict may show that some earlier literal is to blame.
+                while self.cdcl.resume(&mut self.kernel, &taken, Allowance::NONE, budget)? == Infeasible {
+                    let Some(refuted) = taken.iter().position(|&it| self.kernel.domains.is_false(it)) else {
+                        return Ok(Undecided);
+                    };
+                    budget.tick(taken.len())?;
+                    taken.remove(refuted);
+                    self.learn(&taken[..refuted], Allowance::NONE, budget)?;
+                }
+            }
+        }
+        let found = self.learn(&taken, Allowance::conflicts(budget.params().start_conflicts), budget)?;
+        Ok(if found == Feasible { found } else { Undecided })
+    }
+
     /// Takes these for granted from now on.
     pub fn premise(&mut self, premises: Vec<Lit>) {
         self.cdcl.set_premises(&mut self.kernel, premises);

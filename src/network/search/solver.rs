@@ -218,7 +218,8 @@ impl Solver {
         let (mut best, cost) = (std::mem::take(&mut self.solution), self.image(objective.cost)?);
         let first = objective.value(cost.value(best[cost.index()]));
         let within = [assumptions, &[objective.at_most(first - 1)]].concat();
-        let request = Request { objective: Some(objective), within: &within, tactics: Tactics::default() };
+        let request =
+            Request { objective: Some(objective), within: &within, start: &[], tactics: Tactics::default() };
         let keep = &mut |values: &[i64], _: &Statistics| Ok((values.clone_into(&mut best), true).1);
         let result = self.run(request, true, &mut Statistics::default(), keep, budget);
         self.solution = best;
@@ -262,21 +263,24 @@ impl Solver {
             .objective
             .map(|it| self.image(it.cost).map(|cost| Objective { cost, ..it }))
             .transpose()?;
-        let request = Request { objective, within: &self.literals(request.within)?, ..request };
+        let (within, start) = (&self.literals(request.within)?, &self.literals(request.start)?);
+        let request = Request { objective, within, start, ..request };
         let (formula, common, setup) = (&*self.formula, self.common, self.setup);
         Portfolio { formula, request, common, setup, statistics, found }.run(&mut self.search, budget)
     }
 
-    /// Shows `found` a solution, or ever better ones. Tells whether none is left. See [`run`](Self::run).
+    /// Shows `found` a solution, or ever better ones, with the values of `more` after the variables'. Tells whether none
+    /// is left. See [`run`](Self::run).
     pub(crate) fn stream(
         &mut self,
-        request: Request,
-        is_scoped: bool,
+        (request, is_scoped): (Request, bool),
+        more: &[Var],
         statistics: &mut Statistics,
         found: OnSolution,
         budget: &Budget,
     ) -> Result<bool> {
-        let outputs = self.formula.outputs.clone();
+        let mut outputs = self.formula.outputs.clone();
+        more.iter().try_for_each(|&var| self.image(var).map(|it| outputs.push(it)))?;
         let found = &mut |values: &[i64], statistics: &Statistics| {
             found(
                 Assignment::new(outputs.iter().map(|var| var.value(values[var.index()])).collect()),

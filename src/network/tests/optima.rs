@@ -29,13 +29,15 @@ fn budget(setting: &str) -> Budget {
 /// Every solution that is reported on the way, with its cost.
 fn improvements(network: &Network, is_least: bool, workers: usize, budget: &Budget) -> Vec<(Vec<i64>, i64)> {
     let objective = network.formula.cost.map(|cost| Objective { cost, is_least });
-    let (request, mut found) =
-        (Request { objective, within: &[], tactics: Tactics { workers, ..Tactics::default() } }, Vec::new());
+    let (request, mut found) = (
+        Request { objective, within: &[], start: &[], tactics: Tactics { workers, ..Tactics::default() } },
+        Vec::new(),
+    );
     let keep = &mut |it: crate::answer::outcome::Assignment, statistics: &Statistics| {
         Ok((found.push((it.values, statistics.cost.unwrap())), true).1)
     };
     let mut solver = Solver::keeping(request.keep(), network, budget).unwrap();
-    assert_eq!(solver.stream(request, false, &mut Statistics::default(), keep, budget), Ok(true));
+    assert_eq!(solver.stream((request, false), &[], &mut Statistics::default(), keep, budget), Ok(true));
     found
 }
 

@@ -9,7 +9,7 @@ use crate::network::model::{
 };
 
 const MOST_ASSIGNMENTS: u64 = 1500;
-pub const KINDS: usize = 25;
+pub const KINDS: usize = 28;
 /// The kinds from this one on claim no strength.
 pub const FIRST_UNCLAIMED: usize = 15;
 const RELATIONS: [Relation; 6] = [
@@ -245,6 +245,37 @@ impl Sketch {
                 let (values, counts) =
                     self.some(2, |it| (it.random.range(0..=2), it.var(0, 2))).into_iter().unzip();
                 (Rule::Cardinality { vars: self.some(4, |it| it.var(0, 2)), values, counts }, Check)
+            }
+            24 => {
+                let places = 2 + self.random.below(3);
+                let arc = |arc: usize| {
+                    if arc.is_multiple_of(places + 1) && self.random.chance(70) {
+                        Literal::FALSE
+                    } else {
+                        self.literal()
+                    }
+                };
+                (
+                    Rule::Routes {
+                        goes: (0..places * places).map(arc).collect(),
+                        depot: self.random.below(places),
+                    },
+                    Check,
+                )
+            }
+            25 => {
+                let bins = self.some(4, |it| it.var(0, 2));
+                let (sizes, loads) = (
+                    bins.iter().map(|_| self.random.range(-1..=5).min(3)).collect(),
+                    self.some(3, |it| it.var(0, 4)),
+                );
+                (Rule::Pack { bins, sizes, loads }, Check)
+            }
+            26 => {
+                let tasks = self.tasks(false);
+                let setups =
+                    (0..tasks.len().pow(2)).map(|_| [0, 0, 1, 1, 3, -1][self.random.below(6)]).collect();
+                (Rule::Setups { tasks, setups }, Check)
             }
             _ => {
                 let axes = (0..=self.random.below(2))

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Kind, Place, Result};
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::base::{Budget, Buffer};
 use crate::input::ron::{Header, SpecText};
-use crate::input::{Attached, FrameColumn, Framing, LogFiles, Logs, folded, open};
+use crate::input::{Attached, FrameColumn, Framing, LogFiles, Logs, Tables, folded, open};
 use crate::lang::PackedArray;
 use crate::plugin::{AnyCase, Label, Loaded, Plugin, Registry};
 
@@ -25,13 +25,15 @@ pub struct Spec {
     pub(crate) inputs: Vec<NativeFile>,
     /// The content of its `input`, if that was read with the spec.
     pub(super) own_input: Option<Result<Arc<[u8]>>>,
-    /// The files that its cases may read as logs.
+    /// The files that its cases may read as logs or tables.
     logs: Vec<PathBuf>,
     log_files: LogFiles,
     /// The folded headings of the columns that its rules read in a log, if they are known.
     columns: Option<Vec<String>>,
     /// The name of the log that stands in for each case's own.
     pub(super) given_log: Option<String>,
+    /// Each table that is replaced, as `name = file`.
+    pub(crate) given_tables: Vec<String>,
     /// Each overridden constant, as `name = expression`.
     pub(crate) overrides: Vec<String>,
     /// The constants that have been overridden, and whether some case that was taken has each.
@@ -158,7 +160,8 @@ impl Spec {
             registry.find(&source.problem()?).map_err(|error| source.in_field("problem", error))?.clone();
         let (header, loaded) =
             guarded(|| plugin.load(&source)).map_err(|error| source.in_field("rules", error))?;
-        let logs = loaded.named_logs().into_iter().map(|name| folder.join(name)).collect();
+        let tables = loaded.tables().into_iter().flat_map(Tables::files);
+        let logs = loaded.named_logs().into_iter().chain(tables).map(|name| folder.join(name)).collect();
         let (inputs, own_input, defined, attached, spent, given_log, overrides) = Default::default();
         let log_files = LogFiles { folder: folder.into(), ..LogFiles::default() };
         let (source, loaded) = (source.into(), loaded.into());
@@ -173,6 +176,7 @@ impl Spec {
             log_files,
             columns: None,
             given_log,
+            given_tables: Vec::new(),
             overrides,
             defined,
             attached,
@@ -185,11 +189,17 @@ impl Spec {
             let allowed = if spec.header.listed.is_some() { Err(both) } else { spec.check_native() };
             allowed.map_err(|error| spec.source.in_field("input", error))?;
             spec.inputs.push(NativeFile::Named(folder.join(input)));
+        } else if spec.header.listed.is_none()
+            && spec.loaded.tables().is_some()
+            && spec.own_loaded()?.list_blank_case()
+        {
+            spec.header.listed = Some(1);
         }
         Ok(spec)
     }
 
     fn lend_log_files(&mut self) {
+        self.loaded.tables().inspect(|tables| tables.lend_files(&self.log_files));
         if let Some(logs) = Arc::get_mut(&mut self.loaded).and_then(Loaded::logs) {
             logs.files = self.log_files.clone();
             self.columns.clone_from(&logs.columns);
@@ -201,8 +211,10 @@ impl Spec {
     /// # Errors
     /// If this one has been given a log or a constant already.
     pub fn try_clone(&self) -> Result<Self> {
-        if self.given_log.is_some() || !self.overrides.is_empty() {
-            return Err(Error::new("a spec cannot be cloned once it has been given a log or a constant"));
+        if self.given_log.is_some() || !self.overrides.is_empty() || !self.given_tables.is_empty() {
+            return Err(Error::new(
+                "a spec cannot be cloned once it has been given a log, a table or a constant",
+            ));
         }
         Ok(Self {
             source: self.source.clone(),
@@ -215,6 +227,7 @@ impl Spec {
             log_files: self.log_files.clone(),
             columns: self.columns.clone(),
             given_log: None,
+            given_tables: Vec::new(),
             overrides: Vec::new(),
             defined: Vec::new(),
             attached: self.attached.clone(),
@@ -305,6 +318,24 @@ impl Spec {
     /// If the problem has no logs, or the columns differ in length.
     pub fn lend_frame(&mut self, columns: Vec<FrameColumn>, index: Option<FrameColumn>) -> Result<()> {
         self.change_logs(|logs| logs.replace_with_frame("<log>", columns, index))
+    }
+
+    /// The names of the rules' `tables`.
+    pub fn table_names(&self) -> Vec<&str> {
+        self.loaded.tables().into_iter().flat_map(Tables::names).collect()
+    }
+
+    /// Has one of the rules' `tables` read from this file, and so drops the spec's `expect`. `-` is standard input. With
+    /// a `content`, the file is only its name.
+    ///
+    /// # Errors
+    /// If the rules have no such table, or the file cannot be read.
+    pub fn replace_table(&mut self, name: &str, file: &Path, content: Option<Buffer>) -> Result<()> {
+        self.own_loaded()?.tables().unwrap_or(&Tables::default()).replace(name, file, content)?;
+        self.given_tables.push(format!("{name} = {}", file.display()));
+        self.logs.push(file.into());
+        self.header.expect = None;
+        Ok(())
     }
 
     /// Whether its rules may read the column with this heading in a log. A frame needs no cells for the others.

@@ -8,6 +8,7 @@ use super::pretty;
 use super::rendering::{Rendering, witness_of};
 use super::reply::{Answer, Costed, Reply, Status};
 use super::table::Sheet;
+use crate::answer::Cost;
 use crate::answer::outcome::{Assignment, Outcome};
 use crate::base::text::printable_json;
 use crate::base::{Error, Result};
@@ -41,6 +42,8 @@ pub(crate) struct Forms {
 pub(crate) struct Collector {
     forms: Forms,
     style: Style,
+    /// There is no other case, so a table by names needs no column for it.
+    pub is_alone: bool,
     /// The lengths of `text` and `plain` after the last whole answer.
     whole: (usize, usize),
     pub text: String,
@@ -90,7 +93,7 @@ impl Collector {
 
     /// Drops what an answer that failed halfway has left.
     pub fn discard(&mut self) {
-        self.tables.pop_if(|start| *start >= self.whole.0);
+        self.tables.truncate(self.tables.partition_point(|&start| start < self.whole.0));
         self.text.truncate(self.whole.0);
         self.plain.truncate(self.whole.1);
     }
@@ -106,7 +109,8 @@ impl Collector {
             let text = failure.text().into();
             return self.answers.push(Answer {
                 text,
-                bound: failure.bound,
+                bound: failure.bound.as_ref().map(Cost::units),
+                exact_bound: failure.bound,
                 error: Some(failure.error),
                 ..bare
             });
@@ -139,7 +143,8 @@ impl Collector {
             Format::LeanValues => (Default::default(), json.write(serde_json::to_string)?),
             _ => (json.write(|json| serde_json::to_value(json))?, String::new()),
         };
-        let (reply, so_far, witness, best, bound, text, handle, error, warnings) = Default::default();
+        let (reply, so_far, witness, best, bound, exact_bound, text, handle, error, warnings) =
+            Default::default();
         let (case, name) = (label.number, label.name().map(String::from));
         Ok(Answer {
             case,
@@ -150,6 +155,7 @@ impl Collector {
             witness,
             best,
             bound,
+            exact_bound,
             text,
             json,
             line,
@@ -175,14 +181,11 @@ impl Collector {
         }
         if let Some(stop) = stop {
             let witness = answer.witness.take();
-            if let Some(Reply::Best { cost, .. }) = answer.reply {
-                answer.best = Some(Costed { cost, witness });
+            if let Some(Reply::Best { cost, ref exact, .. }) = answer.reply {
+                answer.best = Some(Costed { cost, exact: exact.clone(), witness });
             }
-            (answer.so_far, answer.bound, answer.error) =
-                (answer.reply.take(), stop.bound, Some(stop.error.clone()));
-        } else if let Outcome::Best { optimum: Some(it), .. } = outcome {
-            // A watcher is to hear the bound meet the incumbent.
-            rendering.budget.improved(Some(it.cost), Some(it.cost));
+            (answer.bound, answer.exact_bound) = (stop.bound.as_ref().map(Cost::units), stop.bound.clone());
+            (answer.so_far, answer.error) = (answer.reply.take(), Some(stop.error.clone()));
         }
         self.answers.push(Answer { warnings, ..answer });
         Ok(())
@@ -198,14 +201,15 @@ impl Collector {
     }
 
     fn write_table(&mut self, spec: &Spec, rendering: Rendering) -> Result<()> {
-        let table = Sheet::of(rendering)?;
-        if table.lines().nth(1).is_some() {
-            self.tables.push(self.text.len());
-            self.append(table);
-        } else if rendering.status() == Status::Impossible {
+        let tables = Sheet::of(rendering, self.is_alone)?;
+        if tables.is_empty() && rendering.status() == Status::Impossible {
             let warning =
                 Error::new("it is impossible, so it has no rows").help("`engine why` gives the reason");
             self.warnings.push(spec.place(rendering.case.label(), warning));
+        }
+        for table in tables {
+            self.tables.push(self.text.len());
+            self.append(table);
         }
         Ok(())
     }

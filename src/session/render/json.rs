@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::chance_json::ChanceAnswer;
 use super::rendering::Rendering;
 use super::reply::Status;
+use crate::answer::Cost;
 use crate::answer::outcome::{Assignment, Finding, Outcome, Scored};
 use crate::base::big::decimal;
 use crate::base::{Error, Result};
@@ -35,7 +36,7 @@ pub(crate) struct JsonLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     best: Option<AnswerObject<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bound: Option<i64>,
+    bound: Option<Value>,
 }
 
 /// Some fields, and then perhaps a list. That goes out item by item, as a tree of it could be huge.
@@ -109,7 +110,11 @@ impl<'a> JsonLine<'a> {
 
     pub fn failed(spec: &'a Spec, label: &'a Label, failure: &Failure) -> Self {
         let message = Some(failure.error.lines().0);
-        Self { message, bound: failure.bound, ..Self::head(spec, label, failure.status()) }
+        Self {
+            message,
+            bound: failure.bound.as_ref().map(Cost::json),
+            ..Self::head(spec, label, failure.status())
+        }
     }
 
     pub fn answered(spec: &'a Spec, rendering: Rendering<'a>) -> Result<Self> {
@@ -140,7 +145,9 @@ impl<'a> JsonLine<'a> {
             }
             Outcome::Best { optimum: Some(optimum), ranked } if !ranked.is_empty() => {
                 let ranked = ranked.iter().map(move |it| {
-                    Ok(json!({ "cost": it.cost, "witness": it.witness.as_ref().map(witness).transpose()? }))
+                    let mut rank = cost_json(&rendering.cost(it));
+                    rank["witness"] = it.witness.as_ref().map(witness).transpose()?.into();
+                    Ok(rank)
                 });
                 Some(AnswerObject::listing(optimum_json(rendering, optimum), "ranked", ranked))
             }
@@ -191,9 +198,13 @@ impl<'a> JsonLine<'a> {
     }
 }
 
+fn cost_json(cost: &Cost) -> Value {
+    [("cost", cost.json())].into_iter().chain(cost.changes.map(|it| ("changes", it.into()))).collect()
+}
+
 /// The cost and, where a solution is the values of variables, the fields that give them.
-fn optimum_json(Rendering { case, solver: names, .. }: Rendering, optimum: &Scored) -> Value {
-    let mut answer = json!({ "cost": optimum.cost });
+fn optimum_json(rendering @ Rendering { case, solver: names, .. }: Rendering, optimum: &Scored) -> Value {
+    let mut answer = cost_json(&rendering.cost(optimum));
     let finding = &Finding::Some(optimum.witness.clone());
     if names.has_variables()
         && let Value::Object(fields) = case.verdict_json(Verdict { finding, names, style: Style::default() })

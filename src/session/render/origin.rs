@@ -72,7 +72,12 @@ impl Spec {
             _ => format!("data {name}, from line {line}"),
         });
         let log = self.log_name(case).map(|name| format!("log {name}"));
-        data.into_iter().chain(log).chain(self.overrides.iter().map(|it| format!("with {it}"))).collect()
+        let tables = self.given_tables.iter().map(|it| format!("table {it}"));
+        data.into_iter()
+            .chain(log)
+            .chain(tables)
+            .chain(self.overrides.iter().map(|it| format!("with {it}")))
+            .collect()
     }
 }
 

@@ -14,11 +14,13 @@ use crate::plugin::{AnyCase, Figure, Solution, Style};
 use crate::report::{graph, svg, table};
 use crate::session::load::spec::Spec;
 use crate::session::run::exhibit::Exhibit;
-use crate::session::run::job::{Job, Usage};
+use crate::session::run::job::Job;
 use crate::session::run::options::Options;
+use crate::session::run::usage::Usage;
 
 impl Spec {
     /// One case as an SVG file that is fit to print: the blank puzzle or, with [`Options::witness`], a solution.
+    /// A plan, which has no blank form, is always drawn solved.
     /// At a limit that is the best solution so far, and the picture says that it is not proved.
     ///
     /// # Errors
@@ -60,7 +62,14 @@ impl Spec {
         self.about_one_case(options, |case| {
             let (job, budget) = (&Job { spec: self, options, usage }, &options.budget());
             let (mut solver, ask) = job.model(case, budget)?;
-            if !options.witness {
+            // A plan has no blank form.
+            let is_plan = || {
+                solver.has_variables()
+                    && matches!(ask, Ask::Minimize | Ask::Maximize | Ask::Satisfy)
+                    && case.picture(None).is_empty()
+                    && (ask != Ask::Satisfy || !solver.arrays().is_empty())
+            };
+            if !options.witness && !is_plan() {
                 let figures = figures(case, &mut *solver, None, budget)?;
                 check_drawn(&figures, "add --witness to draw a solution")?;
                 return Ok(Document {

@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use super::rendering::Rendering;
 use super::reply::Candidates;
+use crate::answer::Cost;
 use crate::answer::ask::Ask;
 use crate::answer::explanation::percent;
 use crate::answer::names::{Order, in_words};
-use crate::answer::outcome::{Finding, Outcome, Scored};
+use crate::answer::outcome::{Finding, Outcome};
 use crate::answer::solver::Solver;
 use crate::base::big::decimal;
 use crate::base::text::{counted, printable};
@@ -78,10 +79,10 @@ impl<'a> Rendering<'a> {
                 _ = writeln!(out, "{}", self.solver.count_in_words(&decimal(count, self.budget)?));
             }
             Outcome::Best { optimum: Some(optimum), ranked } => {
-                let _ = writeln!(out, "{}", self.cost_in_words(optimum.cost));
-                for (rank, Scored { cost, witness }) in (1..).zip(ranked) {
-                    let _ = writeln!(out, "\nrank {rank}, cost {cost}");
-                    witness.iter().try_for_each(|it| self.show(it, false, style, out))?;
+                let _ = writeln!(out, "{}", self.cost_in_words(&self.cost(optimum)));
+                for (rank, scored) in (1..).zip(ranked) {
+                    let _ = writeln!(out, "\nrank {rank}, cost {}", self.cost(scored).in_words());
+                    scored.witness.iter().try_for_each(|it| self.show(it, false, style, out))?;
                 }
                 if !ranked.is_empty() {
                     out.extend(self.stop.map(|_| "\nthe later ranks are unknown\n"));
@@ -112,12 +113,25 @@ impl<'a> Rendering<'a> {
         (!solutions.is_empty()).then(|| format!("{}{remark}", counted(solutions.len(), self.solver.noun())))
     }
 
-    fn cost_in_words(&self, cost: i64) -> String {
+    fn cost_in_words(&self, cost: &Cost) -> String {
         let (best, side) = if self.ask == Ask::Maximize { ("greatest", "more") } else { ("least", "less") };
-        match self.stop.and_then(|stop| stop.bound).filter(|&bound| bound != cost) {
+        let bound = self.stop.and_then(|stop| stop.bound.as_ref()).filter(|&bound| bound != cost);
+        let of_cost = match bound {
             None => format!("{best} cost {cost}, proved"),
-            Some(i64::MIN | i64::MAX) => format!("cost {cost}, not proved the {best}"),
+            Some(bound) if bound.is_vacuous() || bound.changes != cost.changes => {
+                format!("cost {cost}, not proved the {best}")
+            }
             Some(bound) => format!("cost {cost}, not proved the {best}; none costs {side} than {bound}"),
+        };
+        match (cost.changes, bound.and_then(|it| it.changes)) {
+            (None, _) => of_cost,
+            (Some(changes), Some(least)) if least < changes => format!(
+                "{}, not proved the fewest, which is at least {least}; cost {cost}",
+                counted(changes, "change")
+            ),
+            (Some(changes), _) => {
+                format!("{}, the fewest; with those, {of_cost}", counted(changes, "change"))
+            }
         }
     }
 

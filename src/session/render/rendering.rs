@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::history::{write_history, write_probabilities};
 use super::reply::{Candidates, Costed, Reply, Status, Witness};
+use crate::answer::Cost;
 use crate::answer::ask::Ask;
 use crate::answer::explanation::percent;
 use crate::answer::names::Names;
@@ -67,6 +68,10 @@ impl<'a> Rendering<'a> {
         Solution { assignment, names: self.solver }
     }
 
+    pub fn cost(&self, scored: &Scored) -> Cost {
+        scored.exact(&self.solver.cost_form())
+    }
+
     /// The witness, if it is wanted and the plugin has a form for it.
     pub fn shown_witness(&self) -> Option<&'a Assignment> {
         self.outcome.witness().filter(|it| self.witness && !self.case.witness(self.solution(it)).is_null())
@@ -105,16 +110,19 @@ impl<'a> Rendering<'a> {
             }
             Outcome::Count { count, .. } => _ = writeln!(out, "{}", decimal(count, self.budget)?),
             Outcome::Best { ranked, .. } if !ranked.is_empty() => {
-                for Scored { cost, witness } in ranked {
-                    let _ = writeln!(out, "{cost}");
-                    witness
+                for scored in ranked {
+                    let _ = writeln!(out, "{}", self.cost(scored).in_words());
+                    scored
+                        .witness
                         .iter()
                         .filter(|_| self.witness)
                         .try_for_each(|it| self.show(it, false, style, out))?;
                 }
                 return Ok(());
             }
-            Outcome::Best { optimum: Some(optimum), .. } => _ = writeln!(out, "{}", optimum.cost),
+            Outcome::Best { optimum: Some(optimum), .. } => {
+                _ = writeln!(out, "{}", self.cost(optimum).in_words())
+            }
             Outcome::Samples(solutions) | Outcome::List { solutions, .. } if !solutions.is_empty() => {
                 (0..).zip(solutions).try_for_each(|(index, it)| self.show(it, index > 0, style, out))?;
                 if let (Outcome::List { complete: false, .. }, None) = (self.outcome, self.stop) {
@@ -188,7 +196,11 @@ impl<'a> Rendering<'a> {
         };
         let witnesses = |solutions: &[Assignment]| solutions.iter().map(witness).collect::<Result<_>>();
         let costed = |it: &Scored| {
-            Ok(Costed { cost: it.cost, witness: it.witness.as_ref().map(witness).transpose()? })
+            Ok(Costed {
+                cost: it.cost,
+                exact: self.cost(it),
+                witness: it.witness.as_ref().map(witness).transpose()?,
+            })
         };
         Ok(Some(match self.outcome {
             Outcome::Own(finding) => Reply::Verdict(self.case.verdict_json(Verdict {
@@ -200,9 +212,11 @@ impl<'a> Rendering<'a> {
                 (0..).zip(looks).map(|(step, set)| self.candidates(step, set)).collect::<Result<_>>()?,
             ),
             Outcome::Count { count, .. } => Reply::Count(decimal(count, self.budget)?),
-            Outcome::Best { optimum: Some(optimum), ranked } => {
-                Reply::Best { cost: optimum.cost, ranked: ranked.iter().map(costed).collect::<Result<_>>()? }
-            }
+            Outcome::Best { optimum: Some(optimum), ranked } => Reply::Best {
+                cost: optimum.cost,
+                exact: self.cost(optimum),
+                ranked: ranked.iter().map(costed).collect::<Result<_>>()?,
+            },
             Outcome::Samples(solutions) => Reply::Samples(witnesses(solutions)?),
             Outcome::List { solutions, complete } => {
                 Reply::List { listed: witnesses(solutions)?, complete: *complete }

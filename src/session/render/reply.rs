@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::answer::Cost;
 use crate::answer::chances::{History, Posterior};
 use crate::answer::outcome::Run;
 use crate::base::error::Error;
@@ -45,7 +46,7 @@ pub struct Answer {
     /// What the question comes to. An impossible case has it where one exists, such as a count of 0.
     /// An unknown one has none, but see [`so_far`](Self::so_far).
     pub reply: Option<Reply>,
-    /// A solution, if [`Options::witness`](super::Options::witness) asked for one.
+    /// A solution, if [`Options::witness`](crate::Options::witness) asked for one.
     pub witness: Option<Witness>,
     /// What had been found when a limit stopped the case: a solution, a part of a list, or the first ranks.
     pub so_far: Option<Reply>,
@@ -53,6 +54,8 @@ pub struct Answer {
     pub best: Option<Costed>,
     /// In that case too, a cost that no solution can beat.
     pub bound: Option<i64>,
+    /// The same with its decimal places and its priorities.
+    pub exact_bound: Option<Cost>,
     /// What `engine solve` prints for it.
     pub text: String,
     /// What `engine solve --format json` prints for it.
@@ -80,9 +83,11 @@ pub enum Reply {
     /// The best cost.
     #[non_exhaustive]
     Best {
-        /// The least for `Minimize`, the greatest for `Maximize`.
+        /// The least for `Minimize`, the greatest for `Maximize`, as [`Cost::units`] has it.
         cost: i64,
-        /// The best solutions in order, if [`Options::best`](super::Options::best) or the case asked for them.
+        /// The same with its decimal places and its priorities.
+        exact: Cost,
+        /// The best solutions in order, if [`Options::best`](crate::Options::best) or the case asked for them.
         ranked: Vec<Costed>,
     },
     /// Solutions drawn at random.
@@ -111,7 +116,7 @@ pub struct Candidates {
     pub count: usize,
     /// All of them.
     pub states: Vec<String>,
-    /// For each of those, its share of the solutions, if [`Options::shares`](super::Options::shares) asked for that.
+    /// For each of those, its share of the solutions, if [`Options::shares`](crate::Options::shares) asked for that.
     pub shares: Option<Vec<f64>>,
 }
 
@@ -133,8 +138,10 @@ pub struct Witness {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Costed {
-    /// The cost.
+    /// The cost, as [`Cost::units`] has it.
     pub cost: i64,
+    /// The same with its decimal places and its priorities.
+    pub exact: Cost,
     /// The solution, if it was asked for.
     pub witness: Option<Witness>,
 }

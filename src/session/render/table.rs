@@ -5,37 +5,50 @@ use smallvec::SmallVec;
 
 use super::rendering::Rendering;
 use crate::answer::chances::{History, Posterior};
-use crate::answer::outcome::{Assignment, Outcome};
+use crate::answer::names::NamedArray;
+use crate::answer::outcome::{Assignment, Outcome, Scored};
 use crate::base::big::decimal;
 use crate::base::text::printable;
-use crate::base::{Error, Result};
+use crate::base::{Decimal, Error, Result};
 use crate::plugin::{Style, Verdict};
 
 /// A spreadsheet has no room for more states than this in a row, so they then get a row each.
 const MOST_COLUMNS: usize = 16_000;
 
-/// A header, and rows that begin with the case's number.
+/// Tables, each a header and rows that begin with the case's number.
 pub(super) struct Sheet<'a> {
     rendering: Rendering<'a>,
     writer: csv::Writer<Vec<u8>>,
-    case: String,
+    tables: Vec<String>,
+    case: Option<String>,
+    is_alone: bool,
     is_header: bool,
     is_fresh: bool,
 }
 
 impl<'a> Sheet<'a> {
-    /// The header's line, and the other lines. An impossible case may have neither.
-    pub fn of(rendering: Rendering<'a>) -> Result<String> {
+    /// An impossible case may have no table. `is_alone` if there is no other case.
+    pub fn of(rendering: Rendering<'a>, is_alone: bool) -> Result<Vec<String>> {
         let (writer, case) =
-            (csv::Writer::from_writer(Vec::new()), rendering.case.label().number.to_string());
-        let mut sheet = Self { rendering, writer, case, is_header: true, is_fresh: true };
-        sheet.fill()?;
-        String::from_utf8(sheet.writer.into_inner().map_err(Error::new)?).map_err(Error::new)
+            (csv::Writer::from_writer(Vec::new()), Some(rendering.case.label().number.to_string()));
+        let mut sheet =
+            Self { rendering, writer, tables: Vec::new(), case, is_alone, is_header: true, is_fresh: true };
+        sheet.fill().and_then(|()| sheet.end_table()).map(|()| sheet.tables)
+    }
+
+    fn end_table(&mut self) -> Result<()> {
+        let bytes = std::mem::replace(&mut self.writer, csv::Writer::from_writer(Vec::new())).into_inner();
+        let table = String::from_utf8(bytes.map_err(Error::new)?).map_err(Error::new)?;
+        self.tables.extend(Some(table).filter(|table| table.lines().nth(1).is_some()));
+        self.is_header = true;
+        Ok(())
     }
 
     fn text(&mut self, text: &str) -> Result<()> {
-        if std::mem::take(&mut self.is_fresh) {
-            self.writer.write_field(if self.is_header { "case" } else { &self.case }).map_err(Error::new)?;
+        if std::mem::take(&mut self.is_fresh)
+            && let Some(case) = &self.case
+        {
+            self.writer.write_field(if self.is_header { "case" } else { case }).map_err(Error::new)?;
         }
         let text = printable(text);
         self.rendering.budget.tick(10 + text.len())?;
@@ -100,15 +113,32 @@ impl<'a> Sheet<'a> {
             }
             Outcome::Best { optimum, ranked } => {
                 let scored = if ranked.is_empty() { optimum.as_slice() } else { ranked };
+                let cells = |it: &Scored| {
+                    let cost = rendering.cost(it);
+                    Vec::from_iter(
+                        cost.changes.map(Into::into).iter().chain(&cost.parts).map(Decimal::to_string),
+                    )
+                };
                 let heads =
-                    (1..).zip(scored).map(|(rank, it)| (vec![rank.to_string(), it.cost.to_string()], it));
+                    (1..).zip(scored).map(|(rank, it)| ([vec![rank.to_string()], cells(it)].concat(), it));
+                let form = names.cost_form();
+                let costs = Vec::from_iter(
+                    (1..=form.places.len())
+                        .map(|at| if form.is_list { format!("cost {at}") } else { "cost".into() }),
+                );
+                let header = Vec::from_iter(
+                    ["rank"]
+                        .into_iter()
+                        .chain(form.has_changes.then_some("changes"))
+                        .chain(costs.iter().map(String::as_str)),
+                );
                 if rendering.witness || names.has_variables() {
                     return self.solutions(
-                        &["rank", "cost"],
+                        &header,
                         heads.filter_map(|(head, it)| Some((head, it.witness.as_ref()?))),
                     );
                 }
-                self.row(["rank", "cost"])?;
+                self.row(header)?;
                 heads.into_iter().try_for_each(|(head, _)| self.row(head))
             }
             Outcome::Own(finding) => {
@@ -177,12 +207,18 @@ impl<'a> Sheet<'a> {
     }
 
     /// After the cells of its head, a run has a row for each state, and any other solution a cell for each value.
+    /// The arrays that go by names come first, in tables of their own.
     fn solutions(
         &mut self,
         header: &[&str],
         solutions: impl IntoIterator<Item = (Vec<String>, &'a Assignment)>,
     ) -> Result<()> {
         let names = self.rendering.solver;
+        let (solutions, mut others) = (Vec::from_iter(solutions), Vec::from_iter(0..names.steps()));
+        for array in names.arrays().iter().rev() {
+            others.drain(array.steps.clone());
+        }
+        names.arrays().iter().try_for_each(|array| self.array(array, header[0], &solutions))?;
         for (head, solution) in solutions {
             if self.is_header {
                 self.texts(header)?;
@@ -190,11 +226,12 @@ impl<'a> Sheet<'a> {
                     Some(ref run) => self.row(
                         ["step", "move", "state"].into_iter().chain(run.looks.first().map(|_| "looks")),
                     )?,
-                    None => self.row((0..solution.values.len()).map(|step| names.step_name(step)))?,
+                    None => self.row(others.iter().map(|&step| names.step_name(step)))?,
                 }
             }
             let Some(run) = &solution.run else {
-                self.row(head.into_iter().chain(self.rendering.solution(solution).names()))?;
+                let words = self.rendering.solution(solution).names();
+                self.row(head.iter().chain(others.iter().filter_map(|&step| words.get(step))))?;
                 continue;
             };
             for (step, state) in run.states.iter().enumerate() {
@@ -211,6 +248,41 @@ impl<'a> Sheet<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A column for each value of the last index, if there are several indexes, and a row for each of the others'.
+    fn array(
+        &mut self,
+        array: &NamedArray,
+        number: &str,
+        solutions: &[(Vec<String>, &Assignment)],
+    ) -> Result<()> {
+        let (NamedArray { name, steps, axes }, names, is_one) =
+            (array, self.rendering.solver, solutions.len() == 1);
+        let (down, across) = match axes.split_last() {
+            Some(((_, labels), down @ [_, ..])) if labels.len() <= MOST_COLUMNS => (down, &labels[..]),
+            _ => (&axes[..], std::slice::from_ref(name)),
+        };
+        let case = self.case.take_if(|_| self.is_alone);
+        // The corner tells which variable it is, where no column does.
+        let corner = if down.len() < axes.len() { name } else { &down[0].0 };
+        self.texts((!is_one).then_some(number))?;
+        self.row([corner].into_iter().chain(down[1..].iter().map(|axis| &axis.0)).chain(across))?;
+        for (head, solution) in solutions {
+            for first in steps.clone().step_by(across.len().max(1)) {
+                self.texts(head.first().filter(|_| !is_one))?;
+                let mut stride = steps.len();
+                for (_, labels) in down {
+                    stride /= labels.len();
+                    self.text(&labels[(first - steps.start) / stride % labels.len()])?;
+                }
+                self.row(
+                    (first..first + across.len()).map(|step| names.value_name(step, solution.values[step])),
+                )?;
+            }
+        }
+        self.case = self.case.take().or(case);
+        self.end_table()
     }
 
     /// A problem's own answer, as one row.

@@ -1,7 +1,8 @@
 //! Validating a spec without solving it.
 
-use super::job::{Job, Usage};
+use super::job::Job;
 use super::options::Options;
+use super::usage::Usage;
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::base::{Error, Result};
 use crate::plugin::Bounds;

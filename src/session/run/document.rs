@@ -1,8 +1,8 @@
 //! Pages, pictures and new puzzles, with their warnings.
 
 use super::generate::GenerateRequest;
-use super::job::Usage;
 use super::options::Options;
+use super::usage::Usage;
 use crate::answer::Grade;
 use crate::base::Result;
 use crate::session::load::spec::Spec;

@@ -48,11 +48,12 @@ impl<'c> Exhibit<'c> {
         let (witness, tactics) = (!is_about_chances(ask, &*solver), job.options.tactics(1));
         let cx = &mut Context { witness, ranks, tactics, ..Context::quiet(budget) };
         let mut cause = String::new();
-        let (outcome, stop) = match solver.solve(ask, cx)? {
+        let (outcome, stop) = match job.solve(case, &mut *solver, ask, cx)? {
             Outcome::Stopped(unfinished) => {
-                let Unfinished { limit, found, bound } = *unfinished;
+                let form = &solver.cost_form();
+                let (bound, Unfinished { limit, found, .. }) = (unfinished.exact_bound(form), *unfinished);
                 cause = limit.message().into();
-                let error = Unfinished::tell(limit, found.as_ref(), bound);
+                let error = Unfinished::tell(limit, found.as_ref(), bound.as_ref(), form);
                 let Some(found) = found else { return Err(error) };
                 (found, Some(Failure { error, bound }))
             }

@@ -1,5 +1,6 @@
 //! A case without a full answer.
 
+use crate::answer::Cost;
 use crate::base::error::{Error, Kind};
 use crate::session::render::reply::Status;
 
@@ -7,7 +8,7 @@ use crate::session::render::reply::Status;
 pub(crate) struct Failure {
     pub error: Error,
     /// No solution can beat this cost.
-    pub bound: Option<i64>,
+    pub bound: Option<Cost>,
 }
 
 impl Failure {

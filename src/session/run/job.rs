@@ -1,19 +1,22 @@
 //! Answers one case.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::failure::Failure;
 use super::options::Options;
+use super::usage::Usage;
 use crate::answer::ask::Ask;
+use crate::answer::cost::{Cost, CostForm};
 use crate::answer::event::{Context, Listener};
-use crate::answer::outcome::{Assignment, Outcome, Scored, Shares, Unfinished};
+use crate::answer::names::Names;
+use crate::answer::outcome::{Assignment, Outcome, Shares, Unfinished};
 use crate::answer::solver::Solver;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
+use crate::base::progress::Aim;
 
 use crate::base::{Budget, Error, Result};
-use crate::plugin::{AnyCase, Label};
+use crate::plugin::{AnyCase, Label, Solution};
 use crate::session::load::spec::Spec;
 use crate::session::render::collector::Collector;
 use crate::session::render::rendering::{Rendering, witness_of};
@@ -21,59 +24,6 @@ use crate::session::render::rendering::{Rendering, witness_of};
 pub(crate) const MOST_RANKS: u64 = 10_000;
 /// With more looks than this, a reader needs to be told where an impossible log goes wrong.
 const FEW_LOOKS: usize = 10;
-
-/// Which of the options that suit only some questions have had an effect.
-#[derive(Default)]
-pub(crate) struct Usage(AtomicU8);
-
-impl Usage {
-    const WITNESS: u8 = 1;
-    const SHARES: u8 = 2;
-    const SAMPLES: u8 = 4;
-    const SEED: u8 = 8;
-    const BEST: u8 = 16;
-    const PORTFOLIO: u8 = 32;
-    const SEARCH: u8 = 64;
-    const GRID: u8 = 128;
-
-    #[inline]
-    fn note(&self, options: u8) {
-        if self.0.load(Relaxed) & options != options {
-            self.0.fetch_or(options, Relaxed);
-        }
-    }
-
-    /// The options that were given in vain, each with the questions that it is for.
-    pub fn idle(&self, options: &Options) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let used = self.0.load(Relaxed);
-        let all = [
-            (Self::WITNESS, options.witness, "--witness", "every question but `Count` and `Probabilities`"),
-            (Self::SHARES, options.shares, "--shares", "`Candidates`"),
-            (
-                Self::GRID,
-                options.style.grid,
-                "--grid",
-                "`Candidates` of a nonogram, of constraints with a grid to `show`, or of a plugin that has `candidate_grid`",
-            ),
-            (Self::SAMPLES, options.samples.is_some(), "--samples", "`Sample` and `List`"),
-            (Self::SEED, options.seed.is_some(), "--seed", "`Sample`"),
-            (Self::BEST, options.best.is_some(), "--best", "`Minimize`, `Maximize` and `Likeliest`"),
-            (
-                Self::PORTFOLIO,
-                options.portfolio.is_some(),
-                "--portfolio",
-                "`Satisfy`, `Minimize` and `Maximize` on variables and constraints",
-            ),
-            (
-                Self::SEARCH,
-                options.search.is_some(),
-                "--search",
-                "`Minimize` and `Maximize` on states and moves, without `best` or a huge gap",
-            ),
-        ];
-        all.into_iter().filter(move |it| it.1 && used & it.0 == 0).map(|it| (it.2, it.3))
-    }
-}
 
 /// A spec, with what is asked of it.
 pub(crate) struct Job<'a> {
@@ -103,9 +53,14 @@ impl Job<'_> {
         budget: &'c Budget,
     ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
         self.spec.note_constants(case);
-        self.spec.charge_case(case, budget)?;
-        let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
-        let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
+        let build = || {
+            self.spec.charge_case(case, budget)?;
+            let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
+            let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
+            self.start(case, &mut *solver, ask, budget).map(|ask| (solver, ask))
+        };
+        // No limit may lose a start that is a solution.
+        let (mut solver, ask) = if self.options.start.is_some() { budget.patiently(build) } else { build() }?;
         ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
         solver.check(ask)?;
         if matches!(ask, Ask::Minimize | Ask::Maximize) {
@@ -120,11 +75,12 @@ impl Job<'_> {
             Ask::Count | Ask::Probabilities => 0,
             Ask::Sample { .. } => Usage::WITNESS | Usage::SAMPLES | Usage::SEED,
             Ask::List { .. } => Usage::WITNESS | Usage::SAMPLES,
-            Ask::Minimize | Ask::Maximize | Ask::Likeliest => Usage::WITNESS | Usage::BEST,
+            Ask::Minimize | Ask::Maximize => Usage::WITNESS | Usage::BEST | Usage::GAP,
+            Ask::Likeliest => Usage::WITNESS | Usage::BEST,
             _ => Usage::WITNESS,
         });
         if matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) && solver.has_variables() {
-            self.usage.note(Usage::PORTFOLIO);
+            self.usage.note(Usage::PORTFOLIO | Usage::SEED);
         }
         if matches!(ask, Ask::Minimize | Ask::Maximize)
             && solver.follows_strategy()
@@ -133,6 +89,59 @@ impl Job<'_> {
             self.usage.note(Usage::SEARCH);
         }
         Ok((solver, ask))
+    }
+
+    /// Gives the solver the start, if that suits the question. The fewest changes make any search an optimisation.
+    #[inline]
+    fn start(&self, case: &dyn AnyCase, solver: &mut dyn Solver, ask: Ask, budget: &Budget) -> Result<Ask> {
+        let Options { ref start, fewest_changes, .. } = *self.options;
+        let ask = if fewest_changes && solver.has_variables() && matches!(ask, Ask::Solve | Ask::Satisfy) {
+            Ask::Minimize
+        } else {
+            ask
+        };
+        match start {
+            None if fewest_changes => {
+                return Err(Error::new("the fewest changes need a start to differ from"));
+            }
+            Some(start)
+                if solver.has_variables() && matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) =>
+            {
+                self.usage.note(Usage::START);
+                solver.start_from(start.fitted(case.label().number, solver)?, fewest_changes, budget)?;
+            }
+            _ => {}
+        }
+        Ok(ask)
+    }
+
+    /// Asks the question. An optimisation keeps to the gap, and tells the watcher of its solutions.
+    #[inline]
+    pub fn solve(
+        &self,
+        case: &dyn AnyCase,
+        solver: &mut dyn Solver,
+        ask: Ask,
+        cx: &mut Context,
+    ) -> Result<Outcome> {
+        if !matches!(ask, Ask::Minimize | Ask::Maximize) {
+            return solver.solve(ask, cx);
+        }
+        let (budget, places) = (cx.budget, solver.cost_form().places[0]);
+        let attach = |names: &dyn Names, assignment: &Assignment| {
+            budget.attach(case.witness(Solution { assignment, names }))
+        };
+        let found = self.options.watcher.as_ref().filter(|it| it.wants_solutions).map(|_| &attach as _);
+        budget.take_aim(Aim { places, gap: self.options.gap, ..Aim::default() }, None);
+        let outcome = solver.solve(
+            ask,
+            &mut Context { found, listener: cx.listener.as_deref_mut().map(|it| it as _), ..*cx },
+        );
+        if let Ok(Outcome::Best { optimum: Some(best), .. }) = &outcome {
+            budget.improved(Some(best.cost), Some(best.cost));
+        }
+        budget.take_aim(Aim::default(), None);
+        outcome
     }
 
     pub fn ranks(&self, label: &Label) -> Option<usize> {
@@ -162,25 +171,25 @@ impl Job<'_> {
         out: &mut Collector,
     ) -> Result<(), Box<Failure>> {
         let mut bound = None;
+        out.is_alone = cases == 1 && case.label().number == 1;
         let answered = guarded(|| {
             let (mut solver, ask) = self.model(case, budget)?;
             let (is_pretty, ranks) = (self.options.style.pretty, self.ranks(case.label()));
             let witness = self.options.witness
                 || is_pretty
                     && matches!(ask.among(solver.questions()), Ask::Solve | Ask::Minimize | Ask::Maximize);
-            let outcome = solver.solve(
-                ask,
-                &mut Context {
-                    budget,
-                    listener: listener.map(|it| it as _),
-                    witness,
-                    ranks,
-                    tactics: self.options.tactics(cases),
-                },
-            )?;
+            let (listener, tactics) = (listener.map(|it| it as _), self.options.tactics(cases));
+            let cx = &mut Context { listener, witness, ranks, tactics, ..Context::quiet(budget) };
+            let outcome = self.solve(case, &mut *solver, ask, cx)?;
             if let Outcome::Stopped(unfinished) = outcome {
-                bound = unfinished.bound;
-                return self.keep(case, (&*solver, ask, witness), *unfinished, budget, out);
+                bound = unfinished.exact_bound(&solver.cost_form());
+                return self.keep(
+                    case,
+                    (&*solver, ask, witness),
+                    (unfinished.limit, unfinished.found, &bound),
+                    budget,
+                    out,
+                );
             }
             if self.options.witness {
                 solver.check_witness(&outcome)?;
@@ -216,19 +225,19 @@ impl Job<'_> {
             out.discard();
             let found = match outcome {
                 Outcome::List { solutions, .. } => Outcome::List { solutions, complete: false },
-                Outcome::Best { optimum: Some(Scored { cost, .. }), .. } => {
-                    bound = Some(cost);
+                Outcome::Best { optimum: Some(ref best), .. } => {
+                    bound = Some(best.exact(&solver.cost_form()));
                     outcome
                 }
                 Outcome::Samples(_) => outcome,
                 _ => return Err(limit),
             };
             let found = Some(found).filter(|it| limit.is_limit() && it.is_possible());
-            self.keep(case, (&*solver, ask, witness), Unfinished { limit, found, bound }, budget, out)
+            self.keep(case, (&*solver, ask, witness), (limit, found, &bound), budget, out)
         });
         answered
             .inspect_err(|_| out.discard())
-            .map_err(|error| self.failure(case.label(), error, None, bound))
+            .map_err(|error| self.failure(case.label(), error, (None, &CostForm::default()), bound))
     }
 
     /// Hands the collector what a stopped case has found. Of many solutions, it gets as many as can be
@@ -238,7 +247,7 @@ impl Job<'_> {
         &self,
         case: &dyn AnyCase,
         (solver, ask, witness): (&dyn Solver, Ask, bool),
-        Unfinished { limit, found, bound }: Unfinished,
+        (limit, found, bound): (Error, Option<Outcome>, &Option<Cost>),
         budget: &Budget,
         out: &mut Collector,
     ) -> Result<()> {
@@ -253,7 +262,12 @@ impl Job<'_> {
                 // One solution is always written, whatever the solver holds.
                 let alone = (found.several().len() < 2).then(|| budget.for_salvage(u64::MAX));
                 let budget = alone.as_ref().unwrap_or(budget);
-                let stop = self.failure(case.label(), limit.clone(), Some(&found), bound);
+                let stop = self.failure(
+                    case.label(),
+                    limit.clone(),
+                    (Some(&found), &solver.cost_form()),
+                    bound.clone(),
+                );
                 let warnings = solver.doubts().into_iter().map(|it| self.spec.place(case.label(), it));
                 let rendering = Rendering {
                     witness,
@@ -316,14 +330,17 @@ impl Job<'_> {
         &self,
         label: &Label,
         error: Error,
-        found: Option<&Outcome>,
-        bound: Option<i64>,
+        (found, form): (Option<&Outcome>, &CostForm),
+        bound: Option<Cost>,
     ) -> Box<Failure> {
         // Nobody can tell which options it would have used.
-        self.usage.note(u8::MAX);
+        self.usage.note(u16::MAX);
         let bound =
             bound.or_else(|| Unfinished::vacuous_bound(self.question(label)).filter(|_| error.is_limit()));
-        Box::new(Failure { error: self.spec.place(label, Unfinished::tell(error, found, bound)), bound })
+        Box::new(Failure {
+            error: self.spec.place(label, Unfinished::tell(error, found, bound.as_ref(), form)),
+            bound,
+        })
     }
 }
 

@@ -9,6 +9,8 @@ pub(super) mod failure;
 pub(super) mod generate;
 pub(super) mod job;
 pub(super) mod options;
+pub(super) mod repair;
 pub(super) mod solve;
 pub(super) mod stream;
+pub(super) mod usage;
 pub(super) mod why;

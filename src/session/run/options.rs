@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::answer::Start;
 use crate::answer::ask::Ask;
 use crate::answer::tactics::{Strategy, Tactics};
-use crate::base::Params;
-use crate::base::budget::{Budget, Cancel, Limits, Watcher};
+use crate::base::budget::{Budget, Cancel, Limits};
+use crate::base::{Params, Tolerance, Watcher};
 use crate::plugin::Style;
 
 /// What to ask of a spec's cases, and within which limits. Start from `Options::default()`.
@@ -25,8 +26,14 @@ pub struct Options {
     pub max_memory: Option<u64>,
     /// Overrides `n` where the question is `Sample` or `List`.
     pub samples: Option<u64>,
-    /// Overrides `seed` where the question is `Sample`.
+    /// Overrides `seed` where the question is `Sample`, and seeds a search over variables.
     pub seed: Option<u64>,
+    /// The values from which a search over variables starts. If they are a solution, the answer is no worse.
+    pub start: Option<Arc<Start>>,
+    /// Before any cost, as few values as possible are to differ from the start.
+    pub fewest_changes: bool,
+    /// Stops an optimisation, as a limit would, once its best is so near its bound.
+    pub gap: Option<Tolerance>,
     /// The work for each case, in steps of a few nanoseconds. Unlike a time limit, it stops a case at
     /// the same point on every machine. Another release may count differently.
     pub work_limit: Option<u64>,
@@ -86,6 +93,7 @@ impl Options {
         Tactics {
             workers: self.portfolio.unwrap_or((self.threads.unwrap_or(1) as u64 / cases.max(1)) as usize),
             strategy: self.search.unwrap_or_default(),
+            seed: self.seed.unwrap_or(0),
             ..Tactics::default()
         }
     }

@@ -1,8 +1,9 @@
 //! Solving and tracing.
 
 use super::batch::{self, CaseListener, Sink};
-use super::job::{Job, Usage};
+use super::job::Job;
 use super::options::Options;
+use super::usage::Usage;
 use crate::answer::event::{Event, Listener};
 use crate::base::{Error, Result};
 use crate::plugin::Label;

@@ -1,7 +1,8 @@
 //! Solutions one by one, as the search finds them.
 
-use super::job::{Job, Usage};
+use super::job::Job;
 use super::options::Options;
+use super::usage::Usage;
 use crate::answer::ask::Ask;
 use crate::answer::event::Context;
 use crate::answer::tactics::{Statistics, Tactics};

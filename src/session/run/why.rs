@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::job::{Job, Usage};
+use super::job::Job;
 use super::options::Options;
+use super::usage::Usage;
 use crate::answer::solver::Pin;
 use crate::base::text::shortened;
 use crate::base::{Error, Result, printable};

@@ -9,8 +9,9 @@ use crate::base::{Budget, Error, Result};
 use crate::plugin::{AnyCase, Claim, Solution, Style};
 use crate::session::load::spec::Spec;
 use crate::session::render::rendering::Rendering;
-use crate::session::run::job::{Job, Usage};
+use crate::session::run::job::Job;
 use crate::session::run::options::Options;
+use crate::session::run::usage::Usage;
 
 impl Spec {
     /// Whether this text shows other solutions that are as right. It solves the cases again, so it is for after a
@@ -105,7 +106,7 @@ impl Rereader<'_, '_> {
         let assignment = Assignment::new(values?);
         let witness = &self.case.witness(Solution { assignment: &assignment, names: solver });
         self.case
-            .verify(&Claim { witness, cost: None, history: None, solver, budget: self.budget })
+            .verify(&Claim { witness, costs: &[], history: None, solver, budget: self.budget })
             .ok()
             .map(|()| assignment)
     }

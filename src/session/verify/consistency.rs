@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
+use crate::answer::cost::CostForm;
 use crate::base::text::{counted, shortened};
 use crate::base::{Error, Result};
 
@@ -36,7 +37,7 @@ pub(super) fn check_unsolved(status: &str, answer: &Value, witness: Option<&Valu
 }
 
 /// What a solved case's answer must meet, whatever the problem.
-pub(super) fn check_consistent(answer: &Value) -> Result<()> {
+pub(super) fn check_consistent(answer: &Value, form: &CostForm) -> Result<()> {
     if let Some(field) = ["samples", "listed"].into_iter().find(|&field| answer[field] == json!([])) {
         return Err(Error::new(format_args!("the status is `solved`, but `{field}` is empty")));
     }
@@ -50,9 +51,10 @@ pub(super) fn check_consistent(answer: &Value) -> Result<()> {
         {
             return Err(Error::new("`ranked` does not go in order from the likeliest run"));
         }
-        let costs: Vec<_> = ranked.iter().map(|it| it["cost"].as_i64()).collect();
-        if costs.first() != Some(&answer["cost"].as_i64())
-            || !(costs.is_sorted() || costs.iter().rev().is_sorted())
+        let cost = |it: &Value| (it["changes"].as_i64(), form.parse(&it["cost"]));
+        let costs = Vec::from_iter(ranked.iter().map(cost));
+        if costs.first() != Some(&cost(answer))
+            || !(costs.is_sorted() || costs.is_sorted_by_key(|it| (it.0, std::cmp::Reverse(&it.1))))
         {
             return Err(Error::new("`ranked` does not go in order from the best cost"));
         }

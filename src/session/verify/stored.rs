@@ -42,7 +42,7 @@ struct StoredLine {
     answer: Value,
     witness: Option<Value>,
     best: Option<Value>,
-    bound: Option<i64>,
+    bound: Option<Value>,
     #[serde(skip)]
     number: u64,
 }
@@ -125,7 +125,7 @@ fn judge(case: &dyn AnyCase, line: &StoredLine, budget: &Budget) -> Result<Judge
 }
 
 fn is_bare_cost(best: &Value) -> bool {
-    best.as_object().is_none_or(|fields| fields.keys().all(|field| field == "cost"))
+    best.as_object().is_none_or(|fields| fields.keys().all(|field| field == "cost" || field == "changes"))
 }
 
 /// Checks an object with a `cost` and a `witness`.
@@ -133,8 +133,20 @@ fn check_costed(case: &dyn AnyCase, solver: &dyn Solver, costed: &Value, budget:
     if costed.get("log_probability").is_some() {
         return check_history(case, solver, (costed, &costed["witness"]), budget);
     }
-    let cost = Some(costed["cost"].as_i64().ok_or_else(|| Error::new("the cost is not a whole number"))?);
-    case.verify(&Claim { witness: &costed["witness"], cost, history: None, solver, budget })
+    let costs = &costs_of(&costed["cost"], solver)?;
+    case.verify(&Claim { witness: &costed["witness"], costs, history: None, solver, budget })
+}
+
+fn costs_of(cost: &Value, solver: &dyn Solver) -> Result<Vec<i64>> {
+    let form = solver.cost_form();
+    let wanted = if form.is_list {
+        "a number for each priority"
+    } else if form.places == [0] {
+        "a whole number"
+    } else {
+        "one that the case's decimals can make"
+    };
+    form.parse(cost).ok_or_else(|| Error::new(format_args!("the cost is not {wanted}")))
 }
 
 /// Checks a run against what a part of a `Likeliest` answer says of it.
@@ -151,7 +163,7 @@ fn check_history(
     } else if witness.get("moves").is_none() && witness["states"] != history["states"] {
         return Err(Error::new("the witness has other states than the answer"));
     }
-    case.verify(&Claim { witness, cost: None, history: Some(history), solver, budget })
+    case.verify(&Claim { witness, costs: &[], history: Some(history), solver, budget })
 }
 
 /// Checks every solution that an answer gives, and returns their number.
@@ -179,14 +191,11 @@ fn check(
     if answer["possible"] == false || answer["solutions"] == "none" {
         return Err(Error::new("the status is `solved`, but the answer says that there is no solution"));
     }
-    check_consistent(answer)?;
-    let cost = answer
-        .get("cost")
-        .map(|cost| cost.as_i64().ok_or_else(|| Error::new("the cost is not a whole number")));
-    let cost = cost.transpose()?;
+    check_consistent(answer, &solver.cost_form())?;
+    let costs = &answer.get("cost").map(|cost| costs_of(cost, solver)).transpose()?.unwrap_or_default();
     witnesses.iter().try_for_each(|witness| match has("log_probability") {
         true => check_history(case, solver, (answer, witness), budget),
-        false => case.verify(&Claim { witness, cost, history: None, solver, budget }),
+        false => case.verify(&Claim { witness, costs, history: None, solver, budget }),
     })?;
     witness.into_iter().try_for_each(|witness| check_listed(answer, witness))?;
     ranked.iter().try_for_each(|costed| check_costed(case, solver, costed, budget))?;

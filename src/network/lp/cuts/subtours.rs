@@ -54,15 +54,20 @@ pub(super) fn separate(circuit: &Circuit, most_starts: usize, tableau: &mut Tabl
     by_presence.sort_by(|&a, &b| support.loops[a].total_cmp(&support.loops[b]));
     let (mut cuts, mut is_covered, mut starts) = (Vec::new(), vec![false; nodes], 0);
     tableau.sum.work += 2 * circuit.arcs.len();
-    for &start in by_presence.iter().filter(|&&node| support.loops[node] < 0.99) {
+    for &start in
+        by_presence.iter().filter(|&&node| support.loops[node] < 0.99 && Some(node) != circuit.depot)
+    {
         if is_covered[start] || starts >= most_starts + cuts.len() {
             continue;
         }
         let ((order, exits), mut is_inside, mut best) =
-            (support.grow(start, |_| true), vec![false; nodes], (0.05, None));
+            (support.grow(start, |node| Some(node) != circuit.depot), vec![false; nodes], (0.05, None));
         for (size, (&node, leaving)) in (1..).zip(order.iter().zip(exits)) {
             is_inside[node] = true;
-            let outer = by_presence.iter().copied().find(|&it| !is_inside[it]).unwrap_or(start);
+            let outer = circuit
+                .depot
+                .or_else(|| by_presence.iter().copied().find(|&it| !is_inside[it]))
+                .unwrap_or(start);
             let shortfall = 1.0 - support.loops[start] - support.loops[outer] - leaving;
             best = if shortfall > best.0 + 1e-6 { (shortfall, Some((size, outer))) } else { best };
         }
@@ -177,10 +182,11 @@ fn cut(
     visited: &[usize],
     tableau: &mut Tableau,
 ) -> Option<Row> {
-    let mut is_within = vec![2 * set.len() > circuit.nodes; circuit.nodes];
+    let takes_others = 2 * set.len() > circuit.nodes && circuit.depot.is_none();
+    let mut is_within = vec![takes_others; circuit.nodes];
     set.iter().for_each(|&node| is_within[node] ^= true);
     let (mut terms, mut bound) =
-        (Vec::new(), set.len().min(circuit.nodes - set.len()) as i128 - i128::from(visits));
+        (Vec::new(), is_within.iter().filter(|&&it| it).count() as i128 - i128::from(visits));
     for &Arc { ends: [from, to], term, constant } in &circuit.arcs {
         let times =
             i128::from(is_within[from] && is_within[to]) - i128::from(from == to && visited.contains(&from));

@@ -4,8 +4,10 @@ mod circuit;
 mod connected;
 mod held_karp;
 mod loops;
+mod routes;
 
 pub(crate) use circuit::{Arcs, Circuit};
 pub(crate) use connected::Connected;
 pub(crate) use held_karp::{Distances, HeldKarp, MOST_DISTANCE};
 pub(crate) use loops::{NoEarlyLoop, NoneOrTwo};
+pub(crate) use routes::Routes;

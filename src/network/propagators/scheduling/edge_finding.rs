@@ -7,6 +7,8 @@ use crate::network::propagators::prelude::*;
 pub(crate) struct EdgeFinding<T> {
     tasks: Vec<Task>,
     windows: Vec<TimeWindow<T>>,
+    /// Those of the tasks that may yet be absent.
+    options: Vec<TimeWindow<T>>,
     deadlines: Vec<T>,
     /// For the due tasks from each position on: their total length, and the earliest end of some of
     /// them with the position from which those are taken.
@@ -15,11 +17,11 @@ pub(crate) struct EdgeFinding<T> {
 
 impl<T: Time> EdgeFinding<T> {
     pub fn new(tasks: Vec<Task>) -> Self {
-        Self { tasks, windows: Vec::new(), deadlines: Vec::new(), suffixes: Vec::new() }
+        Self { tasks, windows: Vec::new(), options: Vec::new(), deadlines: Vec::new(), suffixes: Vec::new() }
     }
 
     fn push_starts(&mut self, cx: &mut Propagation) -> Result<(), Halt> {
-        let Self { tasks, windows, deadlines, suffixes } = self;
+        let Self { tasks, windows, options, deadlines, suffixes } = self;
         windows.sort_unstable_by_key(|task| task.earliest);
         deadlines.clear();
         deadlines.extend(windows.iter().map(|task| task.latest + task.length));
@@ -50,6 +52,20 @@ impl<T: Time> EdgeFinding<T> {
                     }
                 }
                 suffixes[at] = (total, end, tight);
+            }
+            // A task that would overload the due ones is absent.
+            for option in options.iter().filter(|it| is_due(it) && suffixes[0].1 + it.length > deadline) {
+                let later = windows.partition_point(|task| task.earliest < option.earliest);
+                let earlier =
+                    (0..later).filter(|&at| is_due(&windows[at])).map(|at| (windows[at].earliest, at));
+                let is_overloaded =
+                    |&(from, first): &(T, usize)| from + suffixes[first].0 + option.length > deadline;
+                cx.spend(later);
+                if let Some((from, first)) = earlier.chain([(option.earliest, later)]).rfind(is_overloaded) {
+                    let mut facts = facts(first, from, windows.len());
+                    option.cite_bounds((from, Some(deadline - option.length)), tasks, &mut facts);
+                    cx.set(!tasks[option.task as usize].present, Because::Of(&facts))?;
+                }
             }
             if suffixes[0].1 + longest <= deadline {
                 continue;
@@ -86,8 +102,13 @@ impl<T: Time> Propagator for EdgeFinding<T> {
         let present = (0..self.tasks.len()).filter(|&task| cx.is_true(self.tasks[task].present));
         self.windows
             .extend(present.map(|task| TimeWindow::of(task, &self.tasks, cx)).filter(TimeWindow::is_solid));
+        self.options.clear();
+        let open = (0..self.tasks.len())
+            .filter(|&it| !cx.is_true(self.tasks[it].present) && !cx.is_false(self.tasks[it].present));
+        self.options
+            .extend(open.map(|task| TimeWindow::of(task, &self.tasks, cx)).filter(TimeWindow::is_solid));
         self.push_starts(cx)?;
-        self.windows.iter_mut().for_each(|window| *window = window.mirrored());
+        self.windows.iter_mut().chain(&mut self.options).for_each(|window| *window = window.mirrored());
         self.push_starts(cx)
     }
 

@@ -12,8 +12,9 @@ use crate::base::{Budget, Result};
 use crate::report::page::{Gist, Page, Section};
 use crate::session::load::spec::Spec;
 use crate::session::run::exhibit::Exhibit;
-use crate::session::run::job::{Job, Usage};
+use crate::session::run::job::Job;
 use crate::session::run::options::Options;
+use crate::session::run::usage::Usage;
 
 /// A text of up to so many lines stands above the pictures, and a longer one below.
 const FEW_LINES: usize = 8;

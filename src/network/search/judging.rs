@@ -1,23 +1,38 @@
 //! Whether a strategy's turn has paid. One that has not rests for ever longer.
 
-use super::{Optimiser, Strategy};
-use crate::base::{Budget, Params};
+use super::objective::Objective;
+use crate::base::Params;
+use crate::base::scheduler::Scheduler;
+use crate::network::kernel::View;
+use crate::network::lp::Relaxation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strategy {
+    BranchAndBound,
+    BranchAndCut,
+    Cores,
+    Probe,
+    Jump,
+    Lns,
+    /// Local search on routes or on bins.
+    Heuristic,
+}
 
 /// What a turn is judged by.
 #[derive(Clone, Copy)]
 pub(super) struct Progress {
-    best: Option<i64>,
-    bound: Option<i64>,
-    conflicts: u64,
-    refutations: u64,
-    facts: usize,
-    lp_turns: u32,
+    pub best: Option<i64>,
+    pub bound: Option<i64>,
+    pub conflicts: u64,
+    pub refutations: u64,
+    pub facts: usize,
 }
 
 /// What the relaxation is worth to this problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Worth {
     /// It has not been solved yet.
+    #[default]
     Unknown,
     /// It raises the bound, and has hardly been tried in a search.
     Promising,
@@ -27,32 +42,35 @@ pub(super) enum Worth {
     Useless,
 }
 
-impl Optimiser<'_> {
-    pub(super) fn progress(&self) -> Progress {
-        let Self { search, best, bound, .. } = self;
-        Progress {
-            best: *best,
-            bound: *bound,
-            conflicts: search.cdcl.conflicts,
-            refutations: search.refutations(),
-            facts: self.prober.facts,
-            lp_turns: self.lp_turns,
-        }
-    }
+/// What the relaxation has shown in so many turns, and the bound before the first.
+#[derive(Default)]
+pub(super) struct Judge {
+    pub worth: Worth,
+    pub lp_turns: u32,
+    first_bound: Option<i64>,
+}
 
-    pub(super) fn judge(&mut self, strategy: Strategy, before: Progress, budget: &Budget) {
+impl Judge {
+    pub fn judge(
+        &mut self,
+        (strategy, scheduler): (Strategy, &mut Scheduler<Strategy>),
+        [before, now]: [Progress; 2],
+        (objective, relaxation): (Option<Objective<View>>, Option<&Relaxation>),
+        params: &Params,
+    ) {
         let distance = |a: Option<i64>, b: Option<i64>| a.zip(b).map_or(0, |(a, b)| a.abs_diff(b));
-        let (now, params) = (self.progress(), budget.params());
+
         let (rise, gap, is_better) =
             (distance(before.bound, now.bound), distance(now.bound, now.best), before.best != now.best);
         let is_closing = rise > 0 && rise.saturating_mul(params.cores_turns_to_close) >= gap;
         let (has_paid, most_rest) = match strategy {
             Strategy::BranchAndBound => (self.worth != Worth::Tight, 3),
             Strategy::BranchAndCut => {
-                self.worth = self.worth_of_relaxation(before, params);
+                self.worth = relaxation
+                    .map_or(Worth::Useless, |it| self.worth_of(it, objective, [before, now], params));
                 (
                     matches!(self.worth, Worth::Tight | Worth::Promising) || is_better,
-                    if self.worth == Worth::Unknown && before.lp_turns < params.lp_trial_turns {
+                    if self.worth == Worth::Unknown && self.lp_turns <= params.lp_trial_turns {
                         3
                     } else {
                         params.most_rest
@@ -63,28 +81,31 @@ impl Optimiser<'_> {
             Strategy::Probe => (now.facts > before.facts + 10, 10 * params.most_rest),
             Strategy::Jump => (is_better, 10 * params.most_rest),
             Strategy::Lns => (is_better, params.lns_most_rest),
+            Strategy::Heuristic => (is_better, params.heuristic_most_rest),
         };
         let is_hopeless = match strategy {
             Strategy::BranchAndCut => self.worth == Worth::Useless,
-            Strategy::Jump => self.search.cdcl.relaxation.as_ref().is_none_or(|it| it.is_partial),
+            Strategy::Jump => relaxation.is_none_or(|it| it.is_partial),
             Strategy::Probe => now.facts == before.facts,
             _ => false,
         };
-        (0..if is_hopeless { 3 } else { 1 })
-            .for_each(|_| self.scheduler.judge(strategy, has_paid, most_rest));
+        (0..if is_hopeless { 3 } else { 1 }).for_each(|_| scheduler.judge(strategy, has_paid, most_rest));
     }
 
-    fn worth_of_relaxation(&mut self, before: Progress, params: &Params) -> Worth {
-        let (now, Some(relaxation)) = (self.progress(), &self.search.cdcl.relaxation) else {
-            return Worth::Useless;
-        };
+    fn worth_of(
+        &mut self,
+        relaxation: &Relaxation,
+        objective: Option<Objective<View>>,
+        [before, now]: [Progress; 2],
+        params: &Params,
+    ) -> Worth {
         if self.lp_turns == 0 {
             self.first_bound = before.bound;
         }
         self.lp_turns += 1;
         let (conflicts, refutations) =
             (now.conflicts - before.conflicts, now.refutations - before.refutations);
-        let value = |cost: Option<i64>| self.objective.zip(cost).map(|(it, cost)| it.value(cost));
+        let value = |cost: Option<i64>| objective.zip(cost).map(|(it, cost)| it.value(cost));
         let (first, bound) = (value(self.first_bound).unwrap_or(0), value(now.bound).unwrap_or(0));
         let own = relaxation.root_bound.unwrap_or(if relaxation.is_solved() { first } else { bound });
         // It has closed a good part of the gap that it met, and nothing else has closed much more.

@@ -4,11 +4,10 @@
 //! the same with the linear relaxation. Cores and probing narrow the root. Local search and large neighbourhoods improve
 //! the incumbent.
 
-mod judging;
-
-use self::judging::Worth;
 use super::cdcl::{Allowance, Role};
 use super::cores::Cores;
+use super::heuristics::{self, Heuristic};
+use super::judging::{Judge, Progress, Strategy, Worth};
 use super::jump::LocalSearch;
 use super::lns::Lns;
 use super::objective::Objective;
@@ -18,21 +17,11 @@ use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided
 use crate::answer::tactics::Statistics;
 use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Result};
-use crate::network::kernel::View;
+use crate::network::kernel::{Lit, View};
 use crate::network::model::{Formula, Var};
 
 /// Hears of each better solution, as a value for each of the formula's variables. Returns whether to go on.
 pub(super) type Observer<'a> = &'a mut dyn FnMut(&[i64], &Optimiser) -> Result<bool>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Strategy {
-    BranchAndBound,
-    BranchAndCut,
-    Cores,
-    Probe,
-    Jump,
-    Lns,
-}
 
 /// How a turn has left the question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,15 +45,15 @@ pub(super) struct Optimiser<'a> {
     stated: Option<Objective<Var>>,
     /// While improvements come easily, ever larger ones are tried first. Else a wide range is walked one by one.
     stride: i128,
-    /// What the relaxation has shown in so many turns, and the bound before the first.
-    worth: Worth,
-    lp_turns: u32,
-    first_bound: Option<i64>,
+    judge: Judge,
     prober: Prober,
     /// These are made at their first turn. Local search has the incumbent that it last found or took over.
     local: Option<(LocalSearch, Option<i64>)>,
     cores: Option<Cores>,
     lns: Option<Lns>,
+    heuristic: Option<(Box<dyn Heuristic>, Option<i64>)>,
+    /// Values to try first.
+    pub start: Vec<Lit>,
 }
 
 /// Whether strategies besides branch and bound have a say.
@@ -94,6 +83,7 @@ impl<'a> Optimiser<'a> {
             (Strategy::Jump, params.jump_share),
             (Strategy::Probe, params.root_probing_share),
             (Strategy::Lns, params.lns_share),
+            (Strategy::Heuristic, heuristics::subject(formula).map_or(0, |_| params.heuristic_share)),
         ];
         let mut scheduler = Scheduler::new(params.turn, params.turn_growth, shares);
         for (strategy, turns) in
@@ -116,13 +106,13 @@ impl<'a> Optimiser<'a> {
             bound,
             stated,
             stride: 1,
-            worth: Worth::Unknown,
-            lp_turns: 0,
-            first_bound: None,
+            judge: Judge::default(),
             prober: Prober::default(),
             local: None,
             cores: None,
             lns: None,
+            heuristic: None,
+            start: Vec::new(),
         }
     }
 
@@ -137,7 +127,7 @@ impl<'a> Optimiser<'a> {
         let is_free = is_free(self.search);
         let is_ready = |strategy| match strategy {
             Strategy::BranchAndBound => true,
-            Strategy::BranchAndCut | Strategy::Jump | Strategy::Probe => is_free,
+            Strategy::BranchAndCut | Strategy::Jump | Strategy::Probe | Strategy::Heuristic => is_free,
             Strategy::Cores => is_free && self.objective.is_some(),
             Strategy::Lns => is_free && self.best.is_some(),
         };
@@ -148,12 +138,16 @@ impl<'a> Optimiser<'a> {
         while standing == Standing::Open && (is_first || budget.work() < until) {
             let left = until.saturating_sub(budget.work()).max(1);
             let found = match strategy {
+                _ if !self.start.is_empty() => {
+                    self.search.follow(&std::mem::take(&mut self.start), budget)?
+                }
                 Strategy::BranchAndBound => self.branch_and_bound(left, budget)?,
                 Strategy::BranchAndCut => self.branch_and_cut(is_first, left, budget)?,
                 Strategy::Cores => self.raise_bound(left, budget)?,
                 Strategy::Probe => self.probe(until, budget)?,
                 Strategy::Jump => self.jump(until, budget)?,
                 Strategy::Lns => self.explore(budget)?,
+                Strategy::Heuristic => self.improvise(until, budget)?,
             };
             is_first = false;
             standing = match found {
@@ -166,7 +160,13 @@ impl<'a> Optimiser<'a> {
         if standing == Standing::Open {
             standing = self.tighten(budget)?;
         }
-        self.judge(strategy, before, budget);
+        let (progress, relaxation) = ([before, self.progress()], self.search.cdcl.relaxation.as_deref());
+        self.judge.judge(
+            (strategy, &mut self.scheduler),
+            progress,
+            (self.objective, relaxation),
+            budget.params(),
+        );
         self.scheduler.charge(strategy, turn.max(budget.work() - start));
         Ok(standing)
     }
@@ -253,7 +253,10 @@ impl<'a> Optimiser<'a> {
         let role = match self.search.cdcl.brancher.random.below(100) {
             _ if self.best.is_none() && self.search.refutations() < 50 => Role::Dives,
             drawn if drawn < params.lp_pruning_percent => Role::Prunes,
-            drawn if drawn < params.lp_pruning_percent + params.lp_diving_percent || self.lp_turns == 1 => {
+            drawn
+                if drawn < params.lp_pruning_percent + params.lp_diving_percent
+                    || self.judge.lp_turns == 1 =>
+            {
                 Role::Dives
             }
             _ => Role::Branches,
@@ -264,7 +267,7 @@ impl<'a> Optimiser<'a> {
         if found != Undecided
             || lacking == 0
             || !is_first
-            || !matches!(self.worth, Worth::Promising | Worth::Tight)
+            || !matches!(self.judge.worth, Worth::Promising | Worth::Tight)
         {
             return Ok(found);
         }
@@ -319,6 +322,30 @@ impl<'a> Optimiser<'a> {
         Ok(if found == Feasible { found } else { Undecided })
     }
 
+    fn improvise(&mut self, until: u64, budget: &Budget) -> Result<Feasibility> {
+        if !self.search.settle(budget)? {
+            return Ok(Infeasible);
+        } else if self.heuristic.is_none() {
+            self.heuristic =
+                heuristics::heuristic(self.search, self.formula, self.stated, budget)?.map(|it| (it, None));
+        }
+        let (Some((heuristic, known)), Search { cdcl, kernel, .. }) =
+            (&mut self.heuristic, &mut *self.search)
+        else {
+            return Ok(Undecided);
+        };
+        if let Some(best) = cdcl.brancher.target.as_ref().filter(|_| *known != self.best) {
+            heuristic.adopt(best, &kernel.domains);
+        }
+        *known = self.best;
+        let Some(proposal) = heuristic.propose(until, &mut cdcl.brancher.random, budget)? else {
+            return Ok(Undecided);
+        };
+        let found =
+            self.search.decide(proposal, Allowance::conflicts(budget.params().start_conflicts), budget)?;
+        Ok(if found == Feasible { found } else { Undecided })
+    }
+
     fn explore(&mut self, budget: &Budget) -> Result<Feasibility> {
         let cost = self.objective.map_or(View::constant(0), |it| it.cost);
         let lns = match &mut self.lns {
@@ -326,10 +353,21 @@ impl<'a> Optimiser<'a> {
             None => self.lns.insert(Lns::new(self.search, self.formula, cost, budget)?),
         };
         let is_solved = self.search.cdcl.relaxation.as_ref().is_some_and(|it| it.is_solved());
-        let may_relax = is_solved && matches!(self.worth, Worth::Tight | Worth::Promising);
+        let may_relax = is_solved && matches!(self.judge.worth, Worth::Tight | Worth::Promising);
         let Some(((objective, best), bound)) = self.objective.zip(self.best).zip(self.bound) else {
             return Ok(Undecided);
         };
         lns.explore(self.search, (objective, objective.value(best), best.abs_diff(bound)), may_relax, budget)
+    }
+
+    fn progress(&self) -> Progress {
+        let Self { ref search, best, bound, .. } = *self;
+        Progress {
+            best,
+            bound,
+            conflicts: search.cdcl.conflicts,
+            refutations: search.refutations(),
+            facts: self.prober.facts,
+        }
     }
 }
