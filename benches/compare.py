@@ -12,12 +12,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import declared
+import jobs
 import logs
 import minizinc
 import peers
 import planning
 import programs
-
 import setting
 import targets
 from harness import ROOT, Bench, Failed, Missing
@@ -28,7 +28,6 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "planning": planning.planning,
     "first-plans": planning.first_plans,
     "search": planning.search,
-    
     "code": planning.code,
     "models": peers.models,
     "logs": logs.logs,
@@ -49,6 +48,8 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "posting": declared.posting,
     "hard-rosters": declared.hard_rosters,
     "programs": programs.programs,
+    "jobs": jobs.jobs,
+    "tables": jobs.tables,
     "minizinc": minizinc.known,
     "minizinc-99": minizinc.others,
     "flatzinc": minizinc.reading,
@@ -69,6 +70,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--minizinc", nargs=2, type=Path, metavar=("BENCHMARKS", "PEERS"), help="see docs/performance.md"
     )
+    parser.add_argument("--jobs", type=Path, metavar="FOLDER", help="see docs/performance.md")
     parser.add_argument(
         "--repeats", type=int, default=7, help="the most runs of a quick command (default: 7)"
     )
@@ -85,6 +87,7 @@ def main() -> int:
         engine, earlier = (binary and binary.resolve() for binary in (arguments.engine, arguments.beside))
         bench = Bench(engine, earlier, arguments.data, arguments.repeats)
         bench.minizinc = arguments.minizinc and [folder.resolve() for folder in arguments.minizinc]
+        bench.jobs = arguments.jobs
     except (Missing, Failed) as cause:
         sys.exit(f"error: {cause}")
 

@@ -110,6 +110,7 @@ class Bench:
         self.engine = engine or cargo(ROOT)
         # The folders of the MiniZinc benchmarks and of the peers that solve them.
         self.minizinc: list[Path] | None = None
+        self.jobs: Path | None = None
         self._earlier = earlier
         self._data = data
         self._repeats = repeats

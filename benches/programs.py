@@ -91,7 +91,9 @@ def programs(bench: Bench) -> Rows:
         theirs = run_once([sys.executable, __file__, file], None, None)
         their_cost, their_bound = json.loads(theirs.output)
         require(bound <= their_cost and their_bound <= cost, f"{name}: a plan beats the other's bound")
-        yield Row(f"{name}: {cost}, bound {bound}", ours, (f"CP-SAT: {their_cost}, bound {their_bound}", theirs))
+        yield Row(
+            f"{name}: {cost}, bound {bound}", ours, (f"CP-SAT: {their_cost}, bound {their_bound}", theirs)
+        )
 
 
 def by_cpsat(program: Program) -> tuple[int, int]:

@@ -5,7 +5,9 @@ use engine::input::{Data, TableRules, Tables};
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::network::{Pick, Prefer};
 use engine::{Error, Result};
-use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::board::{Show, Shown};
 use super::charts::Charts;
@@ -30,11 +32,40 @@ pub struct Rules {
     show: Option<Show>,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "expected an expression in double quotes, or a list of them")]
+#[derive(Debug)]
 enum Costs {
     Ranked(Vec<Written>),
     One(Written),
+}
+
+impl<'de> Deserialize<'de> for Costs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::Ranked(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Costs {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an expression in double quotes, or a list of them")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Self, E> {
+        Written::default().visit_str(text).map(Self::One)
+    }
+
+    fn visit_i64<E: serde::de::Error>(self, number: i64) -> Result<Self, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_u64<E: serde::de::Error>(self, number: u64) -> Result<Self, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Self::Ranked)
+    }
 }
 
 #[derive(Debug, Deserialize)]

@@ -86,8 +86,12 @@ def calling(spec: Spec, shared: Mapping[str, object], **own: object) -> Iterator
             warnings.warn(warning, stacklevel=4)
 
 
-def _converted(spec: Spec, settings: Settings, data: object, log: object, tables: object, consts: object) -> Variant:
-    shared = Conversion(Meter(settings.time_limit, settings.max_memory, settings.stop), tables=spec.table_names())
+def _converted(
+    spec: Spec, settings: Settings, data: object, log: object, tables: object, consts: object
+) -> Variant:
+    shared = Conversion(
+        Meter(settings.time_limit, settings.max_memory, settings.stop), tables=spec.table_names()
+    )
     # If a limit stops the conversion, an empty log still makes the case of a spec that has none.
     variant = Variant(spec, None, None if log is None else ("<log>", b""), [], [], [])
     with suppress(Cut):

@@ -60,7 +60,9 @@ def data_file(data: object, shared: Conversion, takes_arrays: bool) -> tuple[_Da
         if (entries := _entries(case)) is None:
             help = "name each constant, as in data={'weight': [3, 5]}"
             raise SpecError(f"{where} is {kind_of(case)}, but a case is a dict", help)
-        own = Conversion(shared.meter.after(spent), dict(shared.orders), {} if takes_arrays else None, shared.tables)
+        own = Conversion(
+            shared.meter.after(spent), dict(shared.orders), {} if takes_arrays else None, shared.tables
+        )
         text = json.dumps(
             {key: encodable(it) for key, it in entries if key == "name" and isinstance(it, str)}
         )

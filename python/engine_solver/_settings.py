@@ -130,7 +130,9 @@ def _callback(keyword: str, value: object) -> Callable[..., object]:
         raise _wrong_type(keyword, "a function", value)
     latest: dict[int, dict[str, Any]] = {}
 
-    def hear(case: int, costs: tuple[int, int, int], text: str, priority: int | None, solution: str | None) -> None:
+    def hear(
+        case: int, costs: tuple[int, int, int], text: str, priority: int | None, solution: str | None
+    ) -> None:
         *units, places = costs
         incumbent, bound = (Decimal(it).scaleb(-places) if places and it is not None else it for it in units)
         if solution is not None:

@@ -138,7 +138,9 @@ class Spec:
                 *call.spec.why(call.settings, index, name, None if state is None else _named(state))
             )
 
-    def repair(self, *, only: str | Sequence[str] = (), threads: int | None = None, **shared: Unpack[Shared]) -> Repair:
+    def repair(
+        self, *, only: str | Sequence[str] = (), threads: int | None = None, **shared: Unpack[Shared]
+    ) -> Repair:
         """The fewest instances and clues without which one case has a solution, of the families in `only` if any.
 
         A limit keeps the fewest so far.
@@ -168,9 +170,19 @@ class Spec:
                 call.warnings.append(SpecWarning("`ask` has no effect", "it is for `witness=True`"))
             return Picture(text)
 
-    def report(self, *, ask: str | None = None, start: object = None, fewest_changes: bool = False, gap: float | str | None = None, **shared: Unpack[Shared]) -> Report:
+    def report(
+        self,
+        *,
+        ask: str | None = None,
+        start: object = None,
+        fewest_changes: bool = False,
+        gap: float | str | None = None,
+        **shared: Unpack[Shared],
+    ) -> Report:
         """One case as a self-contained HTML page. At a limit it has the best solution so far, with a warning."""
-        with calling(self._native, shared, ask=ask, start=start, fewest_changes=fewest_changes, gap=gap) as call:
+        with calling(
+            self._native, shared, ask=ask, start=start, fewest_changes=fewest_changes, gap=gap
+        ) as call:
             text, call.warnings = call.spec.report(call.settings, False)
             return Report(text)
 

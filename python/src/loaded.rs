@@ -38,7 +38,7 @@ pub struct Changes {
     pub data: Option<Data>,
     pub log: Option<Log>,
     pub tables: Vec<Table>,
-pub consts: Vec<(String, String)>,
+    pub consts: Vec<(String, String)>,
     /// For each case, the seconds and bytes that its conversion took, and whether a limit stopped it.
     pub spent: Vec<(f64, u64, bool)>,
 }
@@ -75,9 +75,9 @@ impl Loaded {
             None => {}
         }
         for (name, (file, content)) in tables {
-copy.replace_table(&name, &file, Some(lent(content)))?;
-}
-consts.iter().try_for_each(|(name, expression)| copy.define(name, expression))?;
+            copy.replace_table(&name, &file, Some(lent(content)))?;
+        }
+        consts.iter().try_for_each(|(name, expression)| copy.define(name, expression))?;
         let spent = spent.into_iter().map(|(seconds, bytes, is_cut)| Spent {
             time: Duration::from_secs_f64(seconds),
             bytes,

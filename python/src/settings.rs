@@ -45,10 +45,10 @@ pub struct Settings {
     steps: Option<usize>,
     filled: Option<String>,
     keep: Vec<String>,
-/// Its name and its text.
-start: Option<(String, String)>,
-fewest_changes: bool,
-gap: Option<String>,
+    /// Its name and its text.
+    start: Option<(String, String)>,
+    fewest_changes: bool,
+    gap: Option<String>,
     /// Takes a case's number, its incumbent, its bound, their places, a phrase, the priority and a new solution.
     pub callback: Option<Py<PyAny>>,
     /// Tells whether to stop.
@@ -77,9 +77,15 @@ impl Settings {
         (options.case, options.shard) = (self.case, self.shard);
         (options.threads, options.portfolio) = (self.threads, self.portfolio);
         (options.style.grid, options.keep) = (self.grid, self.keep.clone());
-        options.start = self.start.as_ref().map(|(name, text)| Start::parse(name, text)).transpose()?.map(Into::into);
-options.gap = self.gap.as_deref().map(str::parse).transpose().map_err(|error: Error| error.prefixed("`gap`"))?;
-(options.fewest_changes, options.lean) = (self.fewest_changes, true);
+        options.start =
+            self.start.as_ref().map(|(name, text)| Start::parse(name, text)).transpose()?.map(Into::into);
+        options.gap = self
+            .gap
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(|error: Error| error.prefixed("`gap`"))?;
+        (options.fewest_changes, options.lean) = (self.fewest_changes, true);
         Ok(options)
     }
 

@@ -104,7 +104,7 @@ impl Spec {
         data: Option<Data>,
         log: Option<Log>,
         tables: Vec<Table>,
-consts: Vec<(String, String)>,
+        consts: Vec<(String, String)>,
         spent: Vec<(f64, u64, bool)>,
     ) -> Self {
         let (loaded, changes) = (self.loaded.clone(), Changes { data, log, tables, consts, spent });
@@ -116,10 +116,10 @@ consts: Vec<(String, String)>,
     }
 
     fn table_names(&self) -> Vec<&str> {
-self.loaded.spec.table_names()
-}
+        self.loaded.spec.table_names()
+    }
 
-fn idle_constants(&self) -> Vec<&str> {
+    fn idle_constants(&self) -> Vec<&str> {
         self.spec().map(|spec| spec.idle_constants().collect()).unwrap_or_default()
     }
 
@@ -153,12 +153,17 @@ fn idle_constants(&self) -> Vec<&str> {
     }
 
     /// The text, the JSON, and the limit that left it unproved.
-fn repair(&self, py: Python, settings: Settings, only: Vec<String>) -> PyResult<(String, String, Option<PyErr>)> {
-let found = self.call(py, &settings, |spec, options| spec.repair(&only, options))?;
-Ok((found.text, found.json.to_string(), found.limit.map(exception)))
-}
+    fn repair(
+        &self,
+        py: Python,
+        settings: Settings,
+        only: Vec<String>,
+    ) -> PyResult<(String, String, Option<PyErr>)> {
+        let found = self.call(py, &settings, |spec, options| spec.repair(&only, options))?;
+        Ok((found.text, found.json.to_string(), found.limit.map(exception)))
+    }
 
-/// The text, the JSON, the limit that cut the steps short, and the warnings.
+    /// The text, the JSON, the limit that cut the steps short, and the warnings.
     fn explain(
         &self,
         py: Python,

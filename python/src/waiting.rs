@@ -28,9 +28,10 @@ impl News {
         progress.bound.take_if(|bound| [i64::MIN, i64::MAX].contains(bound));
         let mut news = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let about = |it: &Progress| (it.case, it.priority, it.incumbent);
-if let Some(last) = news.pop_if(|last| about(last) == about(&progress) && progress.solution.is_none()) {
-progress.solution = last.solution;
-}
+        if let Some(last) = news.pop_if(|last| about(last) == about(&progress) && progress.solution.is_none())
+        {
+            progress.solution = last.solution;
+        }
         news.push(progress);
     }
 
@@ -44,12 +45,15 @@ fn attend(py: Python, settings: &Settings, news: &News, cancel: &Cancel) -> PyRe
     if let Some(callback) = &settings.callback {
         for progress in news.take() {
             let priority = match progress.priority {
-Priority::Changes => Some(0),
-Priority::Numbered(number) => Some(number),
-_ => None,
-};
-let (costs, solution) = ((progress.incumbent, progress.bound, progress.places), progress.solution.as_ref().map(ToString::to_string));
-callback.call1(py, (progress.case, costs, progress.to_string(), priority, solution))?;
+                Priority::Changes => Some(0),
+                Priority::Numbered(number) => Some(number),
+                _ => None,
+            };
+            let (costs, solution) = (
+                (progress.incumbent, progress.bound, progress.places),
+                progress.solution.as_ref().map(ToString::to_string),
+            );
+            callback.call1(py, (progress.case, costs, progress.to_string(), priority, solution))?;
         }
     }
     if let Some(is_stopped) = &settings.is_stopped

@@ -6,6 +6,24 @@ use crate::common::{engine, engine_on, scratch};
 #[test]
 fn every_shipped_spec_gives_what_it_expects_and_its_witnesses_hold() {
     ["specs", "specs/puzzles"].into_iter().for_each(check_shipped);
+    // Planners edit the jobs' tables, so those specs have no `expect`.
+    for (job, cost) in [
+        ("bins", "5"),
+        ("routes", "179.5"),
+        ("shop", "20"),
+        ("sites", "3428.05"),
+        ("timetable", "[12,6]"),
+        ("ward", "3"),
+    ] {
+        let [spec] = &files(&format!("specs/jobs/{job}"), ".ron")[..] else { panic!("{job}") };
+        let solved = engine(&["solve", spec, "--format=json"]);
+        assert_eq!((solved.json()[0]["answer"]["cost"].to_string(), &*solved.stderr), (cost.into(), ""));
+        assert_eq!(
+            engine(&["verify", spec, "--answers", &scratch("answers.jsonl", solved.stdout)]).code,
+            0,
+            "{spec}"
+        );
+    }
 }
 
 fn check_shipped(folder: &str) {

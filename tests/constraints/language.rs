@@ -72,7 +72,7 @@ fn mistakes_are_named() {
         ("x * 9223372036854775807 > 0", "overflow"),
         ("min([]) == x", "`min` of nothing"),
         ("distinct([a[i] for i in 0..x])", "is not constant"),
-        ("x < 0.5", "a real cannot depend on a variable"),
+        ("x < sqrt(2)", "a real cannot depend on a variable"),
         ("table(a, [[1, 2]])", "a row of the table has length 2, not 3"),
         ("table(a, [a])", "cannot depend on a variable"),
         ("disjunctive(a, [1, 1])", "has length 2, not 3"),
@@ -151,5 +151,5 @@ fn a_table_that_is_too_short_for_its_variable_draws_a_warning() {
             assert_eq!(warned(meant, command), "", "{meant}");
         }
     }
-    assert!(warned("rate[who]", "solve").contains("`rate[0]` is"));
+    assert_eq!(warned("rate[who]", "solve"), "");
 }

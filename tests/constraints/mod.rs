@@ -8,9 +8,12 @@ mod expression;
 mod gallery;
 mod kernel;
 mod language;
+mod plans;
 mod random;
 mod setting;
+mod steering;
 mod steps;
+mod tables;
 mod tatham;
 
 /// A spec with these fields in its rules, and these cases.

@@ -508,7 +508,7 @@ fn a_bad_chance_is_refused_at_its_place() {
     let faults = [
         ("chance: 3", r#"chance: "1 / 3""#, "1 / 3 divides integers"),
         ("chance: 3", r#"chance: "int(on) - 0.5""#, "the chance -0.5 is negative, in the state on=false"),
-        ("chance: 3", r#"cost: "int(on) * 0.5""#, "a real cannot depend on a variable"),
+        ("chance: 3", r#"cost: "int(on) * sqrt(2)""#, "a real cannot depend on a variable"),
         ("int(on), 1)", "0, int(on))", "the deviation 0 is not positive"),
         (r#""volts": (type"#, r#""on": (type"#, "`on` is already the name of a variable"),
         (r#""real""#, r#""[bool; 2]""#, "the type of one value"),

@@ -61,7 +61,7 @@ fn errors_in_expressions_point_into_the_string() {
         ("§min(1) == 1", &["min(a, b)"]),
         ("len([0; §floor]) == 1", &["`floor` is not a constant"]),
         ("floor == §9223372036854775808", &["64-bit"]),
-        ("floor == 1§.x", &["unexpected character"]),
+        ("floor == 1§?", &["unexpected character"]),
         ("9 §/ (floor - 3) > -99", &["division by zero", "floor=3 door=open lamp=[dark,dark]"]),
         ("lamp[§floor] == lit", &["index 2 is out of range", "floor=2"]),
         ("floor §<< 62 >= 0", &["overflow", "floor=2"]),

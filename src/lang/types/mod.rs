@@ -9,6 +9,7 @@ pub(super) mod constants;
 mod convert;
 pub(super) mod declare;
 pub(super) mod defs;
+mod domains;
 pub(super) mod expr;
 mod globals;
 pub(super) mod loops;

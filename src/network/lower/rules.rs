@@ -234,6 +234,11 @@ impl Lowering<'_> {
             }
             Rule::Pack { bins, sizes, loads } => {
                 self.make_room(bins.len(), loads.len())?;
+                for bin in self.map.views(bins) {
+                    [bin.at_least(0), bin.at_most(loads.len() as i64 - 1)]
+                        .into_iter()
+                        .for_each(|end| self.kernel.clause([!guard, end]));
+                }
                 self.equations(rule, guard)?;
                 let (bins, loads, backoff) = (self.map.views(bins), self.map.views(loads), self.backoff());
                 let knapsacks = Knapsacks::new(&bins, sizes, loads, backoff, &mut self.kernel.domains);

@@ -229,12 +229,12 @@ impl Rule {
                         .collect();
                     Sum { weights, ..Sum::of([(-1, load)], 0) }
                 };
-                let is_inside = |&var: &Var| bounds(var).0 >= 0 && bounds(var).1 < loads.len() as i64;
+
                 let total = Sum::of(
                     loads.iter().map(|&load| (-1, load)),
                     sizes.iter().map(|&it| i128::from(it)).sum(),
                 );
-                (0..).zip(loads).map(load).chain(bins.iter().all(is_inside).then_some(total)).collect()
+                (0..).zip(loads).map(load).chain([total]).collect()
             }
             _ => Vec::new(),
         }

@@ -264,9 +264,9 @@ impl Sketch {
                 )
             }
             25 => {
-                let bins = self.some(4, |it| it.var(0, 2));
+                let bins = self.some(3, |it| it.var(0, 2));
                 let (sizes, loads) = (
-                    bins.iter().map(|_| self.random.range(-1..=5).min(3)).collect(),
+                    bins.iter().map(|_| [0, 1, 1, 2, 3, -1][self.random.below(6)]).collect(),
                     self.some(3, |it| it.var(0, 4)),
                 );
                 (Rule::Pack { bins, sizes, loads }, Check)

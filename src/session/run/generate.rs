@@ -121,7 +121,7 @@ impl GenerateRequest {
         let text = match is_native {
             true => native(plugin, drafts)?,
             false => {
-                spec(plugin, &format!("// Document from seed {seed}.\n{head}"), &drafts, registry, options)?
+                spec(plugin, &format!("// Generated from seed {seed}.\n{head}"), &drafts, registry, options)?
             }
         };
         let unread = [
