@@ -13,6 +13,7 @@ from pathlib import Path
 
 import declared
 import jobs
+import listing
 import logs
 import minizinc
 import peers
@@ -43,6 +44,9 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "sudoku": targets.sudoku,
     "puzzles": declared.puzzles,
     "explanations": setting.explanations,
+    "kinds": setting.kinds,
+    "scores": setting.scores,
+    "listing": listing.listing,
     "generating": setting.generating,
     "counts": declared.counts,
     "posting": declared.posting,

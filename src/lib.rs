@@ -79,7 +79,7 @@ mod cli;
 #[path = "../problems/mod.rs"]
 mod problems;
 
-pub use answer::{Ask, Contrast, Grade, Model, Series, Strategy};
+pub use answer::{Ask, Contrast, Grade, Model, Phrasebook, Series, Strategy, Technique};
 pub use base::{Budget, Decimal, Error, Meter, Params, Random, Result, StateSet, printable};
 pub use chain::{Timeline, Transition};
 #[cfg(feature = "cli")]
@@ -90,7 +90,7 @@ pub use input::{Framing, Input, Mark};
 pub use network::{Automaton, Network};
 pub use plugin::{
     Anchor, Bounds, Claim, Draft, Figure, Generator, Inspect, Library, Look, Problem, Puzzles, Registry,
-    Solution, Style, Trial, ValueGrid, Verdict,
+    Solution, Style, Symmetry, Trial, ValueGrid, Verdict,
 };
 pub use serde_json::{Value, json};
 pub use session::{Answer, Options, Spec, Status};

@@ -7,12 +7,13 @@ use engine::lang::{
     Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Signature, Type,
 };
 use engine::network::{Pick, Prefer};
-use engine::{Budget, Error, Network, Result};
+use engine::{Budget, Error, Network, Phrasebook, Result};
 
 use super::board::Layout;
 use super::charts::Charts;
 use super::clues::{self, Clue, plain};
 use super::spec::{Case, ConstraintDeclaration, Declarations, Setting};
+use super::voice::Template;
 
 const MOST_INSTANCES: usize = 1 << 22;
 
@@ -26,8 +27,15 @@ pub struct Checked {
     hints: Vec<(Expr, Pick, Prefer)>,
     pub layout: Option<Layout>,
     pub charts: Charts<Expr>,
+    names: Vec<(Template<Expr>, Subject)>,
     /// How many of the constraints are the rules', and not the case's.
     of_rules: usize,
+}
+
+/// What one of the rules' `names` is for.
+enum Subject {
+    Array(Type),
+    Constraint(usize),
 }
 
 pub struct Constraint {
@@ -96,10 +104,11 @@ impl Checked {
         let hints = rules.search.iter().map(hint).collect::<Result<_>>()?;
         let layout = rules.board.as_ref().map(|board| board.check(&mut checker, &clues)).transpose()?;
         let charts = rules.charts.check(&mut checker)?;
+        let names = names(&mut checker, rules, (&constraints, &clues))?;
         let (scope, has_cost_list, of_rules) =
             (checker.into_scope(), rules.has_cost_list, rules.constraints.len());
 
-        Ok(Self { scope, constraints, costs, has_cost_list, clues, hints, layout, charts, of_rules })
+        Ok(Self { scope, constraints, costs, has_cost_list, clues, hints, layout, charts, names, of_rules })
     }
 
     fn check_size(&self, budget: &Budget) -> Result<()> {
@@ -159,6 +168,34 @@ impl Checked {
         constraint.signature.name_with(parameters, &self.scope)
     }
 
+    pub fn phrasebook(&self, rules: &Declarations, budget: &Budget) -> Result<Phrasebook> {
+        let (mut words, scope) = (Phrasebook::default(), &self.scope);
+        for (template, subject) in &self.names {
+            match *subject {
+                Subject::Array(ref ty) => template.name_each(ty, (scope, budget), &mut words.names)?,
+                Subject::Constraint(number) => Evaluator::new(scope, &[], budget).each_choice(
+                    &self.constraints[number].instances,
+                    &mut |it| {
+                        words.names.insert(
+                            self.name(&self.constraints[number], it.locals()),
+                            template.fill(it.locals(), scope, budget)?,
+                        );
+                        Ok(())
+                    },
+                )?,
+            }
+        }
+        for (name, said) in &rules.words {
+            let variable = scope.variable(name)?;
+            words.values.extend(variable.slots.clone().map(|slot| (variable.name_of(slot), said.clone())));
+        }
+        for helper in scope.variables().iter().filter(|it| rules.helpers.contains(&it.name)) {
+            words.helpers.extend(helper.slots.clone().map(|slot| helper.name_of(slot)));
+        }
+        words.techniques.clone_from(&rules.techniques);
+        Ok(words)
+    }
+
     /// The names of the case's own constraints.
     pub fn own_names(&self) -> Vec<String> {
         self.constraints[self.of_rules..].iter().map(|it| it.signature.name.clone()).collect()
@@ -190,6 +227,61 @@ impl Checked {
         })?;
         Ok(pricing.finish())
     }
+}
+
+/// Checks the rules' `names`, and that their `words`, `helpers` and `techniques` name what there is.
+fn names(
+    checker: &mut Checker,
+    rules: &Declarations,
+    (constraints, clues): (&[Constraint], &[Clue]),
+) -> Result<Vec<(Template<Expr>, Subject)>> {
+    for (at, helper) in rules.helpers.iter().enumerate() {
+        checker.scope().variable(helper).map_err(|error| error.within(at).within("helpers").in_rules())?;
+    }
+    for (name, _) in &rules.words {
+        checker
+            .scope()
+            .variable(name)
+            .map_err(|error| error.within(name.as_str()).within("words").in_rules())?;
+    }
+    let families = || constraints.iter().map(|it| &it.signature.name).chain(clues.iter().map(|it| &it.name));
+    let unknown = |name: &str, what: &str| {
+        Error::new(format_args!("`{}` is no {what}", engine::lang::excerpt(name)))
+            .suggest(name, families().chain(rules.vars.iter().map(|it| &it.name)))
+    };
+    for (at, technique) in rules.techniques.iter().enumerate() {
+        if let Some(stray) = technique.uses.iter().find(|name| !families().any(|it| it == *name)) {
+            return Err(unknown(stray, "constraint or clue")
+                .within("uses")
+                .within(at)
+                .within("techniques")
+                .in_rules());
+        }
+    }
+    let mut names = Vec::new();
+    for template in &rules.names {
+        let (known, variable) = (
+            names.len(),
+            checker.scope().variables().iter().find(|it| it.name == template.subject).map(|it| it.ty.clone()),
+        );
+        if let Some(ty) =
+            variable.or_else(|| Some(clues.iter().find(|it| it.name == template.subject)?.expr.ty.clone()))
+        {
+            names.push((template.for_array(ty.lengths.len(), checker)?, Subject::Array(ty)));
+        }
+        for (number, it) in constraints
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.signature.name == template.subject)
+            .take(if names.len() > known { 0 } else { usize::MAX })
+        {
+            names.push((template.check(&it.signature.parameters, checker)?, Subject::Constraint(number)));
+        }
+        if names.len() == known {
+            return Err(template.blame(unknown(&template.subject, "variable, constraint or clue")));
+        }
+    }
+    Ok(names)
 }
 
 fn in_instance(error: Error, name: &str, parameters: &[Datum]) -> Error {

@@ -1,7 +1,9 @@
 //! A new puzzle under a spec's rules, written as a case.
 
+use std::collections::BTreeMap;
+
 use engine::lang::{Definition, Evaluator, Partial, Scalar, Scope};
-use engine::{Budget, Draft, Error, Generator, Result, Value};
+use engine::{Budget, Draft, Error, Generator, Result, Symmetry, Value};
 
 use super::checked::Checked;
 use super::clues::Clue;
@@ -18,12 +20,23 @@ pub fn puzzle(rules: &Declarations, case: &Case, generator: &mut Generator) -> R
     let mut checked = Checked::new(rules, case, budget)?;
     checked.clues.iter_mut().for_each(|clue| clue.revealed = Partial::Hidden);
     let unclued = checked.network(budget)?;
+    let (symmetry, words) = (generator.symmetry(), checked.phrasebook(rules, budget)?);
+    if symmetry.is_some() && checked.clues.iter().all(|it| image(it, [0, 0], symmetry).is_none()) {
+        return Err(Error::new("no clue of the rules is a grid that can have this symmetry")
+            .help("it needs rows of entries, and `diagonal` as many rows as columns"));
+    }
+    generator.use_phrasebook(words);
     let (solution, shown) = generator.puzzle(&unclued, |solution, budget| {
-        fill_in(&mut checked, solution, &mut || true, budget)?;
-        checked.network(budget)
+        let twins = fill_in(&mut checked, solution, symmetry, budget)?;
+        let mut network = checked.network(budget)?;
+        twins.into_iter().for_each(|[first, second]| network.pair_clues(first, second));
+        Ok(network)
     })?;
     let mut shown = shown.into_iter();
-    fill_in(&mut checked, &solution, &mut || shown.next() == Some(true), generator.budget())?;
+    fill_in(&mut checked, &solution, symmetry, generator.budget())?;
+    for clue in &mut checked.clues {
+        keep(&mut clue.revealed, &mut Vec::new(), &mut |_| shown.next() == Some(true));
+    }
 
     let setting = case.parse()?;
     let constants = rules.consts.changed(case.own_constants(&setting));
@@ -34,31 +47,59 @@ pub fn puzzle(rules: &Declarations, case: &Case, generator: &mut Generator) -> R
     })
 }
 
-/// Gives each clue its value in a solution. `shows` is asked about each entry that is no secret.
+/// The entry that goes with one, if the clue is a grid that can have the symmetry.
+fn image(clue: &Clue, at: [usize; 2], symmetry: Option<Symmetry>) -> Option<[usize; 2]> {
+    symmetry?.image(at, clue.expr.ty.lengths[..].try_into().ok().filter(|_| !clue.expr.ty.is_ragged())?)
+}
+
+/// Hides the known entries that fail a test, which gets their indexes.
+fn keep(part: &mut Partial, path: &mut Vec<usize>, is_kept: &mut dyn FnMut(&[usize]) -> bool) {
+    match part {
+        Partial::Row(parts, _) => {
+            for (at, part) in parts.iter_mut().enumerate() {
+                path.push(at);
+                keep(part, path, is_kept);
+                path.pop();
+            }
+        }
+        Partial::Known(_) if is_kept(path) => {}
+        _ => *part = Partial::Hidden,
+    }
+}
+
+/// Gives each clue its value in a solution, but for the entries that are secret or whose images are. Returns each
+/// entry and its image, by their positions among all that are left.
 fn fill_in(
     checked: &mut Checked,
     solution: &[i64],
-    shows: &mut dyn FnMut() -> bool,
+    symmetry: Option<Symmetry>,
     budget: &Budget,
-) -> Result<()> {
-    fn hide(part: &mut Partial, secret: Option<&Partial>, shows: &mut dyn FnMut() -> bool) {
-        let is_open = secret.is_none_or(|it| matches!(it, Partial::Known(truth) if truth.int() == 0));
-        match part {
-            Partial::Row(parts, _) => {
-                (0..).zip(parts).for_each(|(at, part)| hide(part, secret.map(|it| it.entry(at)), shows))
-            }
-            Partial::Known(_) if is_open && shows() => {}
-            _ => *part = Partial::Hidden,
-        }
-    }
-    let state = &state(solution);
+) -> Result<Vec<[usize; 2]>> {
+    let (state, mut twins, mut count) = (&state(solution), Vec::new(), 0);
     let mut evaluator = Evaluator::new(&checked.scope, state, budget);
     for clue in &mut checked.clues {
         let secret = clue.secret.as_ref().map(|it| evaluator.defined_part(it)).transpose()?;
-        clue.revealed = evaluator.defined_part(&clue.expr)?;
-        hide(&mut clue.revealed, secret.as_ref(), shows);
+        let (all, mut positions) = (evaluator.defined_part(&clue.expr)?, BTreeMap::new());
+        let is_open = |path: &[usize]| {
+            let [value, secret] = [Some(&all), secret.as_ref()]
+                .map(|whole| whole.map(|whole| path.iter().fold(whole, |part, &at| part.entry(at))));
+            matches!(value, Some(Partial::Known(_)))
+                && secret.is_none_or(|it| matches!(it, Partial::Known(truth) if truth.int() == 0))
+        };
+        let mut revealed = all.clone();
+        keep(&mut revealed, &mut Vec::new(), &mut |path| {
+            let twin = path.try_into().ok().and_then(|at| image(clue, at, symmetry));
+            let is_kept = is_open(path) && twin.is_none_or(|it| is_open(&it));
+            if is_kept {
+                twins.extend(twin.and_then(|it| Some([*positions.get(&it[..])?, count])));
+                positions.insert(path.to_vec(), count);
+                count += 1;
+            }
+            is_kept
+        });
+        clue.revealed = revealed;
     }
-    Ok(())
+    Ok(twins)
 }
 
 fn ron(checked: &Checked, constants: &[&Definition], case: &Case) -> String {

@@ -9,22 +9,29 @@ mod checked;
 mod clues;
 mod costs;
 mod derive;
+mod grids;
 mod show;
 mod spec;
 mod verify;
+mod voice;
+
+use std::sync::OnceLock;
 
 use engine::input::Tables;
 use engine::{
-    Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Inspect, Look, Model, Problem, Puzzles,
-    Result, Solution, Style, Value, Verdict,
+    Budget, Claim, Draft, Error, Figure, Framing, Generator, Input, Inspect, Look, Model, Phrasebook,
+    Problem, Puzzles, Result, Solution, Style, Value, Verdict,
 };
 
 use checked::Checked;
+use grids::Blank;
 use spec::{Case, Declarations, Rules};
 
 /// The `constraints` problem.
 pub struct Constraints {
     rules: Declarations,
+    /// What a text grid fills, under the rules' own constants.
+    blank: OnceLock<Option<Blank>>,
 }
 
 impl Problem for Constraints {
@@ -37,14 +44,21 @@ impl Problem for Constraints {
     type Case = Case;
 
     fn new(rules: Rules) -> Result<Self> {
-        Ok(Self { rules: rules.parse()? })
+        Ok(Self { rules: rules.parse()?, blank: OnceLock::new() })
     }
 
     fn read(&self, input: &mut Input) -> Result<Option<Case>> {
-        Ok(self.rules.tables.data(input)?.map(Case::of))
+        let of_rules = || Blank::of(&Checked::new(&self.rules, &Case::default(), &Budget::brief()).ok()?);
+        let is_grid = !self.rules.clues.is_empty() && Blank::is_next(input)?;
+        let data = match is_grid.then(|| self.blank.get_or_init(of_rules).as_ref()).flatten() {
+            Some(blank) => blank.read(input)?,
+            None => self.rules.tables.data(input)?,
+        };
+        Ok(data.map(Case::of))
     }
 
     fn define(&mut self, name: &str, expression: &str) -> Result<()> {
+        self.blank.take();
         self.rules.consts.define(name, expression)
     }
 
@@ -105,6 +119,10 @@ impl Puzzles<Case> for Constraints {
 
     fn candidate_grid(&self, case: &Case, looks: &[Look]) -> Option<String> {
         show::candidates(&*case.checked.get()?, looks)
+    }
+
+    fn phrasebook(&self, case: &Case, budget: &Budget) -> Result<Phrasebook> {
+        Checked::new(&self.rules, case, budget)?.phrasebook(&self.rules, budget)
     }
 
     fn derive(&self, case: Option<&Case>, generator: &mut Generator) -> Result<Draft> {

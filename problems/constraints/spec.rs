@@ -4,13 +4,14 @@ use engine::compile::{LastChecked, MachineRules, Machines};
 use engine::input::{Data, TableRules, Tables};
 use engine::lang::{Constants, Def, Definition, Entries, Field, Node, Origin, Written};
 use engine::network::{Pick, Prefer};
-use engine::{Error, Result};
+use engine::{Error, Result, Technique};
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::board::{Show, Shown};
 use super::charts::Charts;
+use super::voice::{self, Template};
 
 const MOST_PARAMETERS: usize = 100;
 const MOST_COSTS: usize = 100;
@@ -30,6 +31,10 @@ pub struct Rules {
     automata: Entries<MachineRules>,
     search: Vec<Hint>,
     show: Option<Show>,
+    names: Entries,
+    words: Entries<Vec<String>>,
+    helpers: Vec<String>,
+    techniques: Vec<Technique>,
 }
 
 #[derive(Debug)]
@@ -117,6 +122,10 @@ pub struct Declarations {
     pub search: Vec<(Node, Pick, Prefer)>,
     pub board: Option<Shown>,
     pub charts: Charts<Node>,
+    pub names: Vec<Template<Node>>,
+    pub words: Vec<(String, Vec<String>)>,
+    pub helpers: Vec<String>,
+    pub techniques: Vec<Technique>,
 }
 
 pub struct ConstraintDeclaration {
@@ -175,6 +184,10 @@ impl Rules {
             search: self.search.iter().enumerate().map(hint).collect::<Result<_>>()?,
             board,
             charts,
+            names: voice::parse(&self.names, &field("names"))?,
+            words: self.words.into_iter().collect(),
+            helpers: self.helpers,
+            techniques: self.techniques,
         })
     }
 }

@@ -83,11 +83,13 @@ class Walkthrough(_Told):
     def __init__(self, text: str, line: str, limit: Error | None) -> None:
         super().__init__(text, line)
         self.steps: list[dict[str, Any]] = self.json["steps"]
-        """Each has `uses`, `given`, `removes` and `text`."""
+        """Each has `uses`, `given`, `removes`, `score`, `technique` and `text`."""
         self.complete: bool = self.json["complete"]
         """Whether the steps remove every value that is in no solution."""
+        self.score: float | None = self.json["score"]
+        """It rises with how hard a person finds the puzzle. None unless the steps end in a single solution."""
         self.grade: str | None = self.json["grade"]
-        """`easy`, `medium` or `hard`, by the hardest step. None unless the steps end in a single solution."""
+        """`easy`, `medium` or `hard`: the band in which the score lies."""
         self.mistakes: list[str] = self.json.get("mistakes", [])
         """What is wrong in `filled`."""
         self.limit = limit

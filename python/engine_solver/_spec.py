@@ -186,19 +186,27 @@ class Spec:
             text, call.warnings = call.spec.report(call.settings, False)
             return Report(text)
 
+    def book(self, **shared: Unpack[Shared]) -> Report:
+        """Every case on HTML pages for print, with its number and grade, and the solutions at the back."""
+        with calling(self._native, shared) as call:
+            text, call.warnings = call.spec.book(call.settings)
+            return Report(text)
+
     def generate(
         self,
         *,
         seed: int = 1,
         grade: str | None = None,
+        symmetry: str | None = None,
         keep: str | Sequence[str] = (),
         **shared: Unpack[Shared],
     ) -> str:
         """The text of a spec with the same rules and one new puzzle, for `loads` or for a file.
 
         `grade` is `easy`, `medium` or `hard`. Without it, no clue is spare, except those named in `keep`.
+        `symmetry` is `turn`, `mirror` or `diagonal`.
         """
-        with calling(self._native, shared, seed=seed, grade=grade, keep=keep) as call:
+        with calling(self._native, shared, seed=seed, grade=grade, symmetry=symmetry, keep=keep) as call:
             text, call.warnings = call.spec.generate(call.settings)
             return text
 

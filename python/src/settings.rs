@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use engine::session::{Request, Start};
-use engine::{Ask, Error, Grade, Options, Result, Strategy};
+use engine::{Ask, Error, Grade, Options, Result, Strategy, Symmetry};
 use pyo3::prelude::*;
 
 const QUESTIONS: [(&str, Ask); 10] = [
@@ -22,12 +22,15 @@ const SEARCHES: [(&str, Strategy); 3] =
     [("auto", Strategy::Auto), ("astar", Strategy::AStar), ("beam", Strategy::Beam)];
 const GRADES: [(&str, Grade); 3] = [("easy", Grade::Easy), ("medium", Grade::Medium), ("hard", Grade::Hard)];
 
+const SYMMETRIES: [(&str, Symmetry); 3] = [("turn", Symmetry::Turn), ("mirror", Symmetry::Mirror), ("diagonal", Symmetry::Diagonal)];
+
 #[derive(Default, FromPyObject)]
 pub struct Settings {
     ask: Option<String>,
     search: Option<String>,
     grade: Option<String>,
-    witness: bool,
+ symmetry: Option<String>,
+ witness: bool,
     grid: bool,
     hint: bool,
     shares: bool,
@@ -69,7 +72,8 @@ impl Settings {
         let mut options = Options::default();
         options.ask = self.ask.as_ref().map(|name| chosen("ask", name, &QUESTIONS)).transpose()?;
         options.search = self.search.as_ref().map(|name| chosen("search", name, &SEARCHES)).transpose()?;
-        options.time_limit =
+        options.symmetry = self.symmetry.as_ref().map(|name| chosen("symmetry", name, &SYMMETRIES)).transpose()?;
+ options.time_limit =
             self.time_limit.map(|it| Duration::try_from_secs_f64(it).unwrap_or(Duration::MAX));
         (options.work_limit, options.max_memory) = (self.work_limit, self.max_memory);
         (options.witness, options.shares, options.strict) = (self.witness, self.shares, self.strict);

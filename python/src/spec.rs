@@ -188,6 +188,10 @@ impl Spec {
         self.document(py, &settings, if is_svg { Form::Picture } else { Form::Page })
     }
 
+    fn book(&self, py: Python, settings: Settings) -> PyResult<(String, Vec<PyErr>)> {
+        self.document(py, &settings, Form::Book)
+    }
+
     /// The number of cases, the warnings and the errors.
     fn check(&self, py: Python, settings: Settings) -> PyResult<(u64, Vec<PyErr>, Vec<PyErr>)> {
         let review = self.call(py, &settings, |spec, options| Ok(spec.check(options)))?;

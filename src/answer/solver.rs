@@ -9,6 +9,7 @@ use super::explanation::Explanation;
 use super::logbook::Logbook;
 use super::names::Names;
 use super::outcome::{Assignment, Mended, Outcome, Shares};
+use super::phrasebook::Phrasebook;
 use super::start::StartValues;
 use super::tactics::Statistics;
 use super::walkthrough::{Course, Request};
@@ -139,7 +140,12 @@ pub(crate) trait Solver: Names {
     fn explain(&mut self, ask: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation>;
 
     /// Solves the case step by step. `entries` are a player's: each a variable's number and a value.
-    fn course(&self, _request: &Request, _entries: &[(usize, i64)], _budget: &Budget) -> Result<Course> {
+    fn course(
+        &self,
+        _request: (&Request, &Phrasebook),
+        _entries: &[(usize, i64)],
+        _budget: &Budget,
+    ) -> Result<Course> {
         Err(Error::new("only variables and constraints are explained step by step")
             .help("`engine why` and `engine solve -v` explain this problem"))
     }

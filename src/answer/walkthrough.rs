@@ -4,26 +4,23 @@ use std::fmt::{self, Display};
 
 use crate::base::Error;
 
-/// How hard a puzzle is, by the most constraints that one step needs. Clues are not counted.
+/// How hard a puzzle or a step is: a band of its score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Grade {
-    /// One.
+    /// Below 2: one constraint at a time, with the pencil marks of one variable or one value at most.
     Easy,
-    /// Two or three.
+    /// Below 4: two or three constraints, or a few variables or values at once.
     Medium,
     /// More.
     Hard,
 }
 
 impl Grade {
-    pub(crate) const MOST_FOR_MEDIUM: usize = 3;
+    /// The scores at which `Medium` and `Hard` begin.
+    const BANDS: [f64; 2] = [2.0, 4.0];
 
-    pub(crate) fn of(constraints: usize) -> Self {
-        match constraints {
-            0 | 1 => Self::Easy,
-            2..=Self::MOST_FOR_MEDIUM => Self::Medium,
-            _ => Self::Hard,
-        }
+    pub(crate) fn of(score: f64) -> Self {
+        [Self::Easy, Self::Medium, Self::Hard][Self::BANDS.partition_point(|&first| first <= score)]
     }
 }
 
@@ -58,7 +55,8 @@ pub(crate) struct Candidate {
 pub(crate) struct Inference {
     /// Constraints and clues.
     pub uses: Vec<String>,
-    pub grade: Grade,
+    pub score: f64,
+    pub technique: Option<String>,
     /// The variables that those read.
     pub reads: Vec<usize>,
     pub given: Vec<Candidate>,
@@ -86,9 +84,21 @@ pub(crate) enum Ending {
 }
 
 impl Course {
-    /// The grade of the hardest step. Only a puzzle that the steps have solved has one.
+    /// That of the hardest step, raised within its band by the others that are nearly as hard. Only a puzzle that the
+    /// steps have solved has one.
+    pub fn score(&self) -> Option<f64> {
+        let hardest = self.steps.iter().map(|step| step.score).fold(1.0, f64::max);
+        let others =
+            self.steps.iter().map(|step| ((step.score - 1.0) / (hardest - 0.99)).powi(4)).sum::<f64>() - 1.0;
+        let room = Grade::BANDS
+            .into_iter()
+            .find(|&next| next > hardest)
+            .map_or(hardest / 2.0, |next| (next - hardest - 0.01).min(0.35));
+        let score = hardest + room * others.max(0.0) / (others.max(0.0) + 20.0);
+        (self.ending == Some(Ending::OneSolution)).then_some((100.0 * score).round() / 100.0)
+    }
+
     pub fn grade(&self) -> Option<Grade> {
-        let hardest = self.steps.iter().map(|step| step.grade).max().unwrap_or(Grade::Easy);
-        (self.ending == Some(Ending::OneSolution)).then_some(hardest)
+        self.score().map(Grade::of)
     }
 }

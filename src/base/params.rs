@@ -252,6 +252,18 @@ priority_percent: u32 = 80, 1..=100;
     reveal_compared: usize = 24, 1..;
     /// The work for the searches that show that revealed values can be spared.
     reveal_work: u64 = 1_000_000_000;
+    /// The conflicts for each question about a step of an explanation that can do without the answer.
+    step_conflicts: u64 = 100, 1..;
+    /// The work for telling a step's argument in all its cases.
+    step_argument_work: u64 = 3_000_000;
+    /// The work that plain backtracking gets in a list of solutions, for each unit that clause learning gets.
+    backtracking_share: u64 = 2, 0..=1000;
+    /// The first turn of such a unit.
+    backtracking_turn: u64 = 400_000, 1..=1 << 40;
+    /// Backtracking leads while it promises to end within so many times the work that it has had.
+    backtracking_patience: u64 = 3000, 0..=1 << 20;
+    /// The method that does not lead a list, or a count, gets at least about one in so many parts of the work.
+    listing_most_rest: u64 = 12, 1..=1000;
 
     // States and moves.
 

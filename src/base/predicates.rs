@@ -69,11 +69,10 @@ pub(crate) fn routes(goes: &[bool], depot: usize) -> bool {
 pub(crate) fn pack(bins: &[i64], sizes: &[i64], loads: &[i64]) -> bool {
     let mut left = Vec::from_iter(loads.iter().map(|&load| i128::from(load)));
     for (&bin, &size) in bins.iter().zip(sizes) {
-        usize::try_from(bin)
-            .ok()
-            .and_then(|bin| left.get_mut(bin))
-            .into_iter()
-            .for_each(|it| *it -= i128::from(size));
+        match usize::try_from(bin).ok().and_then(|bin| left.get_mut(bin)) {
+            Some(load) => *load -= i128::from(size),
+            None => return false,
+        }
     }
     left.iter().all(|&it| it == 0)
 }
@@ -122,4 +121,24 @@ pub(crate) fn one_loop(used: &[bool], edges: &[[usize; 2]]) -> bool {
 
 pub(crate) fn runs(line: &[bool], lengths: &[usize]) -> bool {
     line.split(|&filled| !filled).map(<[bool]>::len).filter(|&length| length > 0).eq(lengths.iter().copied())
+}
+
+/// The cells beside one, in a grid of so many cells that go row by row.
+pub(crate) fn neighbours(cell: usize, width: usize, cells: usize) -> impl Iterator<Item = usize> {
+    let across = [
+        cell.checked_sub(1).filter(|_| !cell.is_multiple_of(width)),
+        Some(cell + 1).filter(|it| !it.is_multiple_of(width)),
+    ];
+    across.into_iter().chain([cell.checked_sub(width), Some(cell + width).filter(|&it| it < cells)]).flatten()
+}
+
+/// How many cells are joined to one through cells with its value.
+pub(crate) fn region_size(cells: &[i64], width: usize, at: usize) -> usize {
+    let (mut region, mut open) = (std::collections::BTreeSet::from([at]), vec![at]);
+    while let Some(cell) = open.pop() {
+        open.extend(
+            neighbours(cell, width, cells.len()).filter(|&it| cells[it] == cells[at] && region.insert(it)),
+        );
+    }
+    region.len()
 }

@@ -296,6 +296,9 @@ pub struct Report {
     /// The page to write or, if its name ends in .svg, the blank puzzle; - is a page on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
+    /// Put every case on pages for print, with its number and grade, and the solutions at the back
+    #[arg(long, conflicts_with_all = ["witness", "ask", "samples", "seed", "best", "start", "gap"])]
+    pub book: bool,
     /// Draw the solution in an SVG picture; a page always shows one
     #[arg(long)]
     pub witness: bool,
@@ -318,6 +321,9 @@ pub struct Generate {
     /// How hard the puzzle is to be, as `engine explain` grades it [default: any, with no spare clue]
     #[arg(long, value_enum, ignore_case = true)]
     pub grade: Option<GradeName>,
+    /// Keep the shown clues of a grid in this symmetry
+    #[arg(long, value_enum, ignore_case = true, requires = "from")]
+    pub symmetry: Option<SymmetryName>,
     /// Show every entry of this clue, even those that could be spared; may repeat
     #[arg(long, value_name = "CLUE", requires = "from")]
     pub keep: Vec<String>,
@@ -351,6 +357,16 @@ pub enum GradeName {
     Easy,
     Medium,
     Hard,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SymmetryName {
+    /// The same after a half turn
+    Turn,
+    /// The same with left and right swapped
+    Mirror,
+    /// The same with rows and columns swapped
+    Diagonal,
 }
 
 #[derive(Args)]

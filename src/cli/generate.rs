@@ -1,11 +1,11 @@
 //! `engine generate`.
 
-use super::args::{Generate, GradeName};
+use super::args::{Generate, GradeName, SymmetryName};
 use super::console::Console;
 use super::{files, setup};
 use crate::base::Result;
 use crate::session::{Document, GenerateRequest, Options, Spec};
-use crate::{Grade, Registry};
+use crate::{Grade, Registry, Symmetry};
 
 pub fn generate(args: &Generate, registry: &Registry, console: &mut Console) -> Result<()> {
     let &Generate { seed, size, native, .. } = args;
@@ -14,9 +14,18 @@ pub fn generate(args: &Generate, registry: &Registry, console: &mut Console) -> 
         GradeName::Medium => Grade::Medium,
         GradeName::Hard => Grade::Hard,
     });
+    let symmetry = args.symmetry.map(|name| match name {
+        SymmetryName::Turn => Symmetry::Turn,
+        SymmetryName::Mirror => Symmetry::Mirror,
+        SymmetryName::Diagonal => Symmetry::Diagonal,
+    });
     let wanted = &GenerateRequest { seed, size, grade, cases: args.cases.map(Into::into), native };
-    let options =
-        &Options { case: args.case.map(Into::into), keep: args.keep.clone(), ..args.limits.options() };
+    let options = &Options {
+        case: args.case.map(Into::into),
+        keep: args.keep.clone(),
+        symmetry,
+        ..args.limits.options()
+    };
     let Document { text, warnings, limit } = match &args.from {
         None => registry.generate(args.problem.as_deref().unwrap_or_default(), wanted, options)?,
         Some(path) => {

@@ -85,11 +85,19 @@ pub fn report(args: &Report, registry: &Registry, console: &mut Console) -> Resu
         spec.input_paths().chain(args.spec.as_deref()).chain(args.steering.start.as_deref()),
     )?;
     let usage = &Usage::default();
-    let page = if is_svg { spec.print_picture(options, usage)? } else { spec.page(options, usage)? };
+    let page = match (args.book, is_svg) {
+        (true, true) => {
+            return Err(Error::new("a book has several pages, so it cannot be SVG")
+                .help("write `-o book.html`, and print that"));
+        }
+        (true, false) => spec.book(options)?,
+        (false, true) => spec.print_picture(options, usage)?,
+        (false, false) => spec.page(options, usage)?,
+    };
     if args.witness && !is_svg {
         console.idle("--witness", "an SVG picture; a page always shows a solution");
     }
-    warn_of_idle(&spec, options, console);
+    warn_of_idle(&spec, &Options { shard: options.shard.filter(|_| !args.book), ..options.clone() }, console);
     setup::warn_of_idle_options(usage, &Options { witness: false, ..options.clone() }, console);
     page.warnings.iter().for_each(|warning| console.warn(warning));
     let mut write = || {

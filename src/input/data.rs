@@ -25,6 +25,13 @@ pub struct Data {
     pub(crate) tables: Vec<(String, Value)>,
 }
 
+impl Data {
+    /// A case that keeps the rules' constants.
+    pub fn of_clues(clues: Vec<Definition>) -> Self {
+        Self { clues, ..Self::default() }
+    }
+}
+
 impl Input<'_> {
     /// The next case of a data file: a JSON object, as [`json`](Self::json) reads it, or all of a
     /// MiniZinc `.dzn` file. A `name` names the case.

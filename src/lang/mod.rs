@@ -26,6 +26,7 @@ mod types;
 pub use eval::datum::Datum;
 pub use eval::evaluator::Evaluator;
 pub use eval::functions::Function;
+pub(crate) use eval::functions::cell_at;
 pub use eval::gaussian::Gaussian;
 pub use eval::operators::{Arithmetic, Comparison, Interval};
 pub use eval::packed::PackedArray;

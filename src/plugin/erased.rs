@@ -11,6 +11,7 @@ use super::figure::Figure;
 use super::generator::{Draft, Generator};
 use super::problem::{Library, Problem};
 use super::views::{Look, Solution, Style, Verdict};
+use crate::answer::Phrasebook;
 use crate::answer::ask::Ask;
 use crate::answer::solver::Model;
 use crate::base::budget::Budget;
@@ -99,6 +100,7 @@ pub(crate) trait AnyCase {
     fn lacks_constant(&self, name: &str) -> bool;
     fn show(&self, solution: Solution, style: Style) -> String;
     fn reread(&self, shown: &str) -> Option<Vec<String>>;
+    fn phrasebook(&self, budget: &Budget) -> Result<Phrasebook>;
     fn witness(&self, solution: Solution) -> Value;
     fn verify(&self, claim: &Claim) -> Result<()>;
     fn question(&self) -> Option<String>;
@@ -299,6 +301,10 @@ impl<P: Problem> AnyCase for BoundCase<'_, P> {
 
     fn show(&self, solution: Solution, style: Style) -> String {
         self.problem.show(self.case(), solution, style)
+    }
+
+    fn phrasebook(&self, budget: &Budget) -> Result<Phrasebook> {
+        self.problem.puzzles().phrasebook(self.case(), budget)
     }
 
     fn reread(&self, shown: &str) -> Option<Vec<String>> {

@@ -3,10 +3,34 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use crate::answer::Phrasebook;
 use crate::answer::walkthrough::Grade;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::random::Random;
+
+/// How a puzzle's shown clues lie on its grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Symmetry {
+    /// The same after a half turn.
+    Turn,
+    /// The same with left and right swapped.
+    Mirror,
+    /// The same with rows and columns swapped.
+    Diagonal,
+}
+
+impl Symmetry {
+    /// The cell that goes with one, in a grid of this height and width. `None` if such a grid cannot have it.
+    pub fn image(self, [row, column]: [usize; 2], [height, width]: [usize; 2]) -> Option<[usize; 2]> {
+        match self {
+            Self::Turn => Some([height.checked_sub(row + 1)?, width.checked_sub(column + 1)?]),
+            Self::Mirror => Some([row, width.checked_sub(column + 1)?]),
+            Self::Diagonal => (height == width).then_some([column, row]),
+        }
+    }
+}
 
 /// Seeded choices, the size and the grade asked for, and the engine to try cases on.
 #[derive(Debug)]
@@ -18,6 +42,9 @@ pub struct Generator {
     pub(crate) has_read_grade: Cell<bool>,
     pub(crate) keep: Vec<String>,
     pub(crate) has_read_keep: Cell<bool>,
+    pub(crate) symmetry: Option<Symmetry>,
+    pub(crate) has_read_symmetry: Cell<bool>,
+    pub(crate) words: Phrasebook,
     pub(crate) budget: Budget,
     /// The solutions of the puzzles made so far, each with the choices of clues that it has had.
     pub(crate) used: HashMap<Vec<i64>, Vec<Vec<bool>>>,
@@ -27,6 +54,17 @@ impl Generator {
     /// The only source of choices that keeps a seed's result the same everywhere.
     pub fn random(&mut self) -> &mut Random {
         &mut self.random
+    }
+
+    /// The symmetry from `--symmetry`. See [`Network::pair_clues`](crate::Network::pair_clues).
+    pub fn symmetry(&self) -> Option<Symmetry> {
+        self.has_read_symmetry.set(true);
+        self.symmetry
+    }
+
+    /// Has grades worked out with these helpers, as `engine explain` will.
+    pub fn use_phrasebook(&mut self, words: Phrasebook) {
+        self.words = words;
     }
 
     /// The limits on generating.

@@ -14,7 +14,7 @@ mod views;
 pub use checks::{Bounds, Claim};
 pub(crate) use erased::{AnyCase, Batch, Label, Loaded, NativePlace, Plugin};
 pub use figure::{Anchor, Figure};
-pub use generator::{Draft, Generator};
+pub use generator::{Draft, Generator, Symmetry};
 pub use problem::{Inspect, Library, Problem, Puzzles};
 pub use registry::Registry;
 pub use trial::Trial;

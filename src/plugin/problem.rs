@@ -7,6 +7,7 @@ use super::checks::{Bounds, Claim};
 use super::figure::Figure;
 use super::generator::{Draft, Generator};
 use super::views::{Look, Solution, Style, Verdict};
+use crate::answer::Phrasebook;
 use crate::answer::solver::Model;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -231,6 +232,14 @@ pub trait Puzzles<Case> {
     /// The candidates of all steps as a grid, without a final newline, for `engine solve --grid`.
     fn candidate_grid(&self, _case: &Case, _looks: &[Look]) -> Option<String> {
         None
+    }
+
+    /// How an explanation's sentences call variables, constraints and steps.
+    ///
+    /// # Errors
+    /// If the rules' own words are bad, or a limit is reached.
+    fn phrasebook(&self, _case: &Case, _budget: &Budget) -> Result<Phrasebook> {
+        Ok(Phrasebook::default())
     }
 
     /// Makes a new puzzle under a spec's own rules, for `engine generate --from`. `case` is one to start from:

@@ -1,8 +1,10 @@
 //! Setting a puzzle: which clues to show, so that it has one solution and the grade asked for.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::generator::Generator;
+use crate::answer::Phrasebook;
 use crate::answer::conflict::{Feasibility, minimise_fully};
 use crate::answer::walkthrough::Grade;
 use crate::base::error::{Error, Kind, Result};
@@ -36,7 +38,7 @@ impl Generator {
     /// The first misuse of a method, and a limit.
     pub fn grade_of(&self, network: &Network) -> Result<Grade> {
         network.check()?;
-        Ok(network.grade(Grade::Hard, &self.budget)?.unwrap_or(Grade::Hard))
+        Ok(network.grade(Grade::Hard, &self.words, &self.budget)?.unwrap_or(Grade::Hard))
     }
 
     /// The error for a generator that gives up on the grade asked for. It counts as a limit.
@@ -60,19 +62,29 @@ impl Generator {
         self.check_solution(network, solution)?;
         let (clues, kept, wanted, network) =
             (network.clues(), self.kept(network)?, self.grade(), &*network.without_cost());
-        let mut order = Vec::from_iter(clues.iter().copied().filter(|it| kept.binary_search(it).is_err()));
-        self.random.shuffle(&mut order);
-        order.sort_by_key(|&it| Reverse(network.constraints[it].clue));
+        let mut groups = Vec::from_iter(clues.iter().map(|&it| vec![it]));
+        for &[first, second] in
+            network.twins.iter().filter(|[first, second]| first != second && *first.max(second) < clues.len())
+        {
+            let twin = std::mem::take(&mut groups[second]);
+            groups[first].extend(twin);
+        }
+        groups.retain(|group| !group.is_empty() && group.iter().all(|it| kept.binary_search(it).is_err()));
+        self.random.shuffle(&mut groups);
+        groups.sort_by_key(|group| Reverse(network.constraints[group[0]].clue));
         let puzzle = Puzzle {
             network,
             solution,
-            clues: order.iter().copied().map(Clue::Constraint).collect(),
+            clues: groups.iter().cloned().map(Clue::Constraints).collect(),
             budget: &self.budget,
         };
-        let Some(shown) = thin(&puzzle, true, wanted, &mut self.random)? else { return Ok(None) };
-        let is_shown =
-            |clue: &usize| kept.binary_search(clue).is_ok() || shown.iter().any(|&it| order[it] == *clue);
-        Ok(Some(clues.iter().map(is_shown).collect()))
+        let Some(shown) = thin(&puzzle, true, wanted.map(|it| (it, &self.words)), &mut self.random)? else {
+            return Ok(None);
+        };
+        let hidden = BTreeSet::from_iter(
+            groups.iter().enumerate().filter(|it| !shown.contains(&it.0)).flat_map(|it| it.1),
+        );
+        Ok(Some(clues.iter().map(|clue| !hidden.contains(clue)).collect()))
     }
 
     /// A few of the `offered` variables, in order, whose values make `solution` the only one and give the puzzle
@@ -99,8 +111,10 @@ impl Generator {
             Puzzle { network, solution, clues: offered.iter().copied().map(Clue::Value).collect(), budget };
         let (start, mut best) = (budget.work(), None::<Vec<usize>>);
         for _ in 0..CHOICES {
-            best =
-                best.into_iter().chain(thin(&puzzle, false, wanted, &mut self.random)?).min_by_key(Vec::len);
+            best = best
+                .into_iter()
+                .chain(thin(&puzzle, false, wanted.map(|it| (it, &self.words)), &mut self.random)?)
+                .min_by_key(Vec::len);
             // A grade is worth a longer wait than a shorter list.
             let patience = if best.is_some() { WORK_FOR_CHOICES } else { 20 * WORK_FOR_CHOICES };
             if best.as_ref().is_some_and(|best| best.len() <= 1) || budget.work() - start > patience {
@@ -138,13 +152,6 @@ impl Generator {
         mut reveal: impl FnMut(&[i64], &Budget) -> Result<Network>,
     ) -> Result<(Vec<i64>, Vec<bool>)> {
         rules.check()?;
-        let counted = rules.constraints.len() - rules.clues().len();
-        if let Some(grade) = self.grade().filter(|&it| it > Grade::of(counted)) {
-            let help = format!("grades count constraints and no clues, and the rules have only {counted}");
-            return Err(
-                Error::new(format_args!("no puzzle under these rules has the grade `{grade}`")).help(help)
-            );
-        }
         let (most, mut has_been_unique) =
             (if self.budget.limits_effort() { usize::MAX } else { MOST_DRAWS }, false);
         let mut attempt = |generator: &mut Self, may_repeat: bool| {
@@ -215,22 +222,23 @@ impl Generator {
 fn thin(
     puzzle: &Puzzle,
     is_exact: bool,
-    wanted: Option<Grade>,
+    wanted: Option<(Grade, &Phrasebook)>,
     random: &mut Random,
 ) -> Result<Option<Vec<usize>>> {
     let all = Vec::from_iter(0..puzzle.clues.len());
     let needed = match is_exact {
         true => puzzle.thin_by_search(&all, UNLIMITED)?,
         false => match puzzle.thin_by_propagation(random)? {
-            Some(mut shown) if wanted != Some(Grade::Easy) => {
+            Some(mut shown) if wanted.is_none_or(|it| it.0 != Grade::Easy) => {
                 random.shuffle(&mut shown);
                 puzzle.thin_by_search(&shown, puzzle.budget.params().reveal_work)?
             }
             easy => easy,
         },
     };
-    let (Some(needed), Some(wanted)) = (&needed, wanted) else { return Ok(needed) };
-    let grade = |added: &[usize]| puzzle.showing(&[needed, added].concat()).grade(wanted, puzzle.budget);
+    let (Some(needed), Some((wanted, words))) = (&needed, wanted) else { return Ok(needed) };
+    let grade =
+        |added: &[usize]| puzzle.showing(&[needed, added].concat()).grade(wanted, words, puzzle.budget);
     let spare = Vec::from_iter(all.into_iter().filter(|it| needed.binary_search(it).is_err()));
     if let Some(reached) = grade(&[])? {
         return Ok((reached == wanted).then(|| needed.clone()));

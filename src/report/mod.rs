@@ -9,6 +9,7 @@
 //! | `graph`, `table` | figures for cases whose plugin draws none |
 //! | `assets/` | the templates, the style, and a script for each job |
 
+pub(crate) mod book;
 pub(crate) mod chart;
 pub(crate) mod graph;
 mod inline;

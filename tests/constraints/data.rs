@@ -51,7 +51,7 @@ fn bad_data_is_refused_with_its_cause() {
         ("top = 3; top = 4;", "assigned twice"),
         ("cost = array2d(1..2, 1..2, [1]);", "1 values for 4 places"),
         ("top = 1..99999999999;", "limited"),
-        ("3 4 5", "a data file is JSON, or"),
+        ("3 4 5", "expected a row of 2 cells"),
     ] {
         let output = run("bad.txt", data, &[]);
         assert!(output.code == 2 && output.stderr.contains(message), "{data}: {output:?}");

@@ -2,12 +2,24 @@
 
 use crate::common::{engine, engine_on};
 
-const WITH_CLUES: [&str; 8] =
-    ["sudoku", "killer", "kakuro", "futoshiki", "skyscrapers", "slitherlink", "bridges", "minesweeper"];
+const WITH_CLUES: [&str; 12] = [
+    "sudoku",
+    "killer",
+    "kakuro",
+    "futoshiki",
+    "skyscrapers",
+    "slitherlink",
+    "bridges",
+    "minesweeper",
+    "akari",
+    "masyu",
+    "fillomino",
+    "thermo",
+];
 
 #[test]
 fn each_is_explained_to_its_end_and_drawn_blank_and_solved() {
-    for name in WITH_CLUES.into_iter().chain(["star-battle", "logic-grid"]) {
+    for name in WITH_CLUES.into_iter().chain(["star-battle", "logic-grid", "nurikabe"]) {
         let spec = &format!("specs/puzzles/{name}.ron");
         let told = engine(&["explain", spec]).stdout;
         assert!(told.lines().last().is_some_and(|it| it.starts_with("Solved in ")), "{spec}: {told}");

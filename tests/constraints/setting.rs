@@ -69,7 +69,7 @@ fn what_cannot_be_made_is_said_plainly() {
     let rules = |more: &str| super::spec(&format!(r#"vars: {{ "x": "[0..3; 2]" }}, {more}"#), "");
     for (spec, option, cause) in [
         (rules(""), "--seed=1", "no `clues`"),
-        (rules(r#"clues: { "k": "x" }"#), "--grade=medium", "the rules have only 0"),
+        (rules(r#"clues: { "k": "x" }"#), "--grade=medium", "no puzzle of the grade `medium`"),
         (rules(r#"clues: { "k": "x" }"#), "--keep=kk", "--keep names no clue"),
         (rules(r#"clues: { "k": "x[0]" }"#), "--seed=1", "each try had a second solution"),
         (rules(r#"clues: { "k": "x" }, secret: { "j": "true" }"#), "--seed=1", "no clue `j`"),
@@ -150,7 +150,7 @@ fn a_filled_grid_is_read_however_it_is_written() {
 #[test]
 fn a_wrong_or_misshapen_filled_grid_is_named() {
     let wrong = hint("14.. ..2. .3.. ...4");
-    assert!(wrong.stderr.contains("cell[0][1] is not 4 in any solution"), "{wrong:?}");
+    assert!(wrong.stderr.contains("r1c2 is not 4 in any solution"), "{wrong:?}");
     for (filled, cause) in [
         ("12", "expected 16 values, found 2"),
         ("sep=,\n1,,,\n,,,\n,,,\n,,,\n,,,\n", "expected 16 values, found 20"),

@@ -175,6 +175,9 @@ fn too_few_staff_are_seen_at_once_and_told_as_a_sum() {
         (name: "two weekends", each: { "n": "0..30" }, holds: "count(on[n]) <= 2"),
     ]"#;
     let reason = engine_on(&spec(rules, "(ask: Satisfy)"), &["why", "{}", "--work-limit=3000000000"]).stdout;
-    let sum = reason.lines().last().unwrap();
-    assert!(sum.contains("64") && sum.contains("60"), "{reason}");
+    // A minimal reason leaves out one of the limits, whose nurse may then work all 4.
+    assert!(
+        reason.contains("need a total of at least 64") && reason.contains("allow at most 62"),
+        "{reason}"
+    );
 }

@@ -15,7 +15,7 @@ type Test<'t> = &'t dyn Fn(&[usize]) -> bool;
 
 struct Rule {
     name: String,
-    is_clue: bool,
+
     /// For each assignment.
     holds: Vec<bool>,
 }
@@ -41,7 +41,7 @@ impl Truth {
     }
 
     fn audit(&self, spec: &str, told: &Walkthrough) {
-        let (mut gone, mut most, text) = (BTreeSet::new(), 0, &told.text);
+        let (mut gone, mut most, text) = (BTreeSet::new(), 1.0, &told.text);
         let all = self.supported(&[], &gone);
         for (number, step) in (1..).zip(&told.steps) {
             let (given, removes) = (pairs(&step.given), pairs(&step.removes));
@@ -56,12 +56,7 @@ impl Truth {
                 let fewer = [&uses[..dropped], &uses[dropped + 1..]].concat();
                 assert!(!self.rules_out(&fewer, &given, &removes), "{}", fail("has a spare name"));
             }
-            let counted = uses.iter().filter(|it| !it.is_clue).count();
-            if counted > 1 {
-                let is_idle = |rule| self.supported(&[rule], &gone).len() + gone.len() == all.len();
-                assert!(self.rules.iter().all(is_idle), "{}", fail("passes over a simpler one"));
-            }
-            most = most.max(counted);
+            most = step.score.max(most);
             gone.extend(removes);
         }
         let exact = self.supported(&Vec::from_iter(&self.rules), &BTreeSet::new());
@@ -72,9 +67,12 @@ impl Truth {
             if exact.is_empty() { variables(&left) != variables(&all) } else { left == exact },
             "{text}\n{spec}"
         );
-        let grade =
-            [Grade::Easy, Grade::Easy, Grade::Medium, Grade::Medium].get(most).unwrap_or(&Grade::Hard);
-        assert_eq!(told.grade, (exact.len() == variables(&all).len()).then_some(*grade), "{text}\n{spec}");
+        assert_eq!(told.score.is_some(), exact.len() == variables(&all).len(), "{text}\n{spec}");
+        assert!(told.score.is_none_or(|it| it >= most), "{text}\n{spec}");
+        let band = |score| {
+            [Grade::Easy, Grade::Medium, Grade::Hard][usize::from(score >= 2.0) + usize::from(score >= 4.0)]
+        };
+        assert_eq!(told.grade, told.score.map(band), "{text}\n{spec}");
     }
 }
 
@@ -106,8 +104,7 @@ fn steps_on_random_expressions_hold() {
         };
         let assignments = truths.iter().map(|it| it.0.iter().enumerate().map(pair).collect()).collect();
         let holds = |at: usize| truths.iter().map(|it| it.1[at] == Some(true.into())).collect();
-        let rules =
-            (0..3).map(|at| Rule { name: format!("c{at}"), is_clue: false, holds: holds(at) }).collect();
+        let rules = (0..3).map(|at| Rule { name: format!("c{at}"), holds: holds(at) }).collect();
         Truth { assignments, rules }.audit(&spec, &told);
         audited += 1;
     }
@@ -119,8 +116,8 @@ fn tangle(seed: u64) -> (String, Truth) {
     let (mut random, digit) = (Random::new(seed), |code: usize, at: usize| code / 3usize.pow(at as u32) % 3);
     let states = Vec::from_iter((0..729).map(|code| Vec::from_iter((0..6).map(|at| digit(code, at)))));
     let (mut rules, mut written) = (Vec::new(), String::new());
-    let mut add = |name: String, is_clue, holds: Test| {
-        rules.push(Rule { name, is_clue, holds: states.iter().map(|it| holds(it)).collect() });
+    let mut add = |name: String, holds: Test| {
+        rules.push(Rule { name, holds: states.iter().map(|it| holds(it)).collect() });
     };
     for number in 0..5 + random.below(7) {
         let (mut order, k) = ([0, 1, 2, 3, 4, 5], random.below(3));
@@ -136,18 +133,18 @@ fn tangle(seed: u64) -> (String, Truth) {
             _ => (format!("x[{a}] != x[{b}]"), &|x| x[a] != x[b]),
         };
         written += &format!("(name: \"c{number}\", holds: {text:?}),\n");
-        add(format!("c{number}"), false, holds);
+        add(format!("c{number}"), holds);
     }
     let (mut given, mut sums) = (vec!["_".to_owned(); 6], vec!["_".to_owned(); 5]);
     for at in 0..5 {
         let (value, sum) = (random.below(3), 1 + random.below(3));
         if random.chance(12) {
             given[at] = value.to_string();
-            add(format!("given[{at}]"), true, &|x| x[at] == value);
+            add(format!("given[{at}]"), &|x| x[at] == value);
         }
         if random.chance(12) {
             sums[at] = sum.to_string();
-            add(format!("sums[{at}]"), true, &|x| x[at] + x[at + 1] == sum);
+            add(format!("sums[{at}]"), &|x| x[at] + x[at + 1] == sum);
         }
     }
     let spec = super::spec(

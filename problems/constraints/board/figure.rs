@@ -10,6 +10,8 @@ use super::{Board, Mark, Square, joins};
 const INK: u32 = 0x1f2328;
 /// What the solver writes.
 const PEN: u32 = 0x1a56c4;
+/// What the solver tints.
+const WASH: u32 = 0xa9c4f0;
 const PAPER: u32 = 0xffffff;
 const RULE: u32 = 0xb4bac2;
 const SHADE: u32 = 0x9aa5b4;
@@ -82,15 +84,22 @@ impl Painter<'_> {
             margins[1] = margins[1].max(corner.0 + width + 0.2 - right);
         }
         margins[2] += if notes.is_empty() { 0.0 } else { 0.3 + 0.5 * notes.len() as f64 };
-        let widening = (self.longest_in_cell / (3.0 * LETTER)).clamp(1.0, 1.25);
-        figure.scale(CELL_PIXELS * widening).margins(margins);
+        figure.scale(self.pixels()).margins(margins);
 
-        let is_under =
-            |it: &&Mark| it.layer.is_shading() || matches!(it.layer.place, Place::Block | Place::Link);
+        let is_under = |it: &&Mark| {
+            it.layer.is_shading()
+                || it.layer.place.is_tint()
+                || matches!(it.layer.place, Place::Block | Place::Link)
+        };
         board.marks.iter().filter(is_under).for_each(|mark| self.show(mark, &mut figure));
         self.rule(&mut figure);
         board.marks.iter().filter(|it| !is_under(it)).for_each(|mark| self.show(mark, &mut figure));
         figure
+    }
+
+    /// Of a cell.
+    fn pixels(&self) -> f64 {
+        CELL_PIXELS * (self.longest_in_cell / (3.0 * LETTER)).clamp(1.0, 1.25)
     }
 
     fn far_corner(&self) -> Point {
@@ -190,7 +199,13 @@ impl Painter<'_> {
         let ((x, y), (right, bottom)) = ((at.1 as f64, at.0 as f64), self.far_corner());
         let depth = || self.margin(layer.place);
         match layer.place {
-            Place::Cell | Place::Circle | Place::Block => ((x, y), (1.0, 1.0)),
+            Place::Cell
+            | Place::Circle
+            | Place::Block
+            | Place::Line
+            | Place::Arrow
+            | Place::Shade
+            | Place::Disc => ((x, y), (1.0, 1.0)),
             Place::Corner => ((x + self.corners.get(&at).unwrap_or(&0.0), y), (0.45, 0.34)),
             Place::SumRight => ((x + 0.46, y + 0.06), (0.5, 0.5)),
             Place::SumDown => ((x + 0.04, y + 0.46), (0.5, 0.5)),
@@ -209,12 +224,34 @@ impl Painter<'_> {
         }
     }
 
+    fn tint<'f>(
+        &self,
+        &Mark { layer, at, path, .. }: &Mark,
+        value: i64,
+        figure: &'f mut Figure,
+    ) -> &'f mut Figure {
+        let usual = match layer.place {
+            _ if !layer.is_printed() => WASH,
+            Place::Arrow => SHADE,
+            _ => BLOCK,
+        };
+        match (layer.place, layer.tint.color(value, usual)) {
+            (_, None) => {}
+            (Place::Line, Some(color)) => layer.tint.line(path, (color, self.pixels()), figure),
+            (Place::Arrow, Some(color)) => layer.tint.arrow(path, (color, self.pixels()), figure),
+            (Place::Shade, Some(color)) => layer.tint.shade(at, color, figure),
+            (_, Some(color)) => layer.tint.disc(at, color, figure),
+        }
+        figure
+    }
+
     fn draw(&self, mark @ &Mark { layer, at, to, .. }: &Mark, value: i64, figure: &mut Figure) {
         let ((corner, size), word) = (self.area(mark), &self.board.word(layer, value));
         let middle = (corner.0 + size.0 / 2.0, corner.1 + size.1 / 2.0);
         let ((x, y), color) = ((at.1 as f64, at.0 as f64), if layer.is_printed() { INK } else { PEN });
         let fitted = |most: f64| most.min(0.9 * size.0 / letters(word));
         match layer.place {
+            Place::Line | Place::Arrow | Place::Shade | Place::Disc => self.tint(mark, value, figure),
             Place::Block if value == 0 => figure,
             Place::Block => figure.rectangle(corner, size, BLOCK),
             Place::Cell if layer.is_shading() && value == 0 && self.board.taken.contains(&at) => figure,

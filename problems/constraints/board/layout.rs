@@ -1,7 +1,8 @@
 //! The rules' `show`: as it is written, parsed, and checked under a case's constants.
 
 use engine::lang::{
-    Checker, Datum, Entries, Evaluator, Expr, Field, Node, Partial, Scalar, Scope, Site, Type, Written,
+    Checker, Datum, Entries, Evaluator, Expr, Field, Node, Origin, Partial, Scalar, Scope, Site, Type,
+    Written,
 };
 use engine::{Error, Result};
 use serde::Deserialize;
@@ -9,6 +10,7 @@ use serde::Deserialize;
 use super::super::charts::{Charts, GanttRules, MapRules};
 use super::super::clues::{Clue, plain};
 use super::Square;
+use super::tint::Tint;
 
 /// `at` names no later row or column.
 const LAST_LINE: usize = 999;
@@ -37,6 +39,11 @@ struct Marks {
     r#as: Place,
     at: Option<Written>,
     words: Vec<String>,
+    #[serde(alias = "colour")]
+    color: Option<String>,
+    #[serde(alias = "colours")]
+    colors: Vec<String>,
+    width: Option<f64>,
 }
 
 /// Where the values of an array stand, and how they look.
@@ -58,10 +65,23 @@ pub enum Place {
     Beside,
     Below,
     Link,
+    Line,
+    Arrow,
+    Shade,
+    Disc,
 }
 
 impl Place {
     pub const MARGINS: [Self; 4] = [Self::Top, Self::Right, Self::Bottom, Self::Left];
+
+    /// Whether it is drawn in a colour beneath the digits, where its value is not 0.
+    pub fn is_tint(self) -> bool {
+        matches!(self, Self::Line | Self::Arrow | Self::Shade | Self::Disc)
+    }
+
+    fn is_path(self) -> bool {
+        matches!(self, Self::Line | Self::Arrow)
+    }
 
     /// The rows and columns that a board needs for a mark here.
     pub fn extent(self, (row, column): Square) -> Square {
@@ -86,12 +106,13 @@ pub struct Shown {
 }
 
 struct ParsedMarks {
-    /// An expression, or the name of a clue.
-    source: Node,
+    /// An expression, or the name of a clue. A tint may have only its `at`.
+    source: Option<Node>,
     is_clue: bool,
     place: Place,
     at: Option<Node>,
     words: Vec<String>,
+    tint: Tint,
 }
 
 impl Show {
@@ -114,15 +135,18 @@ impl Show {
         let marks = |(index, it): (usize, Marks)| {
             let field = field.inner("marks").inner(index);
             let source = match (&it.value, &it.clue) {
-                (Some(value), None) => field.inner("value").expression(value)?,
-                (None, Some(clue)) => field.inner("clue").expression(clue)?,
+                (Some(value), None) => Some(field.inner("value").expression(value)?),
+                (None, Some(clue)) => Some(field.inner("clue").expression(clue)?),
+                (None, None) if it.r#as.is_tint() && it.at.is_some() => None,
                 _ => {
                     let error = Error::new("a mark needs either a `value` or a `clue`");
                     return Err(error.within(index).within("marks").within("show"));
                 }
             };
             let at = optional(field.inner("at"), it.at.as_deref())?;
-            Ok(ParsedMarks { source, is_clue: it.clue.is_some(), place: it.r#as, at, words: it.words })
+            let tint = Tint::parse(it.r#as.is_tint(), it.color, &it.colors, it.width)
+                .map_err(|error| error.within(index).within("marks").within("show"))?;
+            Ok(ParsedMarks { tint, source, is_clue: it.clue.is_some(), place: it.r#as, at, words: it.words })
         };
         let note = |(label, text): (&str, &str)| {
             Ok((label.into(), field.inner("notes").inner(label).expression(text)?))
@@ -160,12 +184,23 @@ pub(super) struct Layer {
     /// Both ends of each scalar, where its indexes do not give them.
     pub at: Option<Vec<[Square; 2]>>,
     pub words: Vec<String>,
+    pub tint: Tint,
+    /// For a line or an arrow, the cells of each scalar.
+    pub paths: Vec<Vec<Square>>,
 }
 
 impl Layer {
     fn cells(expr: Expr, clue: Option<&Clue>) -> Self {
         let clue = clue.map(|it| (it.name.clone(), it.revealed.clone()));
-        Self { expr, clue, place: Place::Cell, at: None, words: Vec::new() }
+        Self {
+            expr,
+            clue,
+            place: Place::Cell,
+            at: None,
+            words: Vec::new(),
+            tint: Tint::default(),
+            paths: Vec::new(),
+        }
     }
 
     /// Whether the blank puzzle shows it.
@@ -260,16 +295,27 @@ impl Shown {
 
 impl ParsedMarks {
     fn check(&self, checker: &mut Checker, clues: &[Clue], has_cages: bool) -> Result<Layer> {
-        let (site, place) = (self.source.start(), self.place);
+        let place = self.place;
+        let (source, at) = match (&self.source, &self.at) {
+            (Some(paths), None) if place.is_path() && !self.is_clue => return self.constant(checker, paths),
+            (None, Some(at)) => return self.constant(checker, at),
+            (Some(source), at) => (source, at),
+            (None, None) => unreachable!("parsing has refused it"),
+        };
+        let site = source.start();
         let clue =
             self.is_clue.then(|| Clue::named(site.text().trim(), clues).map_err(|error| site.place(error)));
         let clue = clue.transpose()?;
-        let expr = clue.map_or_else(|| plain(checker, &self.source), |it| Ok(it.expr.clone()))?;
+        let expr = clue.map_or_else(|| plain(checker, source), |it| Ok(it.expr.clone()))?;
         let (depth, is_margin) = (expr.ty.lengths.len(), Place::MARGINS.contains(&place));
         let is_line = matches!(place, Place::Across | Place::Down | Place::Link);
-        let wanted = match &self.at {
+        let wanted = match at {
             Some(at) if is_margin => return Err(at.start().error("a mark in a margin takes no `at`")),
             None if place == Place::Link => Some("`at`, with the two cells that each link joins"),
+            None if place.is_path() => Some("`at`, with the cells of each path"),
+            _ if place.is_tint() && !matches!(expr.ty.scalar, Scalar::Bool | Scalar::Int) => {
+                Some("bools or integers")
+            }
             None if is_margin && depth != 1 => Some("one row of values"),
             None if !is_margin && depth != 2 && !(depth == 1 && place == Place::Corner && has_cages) => {
                 Some("rows of values, or `at` with a cell for each")
@@ -287,31 +333,66 @@ impl ParsedMarks {
         if let Some(wanted) = wanted {
             return Err(site.error(format_args!("a mark `as: {place:?}` takes {wanted}")));
         }
-        let at = self.at.as_ref().map(|at| squares(checker, at, place, &expr)).transpose()?;
-        Ok(Layer { place, at, words: self.words.clone(), ..Layer::cells(expr, clue) })
+        let paths = at.as_ref().map(|at| squares(checker, at, place)).transpose()?;
+        if let Some((at, paths)) =
+            at.as_ref().zip(paths.as_ref()).filter(|it| !expr.ty.is_ragged() && it.1.len() != expr.ty.cells())
+        {
+            return Err(at.start().error(format_args!(
+                "expected a place for each of {} values, found {}",
+                expr.ty.cells(),
+                paths.len()
+            )));
+        }
+        Ok(self.layer(expr, clue, paths))
+    }
+
+    /// A tint that is always there, at these cells or along these paths.
+    fn constant(&self, checker: &mut Checker, at: &Node) -> Result<Layer> {
+        let paths = squares(checker, at, self.place)?;
+        let all = checker
+            .check(&Field::top(Origin::Rules, "show").expression(&format!("[true; {}]", paths.len()))?)?;
+        Ok(self.layer(all, None, Some(paths)))
+    }
+
+    fn layer(&self, expr: Expr, clue: Option<&Clue>, paths: Option<Vec<Vec<Square>>>) -> Layer {
+        let far_corner =
+            |path: &[Square]| path.iter().fold((0, 0), |far: Square, it| (far.0.max(it.0), far.1.max(it.1)));
+        let ends = |path: &Vec<Square>| {
+            [path[0], if self.place.is_path() { far_corner(path) } else { path[path.len() - 1] }]
+        };
+        let (at, words, tint) = (
+            paths.as_ref().map(|paths| paths.iter().map(ends).collect()),
+            self.words.clone(),
+            self.tint.clone(),
+        );
+        Layer {
+            place: self.place,
+            at,
+            words,
+            tint,
+            paths: paths.unwrap_or_default(),
+            ..Layer::cells(expr, clue)
+        }
     }
 }
 
-fn squares(checker: &mut Checker, node: &Node, place: Place, values: &Expr) -> Result<Vec<[Square; 2]>> {
-    let cell = Type::INT.array(2);
-    let each = if place == Place::Link { cell.array(2) } else { cell };
+/// For each value, its cell, the two that its link joins, or those of its path. A single path needs no list around it.
+fn squares(checker: &mut Checker, node: &Node, place: Place) -> Result<Vec<Vec<Square>>> {
+    let (cell, is_single) =
+        (Type::INT.array(2), place.is_path() && checker.check(node)?.ty.lengths.len() == 2);
+    let each = match place {
+        Place::Link => cell.array(2),
+        _ if place.is_path() && !is_single => cell.array(Type::RAGGED),
+        _ => cell,
+    };
     let items = checker.constant(node, &each.array(Type::RAGGED))?;
-    let (found, wanted) = (items.elements().len(), values.ty.cells());
-    if !values.ty.is_ragged() && found != wanted {
-        return Err(node
-            .start()
-            .error(format_args!("expected a place for each of {wanted} values, found {found}")));
-    }
-    let ends = |item: &Datum| {
+    let path = |item: &Datum| {
         let lines =
             item.scalars().into_iter().map(|it| usize::try_from(it.int()).ok().filter(|&it| it <= LAST_LINE));
-        match (place, lines.collect::<Option<Vec<_>>>().as_deref()) {
-            (Place::Link, Some(&[a, b, c, d])) => Ok([(a, b), (c, d)]),
-            (_, Some(&[row, column])) if place != Place::Link => Ok([(row, column); 2]),
-            _ => {
-                Err(node.start().error(format_args!("a cell is `[row, column]`, each from 0 to {LAST_LINE}")))
-            }
-        }
+        let lines = lines.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty() && it.len() % 2 == 0);
+        let error =
+            || node.start().error(format_args!("a cell is `[row, column]`, each from 0 to {LAST_LINE}"));
+        Ok(lines.ok_or_else(error)?.chunks(2).map(|it| (it[0], it[1])).collect())
     };
-    items.elements().iter().map(ends).collect()
+    if is_single { path(&items).map(|it| vec![it]) } else { items.elements().iter().map(path).collect() }
 }

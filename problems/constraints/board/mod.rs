@@ -6,6 +6,7 @@
 mod figure;
 mod layout;
 mod text;
+mod tint;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::zip;
@@ -30,8 +31,9 @@ type Square = (usize, usize);
 struct Mark<'b> {
     layer: &'b Layer,
     at: Square,
-    /// The other end of a link.
+    /// The other end of a link, or the far corner of a path.
     to: Square,
+    path: &'b [Square],
     /// A clue's name, such as `given[0][2]`.
     name: Option<String>,
     /// A constant's or a clue's, or else that in the solution.
@@ -228,7 +230,15 @@ fn marks<'b>(
             .as_ref()
             .map(|(name, _)| path.iter().fold(name.clone(), |name, it| format!("{name}[{it}]")));
         let value = layer.clue.as_ref().map_or(is_known.then_some(value), |(_, clue)| revealed(clue, &path));
-        Some(Mark { layer, at, to, name, value, decider: None })
+        Some(Mark {
+            layer,
+            at,
+            to,
+            path: layer.paths.get(index).map_or(&[], Vec::as_slice),
+            name,
+            value,
+            decider: None,
+        })
     };
     shape.iter().flat_map(scalars).enumerate().filter_map(mark).collect()
 }

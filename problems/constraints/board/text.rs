@@ -117,7 +117,11 @@ impl Board<'_> {
             lattice.get((y, x)).split_once('\\').map(|(down, right)| (down.to_owned(), right.to_owned()));
         let (down, right) = sums.unwrap_or_default();
         match layer.place {
-            Place::Corner => {}
+            Place::Corner | Place::Line | Place::Arrow => {}
+            // A printed tint is no answer, and would hide one.
+            Place::Shade | Place::Disc
+                if value == Some(0) || word.is_empty() || layer.is_printed() && layer.words.is_empty() => {}
+            Place::Shade | Place::Disc => lattice.put((y, x), &word),
             Place::Block if value == Some(0) => {}
             Place::Cell if word.is_empty() || value == Some(0) && layer.is_shading() => {}
             Place::Cell | Place::Circle | Place::Block => lattice.put((y, x), &word),

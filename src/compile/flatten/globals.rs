@@ -4,7 +4,7 @@ use super::form::Flat;
 use super::gates::Gates;
 use super::translate::{Translator, varying_length};
 use crate::base::Result;
-use crate::lang::{Datum, Expr, Predicate, Term};
+use crate::lang::{Datum, Expr, Predicate, Site, Term, cell_at};
 use crate::network::model::{Rule, Runs, Task};
 use crate::network::{Literal, Relation, Var};
 
@@ -12,6 +12,27 @@ use crate::network::{Literal, Relation, Var};
 const MOST_PAIRED: usize = 40;
 
 impl Translator<'_> {
+    /// The rule that a call of `region_size` comes to this size.
+    pub fn region(&mut self, arguments: &[Expr], size: Var, site: &Site) -> Result<Rule> {
+        let (grid, place, mut cells) =
+            (self.value(&arguments[0])?, self.values(&arguments[1..])?, Vec::new());
+        let (Some(row), Some(column), &[height, width]) =
+            (place[0].constant(), place[1].constant(), &arguments[0].ty.lengths[..])
+        else {
+            return Err(site.error("the row and the column of `region_size` cannot depend on a variable"));
+        };
+        let at = cell_at([row, column], [height, width]).map_err(|cause| site.error(cause))?;
+        self.gates.append_scalars(grid, &mut cells).ok_or_else(|| varying_length(site))?;
+        // Where computing the grid always faults, any cells will do.
+        cells.resize(height * width, 0.into());
+        self.budget.tick(10 * cells.len()).map(|()| Rule::Region {
+            cells: self.gates.vars(&cells),
+            width,
+            at,
+            size,
+        })
+    }
+
     /// The rule of a call of a global constraint.
     pub fn global(&mut self, call: &Expr) -> Result<Rule> {
         let (predicate, arguments) = match &call.term {

@@ -3,7 +3,7 @@
 use super::form::Flat;
 use super::translate::{Translator, relation};
 use crate::base::Result;
-use crate::lang::{Comparison, Expr, Term};
+use crate::lang::{Comparison, Expr, Function, Term};
 use crate::network::model::Rule;
 use crate::network::{Literal, Relation};
 
@@ -46,9 +46,15 @@ impl Translator<'_> {
                 let arguments = self.values(arguments)?;
                 self.with_locals(arguments, |it| it.post(body, wanted))?
             }
-            Term::Compare(Comparison::Equal, operands) if wanted => {
-                self.pair(operands).map(|pair| self.post_equal(pair))?
-            }
+            Term::Compare(Comparison::Equal, operands) if wanted => match &**operands {
+                // A size that is the region's own value prunes far more if its rule knows that.
+                [call @ Expr { term: Term::Apply(Function::RegionSize, arguments), .. }, size]
+                | [size, call @ Expr { term: Term::Apply(Function::RegionSize, arguments), .. }] => {
+                    let size = self.value(size).map(|it| self.gates.var(&it))?;
+                    self.region(arguments, size, &call.site).map(|rule| self.post_rule(rule))?
+                }
+                _ => self.pair(operands).map(|pair| self.post_equal(pair))?,
+            },
             Term::Compare(comparison, operands)
                 if !operands[0].ty.is_array() && !operands[1].ty.is_array() =>
             {

@@ -173,6 +173,11 @@ impl<'a> Translator<'a> {
                 }
                 self.budget.tick(scalars.len()).map(|()| Flat::Row(scalars.into()))?
             }
+            Term::Apply(Function::RegionSize, arguments) => {
+                let size = self.gates.network.formula.hidden(1, arguments[0].ty.cells().max(1) as i64);
+                self.region(arguments, size, site).map(|rule| self.gates.network.formula.define(rule))?;
+                self.gates.scalar(size)
+            }
             Term::Holds(..) | Term::Follows(..) => {
                 self.global(expr).map(|rule| self.gates.reified(rule))?.into()
             }

@@ -25,6 +25,8 @@ pub enum Function {
     Real,
     /// `date(year, month, day)`
     Date,
+    /// `region_size(grid, row, column)`
+    RegionSize,
     /// `exp(x)`
     Exp,
     /// `ln(x)`
@@ -43,6 +45,14 @@ pub enum Function {
     ExactQuotient,
 }
 
+/// The position of a row and a column among the cells of a grid of this height and width.
+pub(crate) fn cell_at([row, column]: [i64; 2], [height, width]: [usize; 2]) -> Result<usize, String> {
+    let is_inside = (0..height as i64).contains(&row) && (0..width as i64).contains(&column);
+    is_inside
+        .then(|| row as usize * width + column as usize)
+        .ok_or_else(|| format!("a grid of {height} rows and {width} columns has no cell [{row}][{column}]"))
+}
+
 impl Function {
     pub(super) fn apply(self, arguments: &[Datum]) -> Result<Datum, Fault> {
         let (first, real) = (&arguments[0], |at: usize| arguments[at].real());
@@ -57,6 +67,18 @@ impl Function {
             Self::Flat => arguments.iter().flat_map(Datum::scalars).collect(),
             Self::Insert => Datum::set(others().chain([arguments[1].int()])),
             Self::Remove => Datum::set(others()),
+            Self::RegionSize => {
+                let (cells, size) = (
+                    Vec::from_iter(first.scalars().iter().map(Datum::int)),
+                    [first.length(), first.elements().first().map_or(0, Datum::length)],
+                );
+                (crate::base::predicates::region_size(
+                    &cells,
+                    size[1],
+                    cell_at([1, 2].map(|at| arguments[at].int()), size)?,
+                ) as i64)
+                    .into()
+            }
             Self::Date => {
                 let [year, month, day] = [0, 1, 2].map(|at| arguments[at].int());
                 let fault =

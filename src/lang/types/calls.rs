@@ -13,7 +13,7 @@ use crate::lang::syntax::parser::{Node, Syntax};
 use crate::lang::syntax::source::{Site, excerpt};
 
 /// Each function, and the ways to call it.
-pub(super) const FUNCTIONS: [(&str, &[&str]); 39] = [
+pub(super) const FUNCTIONS: [(&str, &[&str]); 40] = [
     ("min", &["a, b", "array", "i in 0..n, value"]),
     ("max", &["a, b", "array", "i in 0..n, value"]),
     ("abs", &["a"]),
@@ -38,6 +38,7 @@ pub(super) const FUNCTIONS: [(&str, &[&str]); 39] = [
     ("normal", &["x, mean, sd"]),
     ("date", &["year, month, day"]),
     ("weekday", &["date"]),
+    ("region_size", &["grid, row, column"]),
     ("distinct", &["array"]),
     ("table", &["array, rows"]),
     ("circuit", &["next"]),
@@ -101,6 +102,19 @@ impl Checker<'_> {
                     Term::Compare(
                         Comparison::Equal,
                         Box::new([rest, Expr::literal(Type::SET, Datum::set([]), site)]),
+                    ),
+                )
+            }
+            ("region_size", [grid, row, column]) => {
+                let cells = self.check(grid)?.into_grid(grid)?;
+                if cells.ty.is_ragged() || matches!(cells.ty.scalar, Scalar::Set | Scalar::Real) {
+                    return Err(self.mismatch("a rectangle of integers, bools or symbols", &cells, grid));
+                }
+                (
+                    Type::INT,
+                    Term::Apply(
+                        Function::RegionSize,
+                        vec![cells, self.expect(row, &Type::INT)?, self.expect(column, &Type::INT)?],
                     ),
                 )
             }

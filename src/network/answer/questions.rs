@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use super::best::{Optimisation, Plan, fixing};
 use crate::answer::ask::Ask;
+use crate::answer::conflict::Feasibility;
 use crate::answer::cost::CostForm;
 use crate::answer::event::Context;
 use crate::answer::explanation::Explanation;
 use crate::answer::names::{NamedArray, Names, Order};
 use crate::answer::outcome::{Assignment, Finding, Mended, Outcome, Shares};
+use crate::answer::phrasebook::Phrasebook;
 use crate::answer::solver::{Model, OnSolution, Pin, Predicates, Solver};
 use crate::answer::start::StartValues;
 use crate::answer::tactics::Statistics;
@@ -271,13 +273,15 @@ impl Solver for Answerer {
                 });
             return Ok(is_complete);
         }
-        let solutions = &mut solver.solutions(&[], cx.budget)?;
-        solver.search.adopt(cx.tactics);
+        let is_ordered = cx.tactics.obeys_hints && !self.network.formula.hints.is_empty();
+        let mut listing = search::Listing::new(solver, !is_ordered, cx.budget)?;
+        listing.solver.search.adopt(cx.tactics);
         loop {
-            let next = solver.next(solutions, cx.budget);
-            solver.search.tally(statistics);
-            let Some(solution) = next? else { return Ok(true) };
-            if !found(solution, statistics)? {
+            let next = listing.next(search::UNLIMITED, cx.budget);
+            listing.solver.search.tally(statistics);
+            if next? != Feasibility::Feasible {
+                return Ok(true);
+            } else if !found(Assignment::new(listing.values.clone()), statistics)? {
                 return Ok(false);
             }
         }
@@ -311,7 +315,12 @@ impl Solver for Answerer {
         self.network.explain(pin.map(resolve).transpose()?, budget)
     }
 
-    fn course(&self, request: &Request, entries: &[(usize, i64)], budget: &Budget) -> Result<Course> {
+    fn course(
+        &self,
+        request: (&Request, &Phrasebook),
+        entries: &[(usize, i64)],
+        budget: &Budget,
+    ) -> Result<Course> {
         self.network.course(request, entries, budget)
     }
 

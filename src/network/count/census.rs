@@ -10,7 +10,7 @@ use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Random, Result};
 use crate::network::model::Network;
 use crate::network::presolve::Keep;
-use crate::network::search::{Solver, UNLIMITED};
+use crate::network::search::{Listing, Solver, UNLIMITED};
 
 /// Listing gives up once its solutions have so many values in all.
 const MOST_KEPT_VALUES: usize = 1 << 20;
@@ -19,7 +19,8 @@ const SAMPLES_AT_ONCE: usize = 10_000;
 
 /// How many solutions there are, with a way to draw one.
 enum Census<'a> {
-    Listed(Vec<Assignment>),
+    /// Their number, and all of them if they were to be kept.
+    Listed(u64, Vec<Assignment>),
     Counted(BigUint, Box<Counter<'a>>),
 }
 
@@ -31,16 +32,16 @@ enum Method {
 
 impl Network {
     pub(crate) fn count_solutions(&self, budget: &Budget) -> Result<BigUint> {
-        Ok(match self.census(budget)? {
-            Census::Listed(solutions) => solutions.len().into(),
+        Ok(match self.census(false, budget)? {
+            Census::Listed(count, _) => count.into(),
             Census::Counted(count, _) => count,
         })
     }
 
     pub(crate) fn sample(&self, n: u64, seed: u64, budget: &Budget) -> Result<Outcome> {
         let random = &mut Random::new(seed);
-        match self.census(budget)? {
-            Census::Listed(solutions) if !solutions.is_empty() => Outcome::samples(n, budget, || {
+        match self.census(true, budget)? {
+            Census::Listed(_, solutions) if !solutions.is_empty() => Outcome::samples(n, budget, || {
                 budget.tick(20 + self.variables.len())?;
                 Ok(solutions[random.below(solutions.len())].clone())
             }),
@@ -60,8 +61,8 @@ impl Network {
 
     /// For each variable and each of these values of it, the share of the solutions that have it.
     pub(crate) fn shares(&self, values: &[Vec<i64>], budget: &Budget) -> Result<Shares> {
-        match self.census(budget)? {
-            Census::Listed(solutions) => {
+        match self.census(true, budget)? {
+            Census::Listed(_, solutions) => {
                 let share = |number: usize, value: i64| {
                     let through = solutions.iter().filter(|it| it.values[number] == value).count();
                     budget.tick(solutions.len()).map(|()| through as f64 / solutions.len() as f64)
@@ -76,39 +77,46 @@ impl Network {
         }
     }
 
-    fn census<'a>(&self, budget: &'a Budget) -> Result<Census<'a>> {
-        let (mut solver, params) =
+    fn census<'a>(&self, keeps_solutions: bool, budget: &'a Budget) -> Result<Census<'a>> {
+        let (solver, params) =
             (Solver::keeping(Keep::Solutions, &self.without_cost(), budget)?, budget.params());
-        let (mut solutions, mut found, mut counter) = (solver.solutions(&[], budget)?, Vec::new(), None);
+        let (mut listing, mut listed, mut found, mut counter) =
+            (Listing::new(solver, true, budget)?, 0, Vec::new(), None);
         let (mut scheduler, mut share) =
-            (Scheduler::new(params.listing_turn / 2, 1, [(Method::List, 2), (Method::Count, 1)]), 1);
+            (Scheduler::new(params.listing_turn / 2, 2, [(Method::List, 2), (Method::Count, 1)]), 1);
         let has_room =
             |found: &Vec<_>| found.len() < 2 || found.len() * (self.variables.len() + 8) < MOST_KEPT_VALUES;
         while let Some((method, turn)) = scheduler.next(|method| method == Method::Count || has_room(&found))
         {
-            let end = budget.work().saturating_add(turn);
+            let start = budget.work();
             // Until there are two solutions, nothing is known that counting could use.
-            while method == Method::List && has_room(&found) && (found.len() < 2 || budget.work() < end) {
-                let effort = if found.len() < 2 { UNLIMITED } else { end - budget.work() };
-                match solutions.next(&mut solver.search, effort, budget)? {
-                    Feasible => found.push(solver.search.assignment()),
-                    Infeasible => return Ok(Census::Listed(found)),
+            while method == Method::List && has_room(&found) && (listed < 2 || budget.work() - start < turn) {
+                match listing
+                    .next(if listed < 2 { UNLIMITED } else { turn - (budget.work() - start) }, budget)?
+                {
+                    Feasible => listed += 1,
+                    Infeasible => return Ok(Census::Listed(listed, found)),
                     Undecided => break,
                 }
-                budget.reached(found.len(), "solution listed");
+                found.extend(keeps_solutions.then(|| Assignment::new(listing.values.clone())));
+                budget.reached(listed as usize, "solution listed");
+            }
+            if method == Method::Count {
+                let Solver { formula, search, .. } = &listing.solver;
+                let mut counting = counter
+                    .take()
+                    .map_or_else(|| Counter::new(formula, search.probes(), budget).map(Box::new), Ok)?;
+                if let Some(count) = counting.count(if has_room(&found) { turn } else { UNLIMITED })? {
+                    return Ok(Census::Counted(count, counting));
+                }
+                (counter, share) = (
+                    Some(counting),
+                    if listing.is_promising { 1 } else { params.most_counting_share.min(2 * share) },
+                );
+                scheduler.judge(method, !listing.is_promising, params.listing_most_rest / 2);
             }
             scheduler.charge(method, turn);
-            if method == Method::Count {
-                let mut counting = match counter.take() {
-                    Some(counting) => counting,
-                    None => Box::new(Counter::new(&solver.formula, solver.search.probes(), budget)?),
-                };
-                match counting.count(if has_room(&found) { turn } else { UNLIMITED })? {
-                    Some(count) => return Ok(Census::Counted(count, counting)),
-                    None => (counter, share) = (Some(counting), params.most_counting_share.min(2 * share)),
-                }
-                scheduler.set_share(method, share);
-            }
+            scheduler.set_share(Method::Count, share);
         }
         Err(budget.out_of_time())
     }

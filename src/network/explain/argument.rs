@@ -30,20 +30,12 @@ pub(super) struct Reasoning {
     pub sentences: Vec<Sentence>,
     /// No case was left out for its length.
     pub is_whole: bool,
-    /// The pins that the sentences rest on.
-    premises: BTreeSet<Literal>,
-}
-
-impl Reasoning {
-    pub fn rests_on(&self, pin: Literal) -> bool {
-        !self.is_whole || self.premises.contains(&pin)
-    }
 }
 
 struct Argument<'a> {
     narrator: Narrator<'a>,
     length: Length,
-    pins: Vec<(Lit, Literal)>,
+
     /// The parts of changes on the trail that have had their sentence.
     told: BTreeSet<(usize, Lit)>,
     reasoning: Reasoning,
@@ -58,9 +50,9 @@ impl Network {
         length: Length,
         budget: &Budget,
     ) -> Result<Reasoning> {
-        let reasoning = Reasoning { sentences: Vec::new(), is_whole: true, premises: BTreeSet::new() };
+        let reasoning = Reasoning { sentences: Vec::new(), is_whole: true };
         let (narrator, void) = Narrator::new(self, is_member, budget)?;
-        let mut argument = Argument { narrator, length, told: BTreeSet::new(), reasoning, pins: Vec::new() };
+        let mut argument = Argument { narrator, length, told: BTreeSet::new(), reasoning };
         if let Some(void) = void {
             argument.say(0, format!("{} holds for no values at all", self.constraints[void].name), false);
             return Ok(argument.reasoning);
@@ -69,7 +61,6 @@ impl Network {
         for &pin in pins {
             let lit = names.map.lit(pin, kernel);
             kernel.assume(lit);
-            argument.pins.push((lit, pin));
         }
         argument.refute(0)?;
         argument.reasoning.is_whole &= argument.has_room();
@@ -177,9 +168,8 @@ impl Argument<'_> {
             Analysis::default().cone_of(&mut self.narrator.kernel, facts, self.narrator.budget)?
         {
             let made = self.narrator.kernel.domains.trail[change];
-            if made.antecedent == Antecedent::Decision {
-                self.reasoning.premises.extend(self.pins.iter().filter(|it| it.0 == made.lit).map(|it| it.1));
-            } else if self.narrator.subject(change).is_some()
+            if made.antecedent != Antecedent::Decision
+                && self.narrator.subject(change).is_some()
                 && self.told.insert((change, wanted))
                 && self.has_room()
             {

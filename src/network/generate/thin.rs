@@ -12,9 +12,10 @@ use crate::network::model::{Literal, Network};
 use crate::network::search::{Search, UNLIMITED};
 
 /// Something that a puzzle may show or hide.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Clue {
-    Constraint(usize),
+    /// Some that are shown together.
+    Constraints(Vec<usize>),
     /// The value of a variable.
     Value(usize),
 }
@@ -31,7 +32,7 @@ pub(crate) struct Puzzle<'a> {
 /// A search in which each clue is some literals to assume.
 struct Setting {
     search: Search,
-    clues: Vec<[Lit; 2]>,
+    clues: Vec<Vec<Lit>>,
 }
 
 impl Puzzle<'_> {
@@ -40,7 +41,7 @@ impl Puzzle<'_> {
         let (mut network, mut is_hidden) = (self.network.clone(), self.droppable());
         for &clue in shown {
             match self.clues[clue] {
-                Clue::Constraint(number) => is_hidden[number] = false,
+                Clue::Constraints(ref numbers) => numbers.iter().for_each(|&it| is_hidden[it] = false),
                 Clue::Value(number) => {
                     let variable = &self.network.variables[number];
                     let given = network.constraint(&variable.name, "it is given");
@@ -60,8 +61,8 @@ impl Puzzle<'_> {
     fn droppable(&self) -> Vec<bool> {
         let mut is_clue = vec![false; self.network.constraints.len()];
         for clue in &self.clues {
-            if let Clue::Constraint(number) = *clue {
-                is_clue[number] = true;
+            if let Clue::Constraints(numbers) = clue {
+                numbers.iter().for_each(|&it| is_clue[it] = true);
             }
         }
         is_clue
@@ -83,8 +84,8 @@ impl Puzzle<'_> {
         let unused = Vec::from_iter(search.map.selection(|_| false).zip(is_clue).filter(|it| !it.1));
         unused.into_iter().for_each(|(is_off, _)| search.require([is_off]));
         let lits = |clue: &Clue| match *clue {
-            Clue::Constraint(number) => [search.map.selectors[number], Lit::TRUE],
-            Clue::Value(number) => exactly(search.outputs[number], self.solution[number]),
+            Clue::Constraints(ref numbers) => numbers.iter().map(|&it| search.map.selectors[it]).collect(),
+            Clue::Value(number) => exactly(search.outputs[number], self.solution[number]).to_vec(),
         };
         Ok(Setting { clues: self.clues.iter().map(lits).collect(), search })
     }
@@ -108,7 +109,7 @@ impl Puzzle<'_> {
             for (clue, lits) in clues.iter().enumerate() {
                 match self.clues[clue] {
                     _ if kept[clue] => premises.extend(lits),
-                    Clue::Constraint(_) => premises.push(!lits[0]),
+                    Clue::Constraints(_) => premises.extend(lits.iter().map(|&it| !it)),
                     // The solution is the only one with this value, so a rival has another.
                     Clue::Value(_) if dropped == [clue] && lits[1] == Lit::TRUE => premises.push(!lits[0]),
                     Clue::Value(_) => {}
@@ -128,7 +129,7 @@ impl Puzzle<'_> {
             let found = search.find(&[], effort, budget)?;
             if found == Infeasible
                 && work == UNLIMITED
-                && dropped.iter().all(|&it| matches!(self.clues[it], Clue::Constraint(_)))
+                && dropped.iter().all(|&it| matches!(self.clues[it], Clue::Constraints(_)))
             {
                 let core = foldhash::HashSet::from_iter(search.core());
                 is_in_core = clues.iter().map(|lits| lits.iter().any(|it| core.contains(it))).collect();

@@ -8,7 +8,7 @@ use crate::network::model::{Domain, Formula, Literal, Operator, Relation, Rule, 
 use crate::network::propagators::Backoff;
 use crate::network::propagators::arithmetic::{Application, Extremum, LexLess, PositiveProduct, Product};
 use crate::network::propagators::custom::{Adapter, FinalTest};
-use crate::network::propagators::graph::{Connected, Routes};
+use crate::network::propagators::graph::{Connected, Region, Routes};
 use crate::network::propagators::packing::Knapsacks;
 
 /// The limit on the literals of one automaton or circuit.
@@ -232,6 +232,8 @@ impl Lowering<'_> {
                 let arcs = self.lits(goes);
                 self.post(Routes::new(arcs, *depot), guard)
             }
+            &Rule::Region { ref cells, width, at, size } => self
+                .post(Region { cells: self.map.views(cells), width, at, size: self.map.view(size) }, guard),
             Rule::Pack { bins, sizes, loads } => {
                 self.make_room(bins.len(), loads.len())?;
                 for bin in self.map.views(bins) {

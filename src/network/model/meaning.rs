@@ -68,6 +68,9 @@ impl Rule {
             Self::Circuit { next, may_skip: false } => predicates::circuit(&values(next)),
             Self::Circuit { next, .. } => predicates::subcircuit(&values(next)),
             Self::Routes { goes, depot } => predicates::routes(&truths(goes), *depot),
+            Self::Region { cells, width, at, size } => {
+                predicates::region_size(&values(cells), *width, *at) as i64 == value(size)
+            }
             Self::Pack { bins, sizes, loads } => predicates::pack(&values(bins), sizes, &values(loads)),
             Self::Setups { tasks, setups } => {
                 let (starts, lengths): (Vec<_>, Vec<_>) = tasks

@@ -45,6 +45,8 @@ pub struct Network {
     pub(crate) arrays: Vec<NamedArray>,
     /// The names of families of constraints, which may have no instance.
     pub(crate) families: Vec<String>,
+    /// Pairs of clues, by their positions among the clues.
+    pub(crate) twins: Vec<[usize; 2]>,
     pub(crate) sense: Option<Sense>,
     pub(crate) cost_form: CostForm,
     /// The cost as a plugin gave it: coefficients and the numbers of variables.
@@ -160,6 +162,12 @@ impl Network {
     /// A grade does not count clues, and a generator may hide them.
     pub fn as_clue(&mut self, constraint: usize) {
         self.amend(constraint, |it| it.clue = Some(0));
+    }
+
+    /// Has a generator show both of two clues or neither. They go by their positions among the clues, and each is in
+    /// one pair at most.
+    pub fn pair_clues(&mut self, first: usize, second: usize) {
+        self.twins.push([first, second]);
     }
 
     /// Gives the words in which `why` and `explain` tell what a constraint says.

@@ -106,7 +106,7 @@ pub(crate) enum Rule {
         goes: Vec<Literal>,
         depot: usize,
     },
-    /// Each load is the sum of the sizes of the items whose bin it is.
+    /// Each item is in one of the bins, and each load is the sum of the sizes of its items.
     Pack {
         bins: Vec<Var>,
         sizes: Arc<[i64]>,
@@ -130,6 +130,13 @@ pub(crate) enum Rule {
     Connected {
         on: Vec<Literal>,
         edges: Edges,
+    },
+    /// So many cells of a grid, which go row by row, are joined to one through cells with its value.
+    Region {
+        cells: Vec<Var>,
+        width: usize,
+        at: usize,
+        size: Var,
     },
     OneLoop {
         used: Vec<Literal>,
@@ -169,7 +176,7 @@ macro_rules! each_part {
             Rule::Element { index, entries, result } => {
                 [index].into_iter().chain(entries).chain([result]).for_each($var);
             }
-            Rule::Extremum { result, operands, .. } => operands.into_iter().chain([result]).for_each($var),
+            Rule::Extremum { result, operands, .. } | Rule::Region { size: result, cells: operands, .. } => operands.into_iter().chain([result]).for_each($var),
             Rule::Operation { operands, result, .. } => operands.into_iter().chain([result]).for_each($var),
             Rule::Disjunctive(tasks) | Rule::Setups { tasks, .. } => each_part!(tasks in $var, $literal),
             Rule::Cumulative { tasks, capacity } => {

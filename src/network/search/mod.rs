@@ -10,6 +10,7 @@
 //! | `relaxed` | the same with the linear relaxation |
 //! | `lookahead`, `probing`, `packed`, `beliefs` | depth-first search with failed literals and belief propagation |
 //! | `enumerate`, `queries` | all solutions, and all candidates |
+//! | `listing` | the same in turns with plain backtracking |
 //! | `optimiser`, `judging`, `objective`, `cores` | branch and bound, branch and cut, and core-guided bounds |
 //! | `jump`, `lns`, `neighbourhoods` | local search, and large neighbourhoods |
 //! | `heuristics` | local search on routes and on bins |
@@ -25,6 +26,7 @@ mod heuristics;
 mod hints;
 mod judging;
 mod jump;
+mod listing;
 mod lns;
 mod lookahead;
 mod neighbourhoods;
@@ -43,6 +45,7 @@ mod vsids;
 
 pub(super) use cdcl::Allowance;
 
+pub(crate) use listing::Listing;
 pub(super) use objective::Objective;
 pub(super) use portfolio::Request;
 pub(super) use probing::Prober;

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::listing::Listing;
+use super::satisfy::UNLIMITED;
 use super::solver::Solver;
+use crate::answer::conflict::Feasibility::Feasible;
 use crate::answer::outcome::{Assignment, Outcome};
 use crate::base::{Budget, Result};
 use crate::network::model::Network;
@@ -18,11 +21,8 @@ impl Network {
         budget: &Budget,
         mut visit: impl FnMut(&[i64]) -> Result<bool>,
     ) -> Result<()> {
-        let mut solver = Solver::keeping(Keep::Solutions, self, budget)?;
-        let solutions = &mut solver.solutions(&[], budget)?;
-        while let Some(solution) = solver.next(solutions, budget)?
-            && visit(&solution.values)?
-        {}
+        let mut listing = Listing::new(Solver::keeping(Keep::Solutions, self, budget)?, true, budget)?;
+        while listing.next(UNLIMITED, budget)? == Feasible && visit(&listing.values)? {}
         Ok(())
     }
 

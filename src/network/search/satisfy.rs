@@ -255,7 +255,7 @@ impl Search {
         self.was_hard = found == Undecided;
         if found != Undecided || effort == GLANCE {
             return Ok(found);
-        } else if self.lookahead.is_none() && effort == UNLIMITED {
+        } else if self.lookahead.is_none() && effort > params.turn.max(4 * self.setup) {
             return self.alternate(assumptions, effort, budget);
         } else if self.lookahead.is_none() {
             return self.cdcl.resume(&mut self.kernel, assumptions, Allowance::work(effort, budget), budget);

@@ -17,6 +17,13 @@ const SETTINGS: [&str; 4] = [
     "turn=200 glance_conflicts=1 work_alone=0",
 ];
 
+/// Learning alone, backtracking nearly alone, and the two in short turns.
+const LISTINGS: [&str; 3] = [
+    "backtracking_share=0",
+    "backtracking_share=1000 backtracking_turn=1",
+    "backtracking_share=1 backtracking_turn=40",
+];
+
 fn budget(setting: &str) -> Budget {
     let mut params = Params::default();
     setting
@@ -48,14 +55,14 @@ fn audit(mut network: Network, rules: &[(Literal, Rule)], random: &mut Random, s
         network.require(*guard, rule.clone());
     }
     let (vars, all) = (Vec::from_iter(network.variables.iter().map(|it| it.var)), solutions(&network, rules));
-    let mut listed = Vec::new();
-    network.each_solution(&Budget::default(), |values| Ok((listed.push(values.to_vec()), true).1)).unwrap();
-    listed.sort();
-    assert_eq!(
-        listed,
-        Vec::from_iter(all.iter().map(|point| Vec::from_iter(vars.iter().map(|it| point[it.index()])))),
-        "seed {seed}"
-    );
+    let listed =
+        Vec::from_iter(all.iter().map(|point| Vec::from_iter(vars.iter().map(|it| point[it.index()]))));
+    for setting in LISTINGS {
+        let mut found = Vec::new();
+        network.each_solution(&budget(setting), |values| Ok((found.push(values.to_vec()), true).1)).unwrap();
+        found.sort();
+        assert_eq!(found, listed, "seed {seed}: {setting}");
+    }
     assert_eq!(network.count_solutions(&Budget::default()), Ok(all.len().into()), "seed {seed}");
 
     let mut sum = Sum::of(vars.iter().map(|&var| (random.range(-9..=30), var)), 0);

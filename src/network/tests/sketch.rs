@@ -9,7 +9,7 @@ use crate::network::model::{
 };
 
 const MOST_ASSIGNMENTS: u64 = 1500;
-pub const KINDS: usize = 28;
+pub const KINDS: usize = 29;
 /// The kinds from this one on claim no strength.
 pub const FIRST_UNCLAIMED: usize = 15;
 const RELATIONS: [Relation; 6] = [
@@ -270,6 +270,12 @@ impl Sketch {
                     self.some(3, |it| it.var(0, 4)),
                 );
                 (Rule::Pack { bins, sizes, loads }, Check)
+            }
+            27 => {
+                let (width, at) = (2 + self.random.below(2), self.random.below(6));
+                let cells = Vec::from_iter((0..6).map(|_| self.var(1, 3)));
+                let size = if self.random.chance(50) { cells[at] } else { self.var(1, 4) };
+                (Rule::Region { cells, width, at, size }, Check)
             }
             26 => {
                 let tasks = self.tasks(false);

@@ -103,5 +103,5 @@
   byId("end").onclick = () => showStep(last);
   byId("end").textContent = solution ? "Solution" : "End";
   steppers.push({ section: byId("puzzle"), step });
-  showStep(last);
+  showStep(0);
 }

@@ -1,5 +1,6 @@
 //! Turns an outcome into typed values, text, JSON, CSV, a picture or a page.
 
+mod book;
 pub(super) mod chance_json;
 pub(super) mod collector;
 pub(super) mod history;

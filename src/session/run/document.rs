@@ -16,6 +16,8 @@ pub enum Form {
     Page,
     /// The SVG of [`Spec::picture`].
     Picture,
+    /// The HTML of a book to print: every case with its number and its grade, and the solutions at the back.
+    Book,
     /// The spec of [`Spec::generate`], with a puzzle of this grade.
     Puzzle(Option<Grade>),
 }
@@ -28,6 +30,7 @@ impl Spec {
     pub fn document(&self, form: Form, options: &Options) -> Result<Document> {
         match form {
             Form::Page => self.page(options, &Usage::default()),
+            Form::Book => self.book(options),
             Form::Picture => self.print_picture(options, &Usage::default()),
             Form::Puzzle(grade) => self.derive(
                 &GenerateRequest { seed: options.seed.unwrap_or(1), grade, ..GenerateRequest::default() },

@@ -19,7 +19,9 @@ pub struct Walkthrough {
     pub steps: Vec<Deduction>,
     /// Whether the steps remove every value that is in no solution, or leave some variable no value.
     pub complete: bool,
-    /// That of the hardest step, if the steps end in a single solution.
+    /// How hard a person finds it, if the steps end in a single solution.
+    pub score: Option<f64>,
+    /// The band of that score.
     pub grade: Option<Grade>,
     /// The limit that has cut the steps short, if one has.
     pub limit: Option<Error>,
@@ -32,7 +34,7 @@ pub struct Walkthrough {
 }
 
 /// One step. Its removals follow from `uses` and `given` alone, and from no fewer of `uses`.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Deduction {
     /// The names of constraints and clues.
@@ -43,6 +45,11 @@ pub struct Deduction {
     pub removes: Vec<Removal>,
     /// A sentence and, where several constraints act together, their argument on further lines.
     pub text: String,
+    /// How hard a person finds it, from 1.
+    pub score: f64,
+    /// The puzzle's name for steps of its shape.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub technique: Option<String>,
 }
 
 /// A value that a variable cannot have.
@@ -65,8 +72,11 @@ impl Spec {
         self.about_one_case(options, |case| {
             let budget = &options.budget();
             self.note_constants(case);
-            let solver = match self.charge_case(case, budget).and_then(|()| case.model(budget)) {
-                Ok(model) => model.0,
+            let (solver, words) = match self
+                .charge_case(case, budget)
+                .and_then(|()| Ok((case.model(budget)?.0, case.phrasebook(budget)?)))
+            {
+                Ok(both) => both,
                 Err(limit) if limit.is_limit() => {
                     return Ok(Ok(self.walkthrough(
                         Course { limit: Some(limit), ..Course::default() },
@@ -79,7 +89,7 @@ impl Spec {
             let filled = request.filled.as_deref().filter(|_| solver.has_variables());
             Ok(match filled.map_or(Ok(Vec::new()), |text| filled::parse(text, &*solver)) {
                 Ok(entries) => Ok(self.walkthrough(
-                    solver.course(request, &entries, budget)?,
+                    solver.course((request, &words), &entries, budget)?,
                     case.label(),
                     Some(&*solver),
                 )),
@@ -98,8 +108,11 @@ impl Spec {
             };
             all.iter().filter_map(removal).collect()
         };
-        let (complete, grade, last_line) = (course.ending.is_some(), course.grade(), summary(&course));
-        let step = |Inference { uses, given, removes, text, .. }| Deduction {
+        let (complete, score, grade, last_line) =
+            (course.ending.is_some(), course.score(), course.grade(), summary(&course));
+        let step = |Inference { uses, given, removes, text, score, technique, .. }| Deduction {
+            score,
+            technique,
             uses,
             given: removals(&given),
             removes: removals(&removes),
@@ -111,7 +124,7 @@ impl Spec {
 
         let mut json = json!({ "spec": self.name(), "problem": self.problem(), "case": label.number });
         (json["steps"], json["complete"]) = (json!(steps), complete.into());
-        json["grade"] = grade.map(|it| it.to_string()).into();
+        (json["score"], json["grade"]) = (score.into(), grade.map(|it| it.to_string()).into());
         if !course.mistakes.is_empty() {
             json["mistakes"] = json!(course.mistakes);
         }
@@ -121,13 +134,16 @@ impl Spec {
             .chain(solver.into_iter().flat_map(Solver::doubts).map(|it| self.place(label, it)))
             .collect();
         let limit = course.limit.map(|limit| self.place(label, limit));
-        Walkthrough { steps, complete, grade, limit, warnings, text, json }
+        Walkthrough { steps, complete, score, grade, limit, warnings, text, json }
     }
 }
 
 pub(crate) fn summary(course: &Course) -> String {
     let steps = counted(course.steps.len(), "step");
-    let grade = course.grade().map(|grade| format!(" Grade: {grade}.")).unwrap_or_default();
+    let grade = course
+        .score()
+        .map(|score| format!(" Score: {score:.2}. Grade: {}.", Grade::of(score)))
+        .unwrap_or_default();
     match course.ending {
         Some(Ending::OneSolution) => format!("Solved in {steps}.{grade}"),
         Some(Ending::NoSolution) if !course.mistakes.is_empty() => {

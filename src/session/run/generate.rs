@@ -97,6 +97,9 @@ impl GenerateRequest {
             has_read_grade,
             keep,
             has_read_keep,
+            symmetry: options.symmetry,
+            has_read_symmetry: Default::default(),
+            words: Default::default(),
             budget,
             used: Default::default(),
         };
@@ -128,6 +131,7 @@ impl GenerateRequest {
             ("--size", size.is_some(), generator.has_read_size),
             ("--grade", grade.is_some(), generator.has_read_grade),
             ("--keep", !options.keep.is_empty(), generator.has_read_keep),
+            ("--symmetry", options.symmetry.is_some(), generator.has_read_symmetry),
         ];
         let idle = unread.into_iter().filter(|(_, is_given, was_read)| *is_given && !was_read.get());
         let warnings =

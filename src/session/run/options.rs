@@ -8,7 +8,7 @@ use crate::answer::ask::Ask;
 use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::{Budget, Cancel, Limits};
 use crate::base::{Params, Tolerance, Watcher};
-use crate::plugin::Style;
+use crate::plugin::{Style, Symmetry};
 
 /// What to ask of a spec's cases, and within which limits. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,8 @@ pub struct Options {
     pub search: Option<Strategy>,
     /// The clues, by name, that a new puzzle shows even where it could spare them.
     pub keep: Vec<String>,
+    /// The symmetry that a new puzzle's shown clues keep.
+    pub symmetry: Option<Symmetry>,
     /// Also holds the cases to a contest's bounds, when they are checked.
     pub strict: bool,
     /// For a caller in another language, which parses JSON itself: an answer has its [`line`](crate::Answer::line)

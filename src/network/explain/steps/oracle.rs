@@ -1,69 +1,83 @@
 //! Answers questions about a few constraints, any of which can be switched off.
 
+use foldhash::HashMap;
+
 use super::graph::{ConstraintGraph, Extract};
-use super::pencil::Pencil;
-use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible};
+use super::pencil::{candidates, sorted};
+use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::walkthrough::Candidate;
 use crate::base::{Budget, Result};
-use crate::network::kernel::Lit;
+use crate::network::kernel::{Analysis, Antecedent, Lit};
 use crate::network::lower::{Purpose, decomposed};
 use crate::network::search::{Allowance, Search};
 
 pub(super) const ANY_CONFLICTS: u64 = u64::MAX;
+
+/// The constraints and the variables that were enough for a refutation, in order.
+#[derive(Default)]
+pub(super) struct Core {
+    pub constraints: Vec<usize>,
+    pub variables: Vec<usize>,
+}
 
 pub(super) struct Oracle<'a> {
     pub extract: Extract,
     search: Search,
     /// For each of its variables and each state, the literal that it has it.
     has: Vec<Vec<Lit>>,
+    /// The variable of each of those literals, by its slot.
+    owners: HashMap<usize, usize>,
+    analysis: Analysis,
     budget: &'a Budget,
 }
 
 impl<'a> Oracle<'a> {
-    /// It also has the printed clues on the constraints' variables.
+    /// It has these `variables` even if no constraint reads them.
     pub fn new(
         constraints: &[usize],
+        variables: &[usize],
         graph: &ConstraintGraph,
-        pencil: &Pencil,
         budget: &'a Budget,
     ) -> Result<Self> {
-        let scope = graph.scope(constraints);
-        let printed = pencil.printed_on(&scope).filter(|it| !constraints.contains(it));
-        let extract = graph.extract(constraints.iter().copied().chain(printed).collect(), budget)?;
+        let extract = graph.extract(constraints.into(), variables, budget)?;
         let purpose = Purpose::Explain { constraints: extract.constraints.len() };
         let mut search = Search::new(&*decomposed(&extract.network.formula, budget)?, purpose, budget)?;
-        let has = extract.has.iter().map(|literals| search.lits(literals.iter().copied())).collect();
-        Ok(Self { extract, search, has, budget })
+        let has = Vec::from_iter(extract.has.iter().map(|literals| search.lits(literals.iter().copied())));
+        let owners = has
+            .iter()
+            .zip(&extract.variables)
+            .flat_map(|(lits, &variable)| lits.iter().map(move |it| (it.slot(), variable)));
+        Ok(Self { owners: owners.collect(), extract, search, has, analysis: Analysis::default(), budget })
     }
 
-    fn lit(&self, Candidate { variable, state }: Candidate) -> Option<Lit> {
-        self.extract.variables.binary_search(&variable).ok().map(|local| self.has[local][state])
+    pub fn variables(&self) -> &[usize] {
+        &self.extract.variables
     }
 
-    /// That these constraints hold and no others, and that these values are gone.
-    pub fn premises(&self, is_kept: impl Fn(usize) -> bool, gone: &[Candidate]) -> Vec<Lit> {
+    fn lit(&self, Candidate { variable, state }: Candidate) -> Lit {
+        self.extract.variables.binary_search(&variable).map_or(Lit::TRUE, |local| self.has[local][state])
+    }
+
+    /// That some of its constraints hold and no others, and that some values are gone.
+    pub fn premises(&self, is_kept: impl Fn(usize) -> bool, is_gone: impl Fn(Candidate) -> bool) -> Vec<Lit> {
         let selectors = self.extract.constraints.iter().zip(&self.search.map.selectors);
-        let chosen = selectors.map(|(&constraint, &it)| if is_kept(constraint) { it } else { !it });
-        chosen.chain(gone.iter().filter_map(|&it| self.lit(it)).map(|it| !it)).collect()
+        let mut premises =
+            Vec::from_iter(selectors.map(|(&constraint, &it)| if is_kept(constraint) { it } else { !it }));
+        for (&variable, lits) in self.extract.variables.iter().zip(&self.has) {
+            let first = premises.len();
+            for (_, &has) in candidates(variable, 0..).zip(lits).filter(|it| is_gone(it.0)) {
+                match premises[first..].last_mut().filter(|last| last.slot() == has.slot()) {
+                    Some(last) => *last = last.and(!has),
+                    None => premises.push(!has),
+                }
+            }
+        }
+        premises
     }
 
-    /// That all of its constraints hold, on the values that are left.
-    pub fn present(&self, pencil: &Pencil) -> Vec<Lit> {
-        self.premises(|_| true, &pencil.removed(&self.extract.variables))
-    }
-
-    fn solve(&mut self, premises: Vec<Lit>, conflicts: u64) -> Result<Feasibility> {
-        self.budget.tick(50 + 10 * premises.len())?;
-        self.search.decide(premises, Allowance::conflicts(conflicts), self.budget)
-    }
-
-    /// Whether propagation ends without a conflict. If so, [`excludes`](Self::excludes) tells what it has removed.
-    pub fn propagate(&mut self, premises: &[Lit]) -> Result<bool> {
-        Ok(self.solve(premises.into(), 0)? != Infeasible)
-    }
-
-    pub fn excludes(&self, candidate: Candidate) -> bool {
-        self.lit(candidate).is_some_and(|it| self.search.kernel.domains.is_false(it))
+    /// The same with all of its constraints.
+    pub fn present(&self, is_gone: impl Fn(Candidate) -> bool) -> Vec<Lit> {
+        self.premises(|_| true, is_gone)
     }
 
     /// Whether there is a solution with this value, as far as so many conflicts tell.
@@ -73,37 +87,127 @@ impl<'a> Oracle<'a> {
         value: Option<Candidate>,
         conflicts: u64,
     ) -> Result<Feasibility> {
-        let supposed = value.and_then(|it| self.lit(it));
-        self.solve(premises.iter().copied().chain(supposed).collect(), conflicts)
+        self.budget.tick(50 + 10 * (premises.len() + self.has.len()))?;
+        let premises = premises.iter().copied().chain(value.map(|it| self.lit(it))).collect();
+        self.search.decide(premises, Allowance::conflicts(conflicts), self.budget)
     }
 
-    /// Whether the premises rule out all of these values. `searches` is needless where propagation misses nothing.
-    pub fn entails(&mut self, premises: &[Lit], removes: &[Candidate], searches: bool) -> Result<bool> {
+    /// Whether propagation ends without a conflict. If so, [`excludes`](Self::excludes) tells what it has removed.
+    pub fn propagate(&mut self, premises: &[Lit]) -> Result<bool> {
+        Ok(self.allows(premises, None, 0)? != Infeasible)
+    }
+
+    pub fn excludes(&self, candidate: Candidate) -> bool {
+        self.search.kernel.domains.is_false(self.lit(candidate))
+    }
+
+    /// Whether one of the values is possible. With no conflicts, only propagation can tell that none is.
+    pub fn allows_any(
+        &mut self,
+        premises: &[Lit],
+        values: &[Candidate],
+        conflicts: u64,
+    ) -> Result<Feasibility> {
         if !self.propagate(premises)? {
-            return Ok(true);
+            return Ok(Infeasible);
         }
-        for value in Vec::from_iter(removes.iter().copied().filter(|&it| !self.excludes(it))) {
-            if !searches || self.allows(premises, Some(value), ANY_CONFLICTS)? == Feasible {
-                return Ok(false);
+        for value in Vec::from_iter(values.iter().copied().filter(|&it| !self.excludes(it))) {
+            match if conflicts == 0 { Undecided } else { self.allows(premises, Some(value), conflicts)? } {
+                Infeasible => {}
+                found => return Ok(found),
             }
         }
-        Ok(true)
+        Ok(Infeasible)
+    }
+
+    /// What is enough to rule out all of the values. `None` if so many conflicts do not show that they are.
+    pub fn refute(&mut self, premises: &[Lit], values: &[Candidate], conflicts: u64) -> Result<Option<Core>> {
+        if !self.propagate(premises)? {
+            return Ok(Some(self.last_core()));
+        }
+        let (plain, others): (Vec<Candidate>, Vec<_>) = values.iter().partition(|&&it| self.excludes(it));
+        let mut causes = self.decisions_behind(plain.iter().map(|&it| !self.lit(it)).collect())?;
+        for value in others {
+            if self.allows(premises, Some(value), conflicts)? != Infeasible {
+                return Ok(None);
+            }
+            causes.extend(self.search.core());
+        }
+        Ok(Some(self.core_of(causes)))
+    }
+
+    /// After [`propagate`](Self::propagate): supposes a value, and tells what makes that fail, if propagation does.
+    pub fn probe(&mut self, value: Candidate) -> Result<Option<Core>> {
+        let (lit, level) = (self.lit(value), self.search.kernel.domains.level());
+        let mut facts = Vec::new();
+        let holds = self.search.kernel.decide(lit, self.budget)?;
+        if !holds {
+            self.search.kernel.conflict_facts(&mut facts);
+        }
+        let causes = self.decisions_behind(facts);
+        self.search.kernel.backtrack(level);
+        Ok((!holds).then_some(self.core_of(causes?)))
+    }
+
+    fn decisions_behind(&mut self, facts: Vec<Lit>) -> Result<Vec<Lit>> {
+        let cone = self.analysis.cone_of(&mut self.search.kernel, facts, self.budget)?;
+        let changes = cone.into_iter().map(|(change, _)| self.search.kernel.domains.trail[change]);
+        Ok(changes.filter(|it| it.antecedent == Antecedent::Decision).map(|it| it.lit).collect())
+    }
+
+    fn core_of(&self, lits: Vec<Lit>) -> Core {
+        let map = &self.search.map;
+        let selected = lits
+            .iter()
+            .filter(|lit| map.selectors.binary_search(lit).is_ok())
+            .filter_map(|&lit| map.constraint_of(lit));
+        Core {
+            constraints: sorted(selected.map(|local| self.extract.constraints[local])),
+            variables: sorted(lits.iter().filter_map(|lit| self.owners.get(&lit.slot()).copied())),
+        }
+    }
+
+    /// That of the last call of [`allows`](Self::allows), which has found no solution.
+    pub fn last_core(&self) -> Core {
+        self.core_of(self.search.core().collect())
     }
 
     /// The solution just found.
     pub fn solution(&self) -> Vec<Candidate> {
-        let named = self.extract.variables.iter().zip(&self.extract.network.variables);
-        let chosen = named.filter_map(|(&variable, it)| {
-            Some(Candidate {
-                variable,
-                state: it.state(self.search.kernel.domains.min(self.search.map.view(it.var)))?,
-            })
-        });
-        chosen.collect()
+        let domains = &self.search.kernel.domains;
+        let chosen = |(&variable, lits): (&usize, &Vec<Lit>)| {
+            Some(Candidate { variable, state: lits.iter().position(|&it| domains.is_true(it))? })
+        };
+        self.extract.variables.iter().zip(&self.has).filter_map(chosen).collect()
     }
 
-    /// The constraints that were enough for the last refutation, in order.
-    pub fn core(&self) -> Vec<usize> {
-        self.search.core_constraints().into_iter().map(|local| self.extract.constraints[local]).collect()
+    /// Drops constraints, the earlier by preference, while the rest still rule out the values. One stays if so many
+    /// conflicts do not show that it can go.
+    pub fn fewest(
+        &mut self,
+        constraints: &[usize],
+        is_gone: impl Fn(Candidate) -> bool,
+        values: &[Candidate],
+        conflicts: u64,
+    ) -> Result<Vec<usize>> {
+        let (mut kept, mut core) = (sorted(constraints.iter().copied()), None::<Vec<usize>>);
+        for &dropped in constraints {
+            if core.as_ref().is_none_or(|core| core.binary_search(&dropped).is_ok()) {
+                let premises = self.premises(|it| it != dropped && kept.binary_search(&it).is_ok(), &is_gone);
+                let Some(smaller) = self.refute(&premises, values, conflicts)? else { continue };
+                core = Some(smaller.constraints);
+            }
+            kept.retain(|&it| it != dropped);
+        }
+        Ok(kept)
+    }
+
+    /// Whether these constraints give some variable this value in any solution.
+    pub fn demands(&mut self, constraints: &[usize], value: i64, graph: &ConstraintGraph) -> Result<bool> {
+        let premises = self.premises(|it| constraints.contains(&it), |it| graph.value(it) == value);
+        Ok(!matches!(
+            self.allows(&premises, None, self.budget.params().step_conflicts)?,
+            Feasible | Undecided
+        ))
     }
 }

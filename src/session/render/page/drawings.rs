@@ -42,8 +42,9 @@ impl Exhibit<'_> {
 
         let is_puzzle = self.solver.has_variables() && !matches!(self.ask, Ask::Minimize | Ask::Maximize);
         let table = (is_puzzle && is_bare).then(|| table::draw(&*self.solver)).flatten();
+        let case = self.case;
         let explain = |solver: &mut dyn Solver, budget: &Budget| {
-            let course = solver.course(&Request::default(), &[], budget)?;
+            let course = solver.course((&Request::default(), &case.phrasebook(budget)?), &[], budget)?;
             course.limit.clone().filter(|_| course.steps.is_empty()).map_or(Ok(course), Err)
         };
         let has_board = !pictures.iter().all(Figure::is_note);
