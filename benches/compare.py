@@ -32,6 +32,7 @@ SECTIONS: dict[str, Callable[[Bench], Rows]] = {
     "code": planning.code,
     "models": peers.models,
     "logs": logs.logs,
+    "following": logs.following,
     "long-logs": logs.long_logs,
     "pictures": peers.pictures,
     "tournament": peers.tournament,

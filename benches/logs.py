@@ -89,6 +89,26 @@ def logs(bench: Bench) -> Rows:
             yield Row(f"{name}, as JSON", full, ("hmmlearn", theirs), most_ratio=most_ratio)
 
 
+def following(bench: Bench) -> Rows:
+    """A line for each row of a pipe, and at ten times the rows."""
+    steps = weights(5)
+    spec = bench.write("ring.ron", RING % (5, list(steps), list(steps.values()), SPACING, DEVIATION))
+    for rows in (100_000, 1_000_000):
+        command: list[str | Path] = [
+            bench.engine,
+            "solve",
+            spec,
+            "--follow",
+            "--log",
+            "-",
+            "--format",
+            "json",
+        ]
+        run = bench.measure(command, stdin=log_of(bench, rows, 5))
+        require(run.output.count("\n") == rows, "not every row has its line")
+        yield Row(f"{rows:,} rows, 5 states: followed, as JSON", run, most_seconds=rows / 200_000)
+
+
 def long_logs(bench: Bench) -> Rows:
     """Ten times the rows."""
     for states in (5, 1000):

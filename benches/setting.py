@@ -68,7 +68,15 @@ def each_case(bench: Bench, spec: str, file: Path) -> list[Run]:
 
 def kinds(bench: Bench) -> Rows:
     """Whole explanations of large puzzles of other kinds."""
-    killers = [bench.engine, "generate", "--from", GALLERY / "killer.ron", "--native", "--cases", "5"]
+    killers: list[str | Path] = [
+        bench.engine,
+        "generate",
+        "--from",
+        GALLERY / "killer.ron",
+        "--native",
+        "--cases",
+        "5",
+    ]
     for spec, size, file in (
         ("masyu", "12×12", fresh(bench, "masyu", "12x12dt", 5)),
         ("fillomino", "9×7", fresh(bench, "fillomino", "9x7", 5)),

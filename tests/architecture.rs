@@ -18,7 +18,7 @@ const FOLDERS: [(&str, &str); 16] = [
     ("network", "base answer sweep"),
     ("special", "base answer sweep network"),
     ("input", "base answer lang special"),
-    ("compile", "base answer lang sweep space network input"),
+    ("compile", "base answer lang sweep hmm space network input"),
     ("plugin", "base answer lang space network input"),
     ("report", "base answer plugin"),
     ("conformance", "base answer plugin"),

@@ -46,8 +46,7 @@ impl Problem for Declarative {
 
     fn model<'a>(&'a self, case: &'a Case, budget: &'a Budget) -> Result<Model<'a>> {
         let checked = self.rules.check(case, &self.logs, budget)?;
-        Model::space(compile::space(case.checked.keep(checked), budget)?)
-            .map_err(|error| error.within("modulo"))
+        compile::model(case.checked.keep(checked), budget)
     }
 
     fn warnings(&self, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {

@@ -5,6 +5,7 @@
 
 from ._answer import Answer, Answers
 from ._errors import Error, LimitError, SpecError, SpecWarning
+from ._follower import Follower
 from ._native import VERSION
 from ._results import Event, Picture, Reason, Repair, Report, Verification, Walkthrough
 from ._settings import Progress
@@ -16,6 +17,7 @@ __all__ = [
     "Answers",
     "Error",
     "Event",
+    "Follower",
     "LimitError",
     "Picture",
     "Progress",

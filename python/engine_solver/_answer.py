@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-import struct
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
@@ -42,6 +42,20 @@ def _with_exact_cost(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: exact(value) if name == "cost" else value for name, value in fields.items()}
 
 
+@dataclass
+class _PickledPosterior:
+    log_likelihood: float
+    states: list[str]
+    cells: bytes
+    looks: str
+
+    def matrix(self) -> bytes:
+        return self.cells
+
+    def looks_json(self) -> str:
+        return self.looks
+
+
 class Answer:
     """The answer to one case. An attribute that the question does not give is None."""
 
@@ -51,7 +65,12 @@ class Answer:
     """`none`, `one` or `many`."""
     changes = _Field[int]()
     """Under `fewest_changes`, how many values differ from the start."""
-    looks = _Field[list[dict[str, Any]]]()
+    consts = _Field[dict[str, Any]]()
+    """The fitted constants, which serve as `data` or as `consts`. After a limit, the likeliest so far."""
+    errors = _Field[dict[str, Any]]()
+    """Their standard errors. One is None unless the fit has converged and the log determines it."""
+    converged = _Field[bool]()
+    forecast = _Field[list[dict[str, Any]]]()
     samples = _Field[list[Any]]()
     listed = _Field[list[Any]]()
     complete = _Field[bool]()
@@ -76,12 +95,24 @@ class Answer:
     @cached_property
     def json(self) -> dict[str, Any]:
         """What `engine solve --format json` prints."""
+        if posterior := self._record["posterior"]:
+            self._line["answer"]["looks"] = json.loads(posterior.looks_json())
+        return self._line
+
+    @cached_property
+    def _line(self) -> dict[str, Any]:
+        """The JSON, in which a posterior's `looks` may still be empty."""
         line: dict[str, Any] = json.loads(self._record["line"])
         return line
 
     def _field(self, name: str) -> Any:
-        fields = self.json.get("answer", self.best)
+        fields = self._line.get("answer", self.best)
         return fields.get(name) if isinstance(fields, dict) else None
+
+    @property
+    def looks(self) -> list[dict[str, Any]] | None:
+        looks: list[dict[str, Any]] | None = self.json.get("answer", {}).get("looks")
+        return looks
 
     @property
     def cost(self) -> Cost | None:
@@ -110,7 +141,7 @@ class Answer:
     @property
     def best(self) -> dict[str, Any] | None:
         """After a limit, what was found until then, with the fields of a full answer."""
-        return _with_exact_cost(self.json["best"]) if "best" in self.json else None
+        return _with_exact_cost(self._line["best"]) if "best" in self._line else None
 
     @property
     def bound(self) -> Cost | None:
@@ -122,7 +153,8 @@ class Answer:
     def log_likelihood(self) -> float | None:
         """The natural logarithm of the probability, or the density, of all that was seen."""
         posterior = self._record["posterior"]
-        return None if posterior is None else posterior["log_likelihood"]
+        ln: float | None = self._field("log_likelihood") if posterior is None else posterior.log_likelihood
+        return ln
 
     @cached_property
     def probabilities(self) -> dict[str, list[float]] | None:
@@ -130,10 +162,21 @@ class Answer:
         posterior = self._record["posterior"]
         if posterior is None:
             return None
-        columns = [[0.0] * posterior["looks"] for _ in posterior["states"]]
-        for look, state, probability in struct.iter_unpack("<IId", posterior["cells"]):
-            columns[state][look] = probability
-        return dict(zip(posterior["states"], columns, strict=True))
+        cells = memoryview(posterior.matrix()).cast("d")
+        looks = len(cells) // len(posterior.states)
+        columns = (cells[start : start + looks].tolist() for start in range(0, len(cells), looks))
+        return dict(zip(posterior.states, columns, strict=True))
+
+    def to_frame(self) -> Any:
+        """The `probabilities` as a pandas frame, with a row for each look. It is much the faster for a long log."""
+        import numpy
+        import pandas
+
+        posterior = self._record["posterior"]
+        if posterior is None:
+            raise TypeError("only the answer to `Probabilities` makes a frame")
+        cells = numpy.frombuffer(posterior.matrix()).reshape(len(posterior.states), -1)
+        return pandas.DataFrame(cells.T, columns=posterior.states, copy=True)
 
     def picture(self) -> Picture:
         """The case with this answer's solution, or blank if it has none. Nothing is solved again."""
@@ -144,10 +187,12 @@ class Answer:
         return Picture(self._variant.whole(self.case).picture(settings, self._record["solution"]))
 
     def __reduce__(self) -> tuple[type[Answer], tuple[object, ...]]:
-        return Answer, (self._record, self._variant)
+        own = self._record["posterior"]
+        kept = own and _PickledPosterior(own.log_likelihood, own.states, own.matrix(), own.looks_json())
+        return Answer, ({**self._record, "posterior": kept}, self._variant)
 
     def __eq__(self, other: object) -> bool:
-        return self._record["line"] == other._record["line"] if isinstance(other, Answer) else NotImplemented
+        return self.json == other.json if isinstance(other, Answer) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._record["line"])

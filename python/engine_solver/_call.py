@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ._data import Conversion, data_file, expressions
 from ._errors import LimitError, SpecWarning
-from ._log import log_table
+from ._log import log_tables
 from ._meter import Cut, Meter, Spent
 from ._settings import Settings, Shared
 from ._tables import table_files
@@ -29,7 +29,7 @@ class Variant:
 
     base: Spec
     data: _Data | None
-    log: _File | _Frame | None
+    log: list[_File | _Frame] | None
     tables: list[tuple[str, _File]]
     consts: list[tuple[str, str]]
     spent: list[Spent]
@@ -38,7 +38,11 @@ class Variant:
     @cached_property
     def native(self) -> Spec:
         changes = self.data, self.log, self.tables, self.consts
-        return self.base.changed(*changes, self.spent) if any(changes) or self.spent[0].is_cut else self.base
+        return (
+            self.base.changed(*changes, self.spent)
+            if any(changes) or self.log is not None or self.spent[0].is_cut
+            else self.base
+        )
 
     def whole(self, case: int | None) -> Spec:
         """For a call that has no `unknown` to answer with. Without a number, all the cases must have their data."""
@@ -93,14 +97,14 @@ def _converted(
         Meter(settings.time_limit, settings.max_memory, settings.stop), tables=spec.table_names()
     )
     # If a limit stops the conversion, an empty log still makes the case of a spec that has none.
-    variant = Variant(spec, None, None if log is None else ("<log>", b""), [], [], [])
+    variant = Variant(spec, None, None if log is None else [("<log>", b"")], [], [], [])
     with suppress(Cut):
         if consts is not None:
             variant.consts = expressions(consts, shared)
         if tables is not None:
             variant.tables = table_files(tables, shared.meter)
         if log is not None:
-            variant.log = log_table(log, spec.reads_column, shared.meter)
+            variant.log = log_tables(log, spec.reads_column, shared.meter)
     if data is None:
         variant.spent = [shared.meter.spent()]
     else:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # The engine words its advice for the command line. What it quotes, such as a user's name, is left alone.
 _QUOTE_OR_FLAG = re.compile(
     r'`[^`]*`|"[^"]*"|(?<!\S)--(time-limit|work-limit|max-memory|input|log|const|ask|case|shard|witness|shares'
-    r"|samples|seed|best|threads|portfolio|search|strict|steps|grade|symmetry|grid|var)\b(?: FILE)?"
+    r"|samples|seed|best|threads|portfolio|search|strict|steps|restarts|ahead|grade|symmetry|grid|var)\b(?: FILE)?"
 )
 _RENAMED = {
     "input": "data",

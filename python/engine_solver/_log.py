@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -15,9 +16,28 @@ if TYPE_CHECKING:
     from ._native import _Column, _File, _Frame
 
 
-def log_table(log: Any, is_read: Callable[[str], bool], meter: Meter) -> _File | _Frame:
-    if file := file_of(log, "<log>", meter):
-        return file
+AWAITED = object()
+"""The log of a spec that is to follow one."""
+
+
+def log_tables(log: Any, is_read: Callable[[str], bool], meter: Meter) -> list[_File | _Frame]:
+    """A list of frames or of paths is a list of sequences."""
+    if log is AWAITED:
+        return []
+    if isinstance(log, list | tuple) and log and all(map(_is_whole_log, log)):
+        return [_table(str(number), it, is_read, meter) for number, it in enumerate(log, 1)]
+    return [_table("<log>", log, is_read, meter)]
+
+
+def _is_whole_log(item: object) -> bool:
+    return isinstance(item, os.PathLike) or is_a(item, "pandas", "DataFrame")
+
+
+def _table(name: str, log: Any, is_read: Callable[[str], bool], meter: Meter) -> _File | _Frame:
+    return file_of(log, name, meter) or (name, *_frame(log, is_read, meter))
+
+
+def _frame(log: Any, is_read: Callable[[str], bool], meter: Meter) -> tuple[list[_Column], _Column | None]:
 
     def column(name: str | None, cells: Any) -> _Column:
         cells = cells if is_array(cells) or isinstance(cells, _Across) else items_of(cells, meter)
@@ -109,7 +129,7 @@ def _row(row: Any, meter: Meter) -> Any:
     if isinstance(row, tuple) and hasattr(row, "_asdict"):
         return row._asdict()
     if is_a(row, "pandas", "DataFrame"):
-        raise SpecError("`log` is a list of frames, but it takes one log", "make a call for each frame")
+        raise SpecError("`log` is a list of frames and of other things", "give a frame for each sequence")
     if is_a(row, "pandas", "Series"):
         return row.to_dict()
     items = items_of(row, meter)

@@ -60,7 +60,7 @@ class Settings:
     witness = shares = strict = grid = hint = fewest_changes = False
     ask = search = time_limit = work_limit = max_memory = samples = seed = best = None
     case = shard = threads = portfolio = callback = stop = steps = filled = grade = start = gap = None
-    symmetry = None
+    symmetry = restarts = ahead = None
     keep: tuple[str, ...] = ()
 
     def __init__(self, keywords: Mapping[str, object]) -> None:
@@ -181,7 +181,8 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
     **dict.fromkeys(["ask", "search", "grade", "symmetry"], word),
     **dict.fromkeys(["witness", "shares", "strict", "grid", "hint", "fewest_changes"], flag),
     **dict.fromkeys(["work_limit", "samples", "best", "case", "threads", "portfolio", "steps"], whole),
-    "seed": lambda keyword, value: whole(keyword, value, least=0),
+    **dict.fromkeys(["seed", "restarts"], lambda keyword, value: whole(keyword, value, least=0)),
+    "ahead": whole,
     "time_limit": _seconds,
     "max_memory": _size,
     "shard": _shard,

@@ -12,6 +12,8 @@ from . import _native
 from ._answer import Answer, Answers
 from ._call import Call, calling
 from ._errors import Error, SpecError, SpecWarning
+from ._follower import Follower
+from ._log import AWAITED
 from ._results import Event, Picture, Reason, Repair, Report, Verification, Walkthrough
 from ._settings import Progress, Shared, whole, word, words
 from ._values import kind_of, plain
@@ -38,7 +40,8 @@ class Spec:
     Every call takes these keywords:
 
     - `data`: cases in place of the spec's. A dict or a frame of constants, a list of those, or a file.
-    - `log`: the timeline of each case. Rows, a dict of columns, an array, a frame, or a file.
+    - `log`: the timeline of each case. Rows, a dict of columns, an array, a frame, or a file. A list of
+      frames or of paths is a list of independent sequences.
     - `tables`: the spec's tables by name, each a frame, a list of dicts, a dict of columns, or a file.
     - `consts`: constants to override in every case. A str is an expression.
     - `case`: only this case, from 1. Calls that look at one case take the first by default.
@@ -72,6 +75,8 @@ class Spec:
         best: int | None = None,
         samples: int | None = None,
         seed: int | None = None,
+        restarts: int | None = None,
+        ahead: int | None = None,
         shard: tuple[int, int] | None = None,
         threads: int | None = None,
         portfolio: int | None = None,
@@ -97,6 +102,8 @@ class Spec:
             best=best,
             samples=samples,
             seed=seed,
+            restarts=restarts,
+            ahead=ahead,
             shard=shard,
             threads=threads,
             portfolio=portfolio,
@@ -107,6 +114,13 @@ class Spec:
             callback=callback,
         ) as call:
             return _solve(call, is_traced=False)[0]
+
+    def follow(self, *, ahead: int | None = None, **shared: Unpack[Shared]) -> Follower:
+        """An object that takes a log a row at a time, and forecasts so many moves `ahead` at each."""
+        if shared.get("log") is not None:
+            raise TypeError("`follow` takes no `log`; give its rows to the follower's `push`")
+        with calling(self._native, {**shared, "log": AWAITED}, ahead=ahead) as call:
+            return Follower(call.spec.follow(call.settings))
 
     def trace(self, *, ask: str | None = None, **shared: Unpack[Shared]) -> list[Event]:
         """Solves the cases, and returns a dict for each step that a pass narrowed."""
@@ -174,6 +188,7 @@ class Spec:
         self,
         *,
         ask: str | None = None,
+        ahead: int | None = None,
         start: object = None,
         fewest_changes: bool = False,
         gap: float | str | None = None,
@@ -181,7 +196,7 @@ class Spec:
     ) -> Report:
         """One case as a self-contained HTML page. At a limit it has the best solution so far, with a warning."""
         with calling(
-            self._native, shared, ask=ask, start=start, fewest_changes=fewest_changes, gap=gap
+            self._native, shared, ask=ask, ahead=ahead, start=start, fewest_changes=fewest_changes, gap=gap
         ) as call:
             text, call.warnings = call.spec.report(call.settings, False)
             return Report(text)

@@ -2,10 +2,13 @@
 
 mod buffers;
 mod faults;
+mod follower;
 mod loaded;
+mod model;
 mod records;
 mod settings;
 mod spec;
+mod terms;
 mod waiting;
 
 use pyo3::exceptions::PyImportError;
@@ -33,5 +36,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(text_of, module)?)?;
     #[cfg(debug_assertions)]
     module.add_function(wrap_pyfunction!(waiting::panic, module)?)?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<terms::Var>()?;
+    module.add_class::<terms::Literal>()?;
     module.add_class::<spec::Spec>()
 }

@@ -25,7 +25,7 @@ pub struct Loaded {
 #[derive(FromPyObject)]
 pub enum Log {
     File(String, PyBackedBytes),
-    Frame(Vec<Column>, Option<Column>),
+    Frame(String, Vec<Column>, Option<Column>),
 }
 
 /// A file's name and content, and the arrays that stand in for some of its values, by line and key.
@@ -36,7 +36,8 @@ pub type Table = (String, (PathBuf, PyBackedBytes));
 
 pub struct Changes {
     pub data: Option<Data>,
-    pub log: Option<Log>,
+    /// With none at all, the log is to be followed.
+    pub logs: Option<Vec<Log>>,
     pub tables: Vec<Table>,
     pub consts: Vec<(String, String)>,
     /// For each case, the seconds and bytes that its conversion took, and whether a limit stopped it.
@@ -61,18 +62,24 @@ impl Loaded {
         Ok(Self { spec, path, files })
     }
 
-    pub fn with(&self, Changes { data, log, tables, consts, spent }: Changes) -> Result<engine::Spec> {
+    pub fn with(&self, Changes { data, logs, tables, consts, spent }: Changes) -> Result<engine::Spec> {
         let mut copy = self.spec.try_clone()?;
         if let Some((name, content, arrays)) = data {
             copy.replace_cases_with(&name, &*content)?;
             copy.lend_arrays(arrays.into_iter().map(|(line, key, array)| ((line, key), array.into())));
         }
-        match log {
-            Some(Log::File(name, content)) => copy.lend_log(&name, lent(content))?,
-            Some(Log::Frame(columns, index)) => {
-                copy.lend_frame(columns.into_iter().map(Into::into).collect(), index.map(Into::into))?
+        if logs.as_ref().is_some_and(Vec::is_empty) {
+            copy.await_log()?;
+        }
+        for log in logs.into_iter().flatten() {
+            match log {
+                Log::File(name, content) => copy.lend_log(&name, lent(content))?,
+                Log::Frame(name, columns, index) => copy.lend_frame(
+                    &name,
+                    columns.into_iter().map(Into::into).collect(),
+                    index.map(Into::into),
+                )?,
             }
-            None => {}
         }
         for (name, (file, content)) in tables {
             copy.replace_table(&name, &file, Some(lent(content)))?;

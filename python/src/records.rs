@@ -1,9 +1,8 @@
 //! Answers and events as dicts. JSON stays text, which Python parses only if it is asked for.
 
-use std::collections::HashMap;
-
 use engine::session::{Answer, Event, Posterior, Reply};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use crate::faults::{exception, warnings};
 
@@ -25,36 +24,47 @@ impl AnswerRecord {
         let Answer { case, name, text, line, handle: solution, .. } = answer;
         let (status, error, warnings) =
             (answer.status.name(), answer.error.map(exception), warnings(answer.warnings));
-        let posterior = match &answer.reply {
-            Some(Reply::Probabilities(posterior)) => Some(PosteriorRecord::new(posterior)),
+        let posterior = match answer.reply {
+            Some(Reply::Probabilities(posterior)) => Some(PosteriorRecord(posterior)),
             _ => None,
         };
         Self { case, name, status, text, line, solution, error, warnings, posterior }
     }
 }
 
-/// Spares a long log the parsing of its JSON.
-#[derive(IntoPyObject)]
-struct PosteriorRecord {
-    log_likelihood: f64,
-    looks: usize,
-    states: Vec<String>,
-    /// A look, a state and its probability, each time as `struct` packs `<IId`.
-    cells: Vec<u8>,
-}
+/// Spares a long log the writing and the parsing of its JSON.
+#[pyclass(frozen, module = "engine_solver._native")]
+struct PosteriorRecord(Posterior);
 
+#[pymethods]
 impl PosteriorRecord {
-    fn new(posterior: &Posterior) -> Self {
-        let (looks, states, mut cells) = (posterior.looks(), posterior.states(), Vec::new());
-        let numbers: HashMap<&str, u32> = states.iter().map(String::as_str).zip(0..).collect();
-        for look in 0..looks {
-            for (state, probability) in posterior.at(look) {
-                cells.extend((look as u32).to_le_bytes());
-                cells.extend(numbers[state].to_le_bytes());
-                cells.extend(probability.to_le_bytes());
+    #[getter]
+    fn log_likelihood(&self) -> f64 {
+        self.0.log_likelihood
+    }
+
+    #[getter]
+    fn states(&self) -> &[String] {
+        self.0.states()
+    }
+
+    /// The probabilities as floats, state by state.
+    fn matrix<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let looks = self.0.looks();
+        PyBytes::new_with(py, size_of::<f64>() * looks * self.0.states().len(), |bytes| {
+            let cells = bytes.as_chunks_mut().0;
+            for look in 0..looks {
+                self.0
+                    .listed_at(look)
+                    .iter()
+                    .for_each(|&(state, it)| cells[state as usize * looks + look] = it.to_ne_bytes());
             }
-        }
-        Self { log_likelihood: posterior.log_likelihood, looks, states: states.into(), cells }
+            Ok(())
+        })
+    }
+
+    fn looks_json(&self) -> String {
+        self.0.looks_json()
     }
 }
 

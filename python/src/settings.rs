@@ -6,7 +6,7 @@ use engine::session::{Request, Start};
 use engine::{Ask, Error, Grade, Options, Result, Strategy, Symmetry};
 use pyo3::prelude::*;
 
-const QUESTIONS: [(&str, Ask); 10] = [
+const QUESTIONS: [(&str, Ask); 11] = [
     ("solve", Ask::Solve),
     ("satisfy", Ask::Satisfy),
     ("candidates", Ask::Candidates),
@@ -17,20 +17,22 @@ const QUESTIONS: [(&str, Ask); 10] = [
     ("list", Ask::List { n: 100 }),
     ("probabilities", Ask::Probabilities),
     ("likeliest", Ask::Likeliest),
+    ("fit", Ask::Fit),
 ];
 const SEARCHES: [(&str, Strategy); 3] =
     [("auto", Strategy::Auto), ("astar", Strategy::AStar), ("beam", Strategy::Beam)];
 const GRADES: [(&str, Grade); 3] = [("easy", Grade::Easy), ("medium", Grade::Medium), ("hard", Grade::Hard)];
 
-const SYMMETRIES: [(&str, Symmetry); 3] = [("turn", Symmetry::Turn), ("mirror", Symmetry::Mirror), ("diagonal", Symmetry::Diagonal)];
+const SYMMETRIES: [(&str, Symmetry); 3] =
+    [("turn", Symmetry::Turn), ("mirror", Symmetry::Mirror), ("diagonal", Symmetry::Diagonal)];
 
 #[derive(Default, FromPyObject)]
 pub struct Settings {
     ask: Option<String>,
     search: Option<String>,
     grade: Option<String>,
- symmetry: Option<String>,
- witness: bool,
+    symmetry: Option<String>,
+    witness: bool,
     grid: bool,
     hint: bool,
     shares: bool,
@@ -41,6 +43,8 @@ pub struct Settings {
     samples: Option<u64>,
     seed: Option<u64>,
     best: Option<u64>,
+    restarts: Option<u64>,
+    ahead: Option<u64>,
     case: Option<u64>,
     shard: Option<(u64, u64)>,
     threads: Option<usize>,
@@ -72,12 +76,14 @@ impl Settings {
         let mut options = Options::default();
         options.ask = self.ask.as_ref().map(|name| chosen("ask", name, &QUESTIONS)).transpose()?;
         options.search = self.search.as_ref().map(|name| chosen("search", name, &SEARCHES)).transpose()?;
-        options.symmetry = self.symmetry.as_ref().map(|name| chosen("symmetry", name, &SYMMETRIES)).transpose()?;
- options.time_limit =
+        options.symmetry =
+            self.symmetry.as_ref().map(|name| chosen("symmetry", name, &SYMMETRIES)).transpose()?;
+        options.time_limit =
             self.time_limit.map(|it| Duration::try_from_secs_f64(it).unwrap_or(Duration::MAX));
         (options.work_limit, options.max_memory) = (self.work_limit, self.max_memory);
         (options.witness, options.shares, options.strict) = (self.witness, self.shares, self.strict);
         (options.samples, options.seed, options.best) = (self.samples, self.seed, self.best);
+        (options.restarts, options.ahead) = (self.restarts, self.ahead);
         (options.case, options.shard) = (self.case, self.shard);
         (options.threads, options.portfolio) = (self.threads, self.portfolio);
         (options.style.grid, options.keep) = (self.grid, self.keep.clone());

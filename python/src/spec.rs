@@ -11,6 +11,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict};
 
 use crate::faults::{exception, exceptions, warnings};
+use crate::follower::Follower;
 use crate::loaded::{Changes, Data, Loaded, Log, Table};
 use crate::records::{AnswerRecord, EventRecord};
 use crate::settings::Settings;
@@ -102,12 +103,12 @@ impl Spec {
     fn changed(
         &self,
         data: Option<Data>,
-        log: Option<Log>,
+        logs: Option<Vec<Log>>,
         tables: Vec<Table>,
         consts: Vec<(String, String)>,
         spent: Vec<(f64, u64, bool)>,
     ) -> Self {
-        let (loaded, changes) = (self.loaded.clone(), Changes { data, log, tables, consts, spent });
+        let (loaded, changes) = (self.loaded.clone(), Changes { data, logs, tables, consts, spent });
         Self { loaded: loaded.clone(), changed: Some(Deferred::new(Box::new(move || loaded.with(changes)))) }
     }
 
@@ -134,6 +135,10 @@ impl Spec {
             Ok(idle) => Solved { answers, events, idle: warnings(idle), failure: None },
             Err(failure) => Solved { answers, events, idle: Vec::new(), failure: Some(failure) },
         }
+    }
+
+    fn follow(&self, py: Python, settings: Settings) -> PyResult<Follower> {
+        self.call(py, &settings, |spec, options| spec.follow("<rows>", options).map(Follower::new))
     }
 
     /// The text and the JSON. `step` counts from 0.

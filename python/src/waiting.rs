@@ -16,6 +16,8 @@ use crate::faults::exception;
 use crate::settings::Settings;
 
 const WAKE_EVERY: Duration = Duration::from_millis(20);
+/// The work waits once it is so many messages ahead of the caller.
+const MOST_AHEAD: usize = 256;
 
 /// The progress that the callback has yet to hear.
 #[derive(Clone, Default)]
@@ -71,6 +73,16 @@ pub fn wait_for<T: Send>(
     settings: &Settings,
     work: impl FnOnce(&Options) -> Result<T> + Send,
 ) -> PyResult<T> {
+    listen_to(py, settings, |options, _| work(options), |()| Ok(()))
+}
+
+/// The same for work that tells of things on its way. The caller's thread hears each of them, in order.
+pub fn listen_to<T: Send, M: Send>(
+    py: Python,
+    settings: &Settings,
+    work: impl FnOnce(&Options, &dyn Fn(M)) -> Result<T> + Send,
+    mut hear: impl FnMut(M) -> PyResult<()>,
+) -> PyResult<T> {
     let (mut options, cancel, news) =
         (settings.options().map_err(exception)?, Cancel::default(), News::default());
     options.cancel = Some(cancel.clone());
@@ -80,18 +92,22 @@ pub fn wait_for<T: Send>(
     }
     attend(py, settings, &news, &cancel)?;
     let joined = thread::scope(|scope| {
-        let (alive, mut ended) = mpsc::channel::<()>();
-        let worker = spawn_deep(scope, move || {
-            let _until_return_or_panic = alive;
-            work(&options)
-        })?;
+        let (sender, mut messages) = mpsc::sync_channel(MOST_AHEAD);
+        // Nobody hears a message after an exception, and the work is then cancelled.
+        let worker = spawn_deep(scope, move || work(&options, &|message| drop(sender.send(message))))?;
         let mut attended = Ok(());
-        while attended.is_ok() && is_still_running(py, &mut ended) {
-            attended = attend(py, settings, &news, &cancel);
+        while attended.is_ok() {
+            attended = match next(py, &mut messages) {
+                Err(RecvTimeoutError::Disconnected) => break,
+                message => {
+                    message.map_or(Ok(()), &mut hear).and_then(|()| attend(py, settings, &news, &cancel))
+                }
+            };
         }
         if attended.is_err() {
             cancel.cancel();
         }
+        drop(messages);
         let joined = py.detach(|| worker.join());
         attended.map(|()| joined)
     })?;
@@ -99,8 +115,9 @@ pub fn wait_for<T: Send>(
     joined.map_err(|payload| panicked(&*payload))?.map_err(exception)
 }
 
-fn is_still_running(py: Python, ended: &mut Receiver<()>) -> bool {
-    py.detach(move || ended.recv_timeout(WAKE_EVERY)) == Err(RecvTimeoutError::Timeout)
+/// The sender is gone once the work has returned or panicked.
+fn next<M: Send>(py: Python, messages: &mut Receiver<M>) -> Result<M, RecvTimeoutError> {
+    messages.try_recv().or_else(|_| py.detach(move || messages.recv_timeout(WAKE_EVERY)))
 }
 
 /// PyO3's own `PanicException` would slip past `except Exception`.

@@ -73,7 +73,7 @@ def test_a_bad_cell_is_placed_at_its_row_and_column(example, frame):
         ([[1, 0]], "2 unnamed columns"),
         ([[1], [1, 0]], "row 2 has length 2"),
         ([{"heads": 1}, [1]], "some rows are dicts"),
-        ([pd.DataFrame({"heads": [1]})] * 2, "a list of frames"),
+        ([pd.DataFrame({"heads": [1]}), [1]], "a list of frames"),
         ([0.5], "0.5"),
         ([10**5000], "an int of"),
         (["\ud800"], "<log>:1:1"),

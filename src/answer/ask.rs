@@ -42,6 +42,8 @@ pub enum Ask {
     Probabilities,
     /// The likeliest run, given everything seen.
     Likeliest,
+    /// The constants under which everything seen is likeliest.
+    Fit,
 }
 
 fn one() -> u64 {
@@ -56,6 +58,7 @@ impl Ask {
             Self::Candidates => "Candidates",
             Self::Probabilities => "Probabilities",
             Self::Likeliest => "Likeliest",
+            Self::Fit => "Fit",
             Self::Count => "Count",
             Self::Minimize => "Minimize",
             Self::Maximize => "Maximize",
@@ -68,7 +71,7 @@ impl Ask {
     pub(crate) fn named(name: &str) -> Option<Self> {
         use Ask::*;
         let numbered = [Sample { n: 1, seed: 1 }, List { n: 1 }];
-        let plain = [Solve, Satisfy, Candidates, Probabilities, Likeliest, Count, Minimize, Maximize];
+        let plain = [Solve, Satisfy, Candidates, Probabilities, Likeliest, Fit, Count, Minimize, Maximize];
         plain.into_iter().chain(numbered).find(|ask| ask.name() == name)
     }
 

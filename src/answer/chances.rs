@@ -1,6 +1,9 @@
-//! The answers to `Probabilities` and `Likeliest`.
+//! The answers to `Probabilities` and `Likeliest`, and to the rows of a log that is followed.
 
 use std::ops::Range;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::assignment::Assignment;
 use super::names::Names;
@@ -16,11 +19,40 @@ pub struct Posterior {
     pub log_likelihood: f64,
     /// The looks that fit the rest worst, worst first.
     pub suspects: Vec<Suspect>,
+    /// What is to come after the last look, if that was asked for: move by move, for one sequence after another.
+    pub forecast: Vec<Forecast>,
     /// The median of the looks' surprises.
     pub(crate) usual_surprise: f64,
     pub(crate) rows: Vec<PosteriorRow>,
     pub(crate) listed: Vec<(u32, f64)>,
     pub(crate) names: StateNames,
+    /// The looks' sequences and times, for one that outlives its model before its JSON is written.
+    pub(crate) labels: [Labels; 2],
+}
+
+/// Many short texts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Labels {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Labels {
+    pub fn of<'t>(texts: impl Iterator<Item = &'t str>) -> Self {
+        let mut labels = Self::default();
+        for text in texts {
+            labels.text.push_str(text);
+            labels.ends.push(labels.text.len());
+        }
+        labels
+    }
+
+    pub fn get(&self, at: usize) -> Option<&str> {
+        Some(
+            &self.text
+                [at.checked_sub(1).map_or(Some(0), |it| self.ends.get(it).copied())?..*self.ends.get(at)?],
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +81,8 @@ impl Posterior {
         self.listed_at(look).iter().map(|&(state, probability)| (self.names.get(state), probability))
     }
 
-    pub(crate) fn listed_at(&self, look: usize) -> &[(u32, f64)] {
+    /// The same, with each state as its place among the [`states`](Self::states).
+    pub fn listed_at(&self, look: usize) -> &[(u32, f64)] {
         self.rows.get(look).map_or(&[], |row| &self.listed[row.listed.clone()])
     }
 
@@ -73,6 +106,62 @@ impl Posterior {
     pub(crate) fn likeliest_at(&self, look: usize) -> (u32, f64) {
         self.listed_at(look).iter().fold((0, -1.0), |best, &it| if it.1 > best.1 { it } else { best })
     }
+}
+
+/// What is expected some moves after the last look.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// Where the log has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sequence: Option<String>,
+    /// How many moves on it lies, from 1.
+    pub ahead: u64,
+    /// Those that are possible.
+    pub states: Vec<String>,
+    /// For each of those.
+    pub probabilities: Vec<f64>,
+    /// By reading: a number's mean, and any other's likeliest value. It is null where the chance does not tell.
+    pub expected: Map<String, Value>,
+    /// For each reading that is a number, the two values between which it lies with a probability of 90%.
+    pub band: Map<String, Value>,
+    /// For each other reading, the probability of each of its values.
+    pub chances: Map<String, Value>,
+}
+
+/// What is known as a row of a log arrives.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Filtered {
+    /// From 1.
+    pub look: u64,
+    /// Where the rules name such a column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sequence: Option<String>,
+    /// As the log has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// Those that are possible.
+    pub states: Vec<String>,
+    /// For each of those, given the rows so far.
+    pub probabilities: Vec<f64>,
+    /// Minus the natural logarithm of the likelihood of the row, given those before it. `None` if it read nothing.
+    pub surprise: Option<f64>,
+    /// If it was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forecast: Vec<Forecast>,
+}
+
+/// Takes a log as it is being written.
+pub(crate) trait Follow: Send {
+    /// Takes more of its text, and shows the rows that this completes. With `is_last`, that is all the rest.
+    fn feed(
+        &mut self,
+        text: &str,
+        is_last: bool,
+        show: &mut dyn FnMut(Filtered),
+        budget: &Budget,
+    ) -> Result<()>;
 }
 
 /// A look that fits the others badly.

@@ -39,7 +39,7 @@ pub struct Event {
 
 impl Event {
     /// Its line in a trace. The events of a group share one.
-    pub(crate) fn sentence(&self) -> Cow<'_, str> {
+    pub fn sentence(&self) -> Cow<'_, str> {
         let Self { step_name, pass, before, after, cause, .. } = self;
         if self.grouped {
             cause.into()
@@ -89,6 +89,8 @@ pub(crate) struct Context<'a> {
     pub witness: bool,
     /// So many of the best solutions are wanted, and not only one.
     pub ranks: Option<usize>,
+    /// So many moves after the last look are to be forecast.
+    pub ahead: u64,
     pub tactics: Tactics,
     /// Hears of each better solution of an optimisation over variables.
     pub found: Option<Found<'a>>,
@@ -99,7 +101,15 @@ pub(crate) type Found<'a> = &'a dyn Fn(&dyn Names, &Assignment);
 impl<'a> Context<'a> {
     #[inline]
     pub fn quiet(budget: &'a Budget) -> Self {
-        Self { budget, listener: None, witness: false, ranks: None, tactics: Tactics::default(), found: None }
+        Self {
+            budget,
+            listener: None,
+            witness: false,
+            ranks: None,
+            ahead: 0,
+            tactics: Tactics::default(),
+            found: None,
+        }
     }
 
     #[inline]

@@ -7,6 +7,7 @@ pub(crate) mod conflict;
 pub(crate) mod cost;
 pub(crate) mod event;
 pub(crate) mod explanation;
+pub(crate) mod fitted;
 pub(crate) mod logbook;
 pub(crate) mod names;
 pub(crate) mod outcome;

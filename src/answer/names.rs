@@ -14,6 +14,11 @@ pub(crate) trait Names {
         None
     }
 
+    /// The name of a look's sequence, where its log has such names.
+    fn sequence(&self, _step: usize) -> Option<&str> {
+        None
+    }
+
     /// What a look saw, such as `it read watts=4.2`.
     fn sight(&self, _step: usize) -> Option<String> {
         None

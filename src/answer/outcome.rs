@@ -7,6 +7,7 @@ pub(crate) use super::assignment::Assignment;
 pub use super::assignment::Run;
 use super::chances::{History, Posterior};
 use super::cost::{Cost, CostForm};
+use super::fitted::Fitted;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::set::StateSet;
@@ -104,6 +105,7 @@ impl Unfinished {
             (Some(Outcome::Samples(solutions)), _) => {
                 format!("the answer has only {}", counted(solutions.len(), "sample"))
             }
+            (Some(Outcome::Fit(_)), _) => "the constants are the likeliest so far".into(),
             (Some(_), _) => "there is a solution, but it is not proved to be the only one".into(),
             (None, Some(proved)) => format!("no solution was found, and {proved}"),
             (None, None) => return limit,
@@ -145,6 +147,7 @@ pub(crate) enum Outcome {
         histories: Vec<History>,
         ranked: bool,
     },
+    Fit(Option<Box<Fitted>>),
     Samples(Vec<Assignment>),
     List {
         solutions: Vec<Assignment>,
@@ -206,6 +209,11 @@ impl Outcome {
         }
     }
 
+    /// What a user must know before relying on it.
+    pub fn doubts(&self) -> Vec<Error> {
+        if let Self::Fit(Some(fitted)) = self { fitted.doubts() } else { Vec::new() }
+    }
+
     /// Whether a solution is known.
     #[inline]
     pub fn is_possible(&self) -> bool {
@@ -216,6 +224,7 @@ impl Outcome {
             Self::Best { optimum, .. } => optimum.is_some(),
             Self::Stopped(unfinished) => unfinished.found.is_some(),
             Self::Probabilities(posterior) => posterior.is_some(),
+            Self::Fit(fitted) => fitted.is_some(),
             Self::Likeliest { histories, .. } => !histories.is_empty(),
             Self::Samples(solutions) | Self::List { solutions, .. } => !solutions.is_empty(),
         }
@@ -237,7 +246,11 @@ impl Outcome {
             Self::Best { optimum, .. } => optimum.as_ref()?.witness.as_ref(),
             Self::Stopped(unfinished) => unfinished.found.as_ref()?.witness(),
             Self::Likeliest { histories, .. } => histories.first()?.run.as_ref(),
-            Self::Count { .. } | Self::Probabilities(_) | Self::Samples(_) | Self::List { .. } => None,
+            Self::Count { .. }
+            | Self::Probabilities(_)
+            | Self::Fit(_)
+            | Self::Samples(_)
+            | Self::List { .. } => None,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ask::Ask;
+use super::chances::Follow;
 use super::cost::CostForm;
 use super::event::Context;
 use super::explanation::Explanation;
@@ -183,6 +184,10 @@ pub(crate) trait Solver: Names {
         }
     }
 
+    fn analysis(&self) -> Option<&dyn LogAnalysis> {
+        None
+    }
+
     fn logbook(&self) -> Logbook {
         Logbook::default()
     }
@@ -191,6 +196,26 @@ pub(crate) trait Solver: Names {
     fn state_graph(&mut self, _budget: &Budget) -> Result<Option<StateGraph>> {
         Ok(None)
     }
+}
+
+/// What can be done with a log where the chances are known as formulas.
+pub(crate) trait LogAnalysis {
+    /// Refuses a question that suits neither it nor the model's own passes.
+    fn check(&self, ask: Ask) -> Result<()>;
+
+    /// Whether the model's own passes can take the case, and so tell of runs and of reasons.
+    fn is_plain(&self) -> bool;
+
+    /// `None` leaves the question to those.
+    fn answer(&self, ask: Ask, cx: &Context) -> Result<Option<Outcome>>;
+
+    /// In an impossible case, a look at which nothing is left.
+    fn first_break(&self, budget: &Budget) -> Result<Option<usize>>;
+
+    fn sequence(&self, look: usize) -> Option<&str>;
+
+    /// For a log of this name. It forecasts so many moves at each row.
+    fn follower(&self, name: &str, ahead: u64, budget: &Budget) -> Result<Box<dyn Follow>>;
 }
 
 /// A model's constraints read literally, without any pass or search, for checking solutions.

@@ -9,6 +9,8 @@ pub(crate) struct Tactics {
     /// The model's own order is followed alone for as long as it gets somewhere.
     pub obeys_hints: bool,
     pub strategy: Strategy,
+    /// From how many further starts a fit is tried.
+    pub restarts: u64,
 }
 
 /// How the best run of a state space is searched for.

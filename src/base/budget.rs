@@ -3,9 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
+use web_time::Instant;
 
 use super::error::{Error, Kind, Result};
 use super::params::Params;
@@ -381,6 +382,7 @@ impl Budget {
         self.next_poll.set(self.work().saturating_add(POLL_EVERY).min(most_work));
         if let Some(watcher) = &self.watcher {
             match self.next_progress.get() {
+                None if watcher.is_eager => self.next_progress.set(Some(now + PROGRESS_EVERY)),
                 None => self.next_progress.set(Some(now + FIRST_PROGRESS)),
                 Some(due) if now >= due => {
                     self.tell(watcher);

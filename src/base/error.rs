@@ -187,6 +187,12 @@ impl Error {
         self
     }
 
+    /// Moves its place down by so many lines.
+    pub(crate) fn lowered(mut self, lines: u64) -> Self {
+        self.0.place.iter_mut().for_each(|place| place.line += lines);
+        self
+    }
+
     pub(crate) fn unplaced(mut self) -> Self {
         (self.0.place, self.0.route) = Default::default();
         self

@@ -16,7 +16,7 @@ static RESIDENT: LazyLock<u64> = LazyLock::new(|| {
     control_group(Path::new("/")).map_or(machine, |group| group.min(machine))
 });
 
-static ADDRESS_SPACE: LazyLock<u64> = LazyLock::new(|| resource_limit().unwrap_or(u64::MAX));
+static ADDRESS_SPACE: LazyLock<u64> = LazyLock::new(|| resource_limit().unwrap_or(usize::MAX as u64));
 
 #[cfg(unix)]
 fn resource_limit() -> Option<u64> {

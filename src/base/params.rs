@@ -381,6 +381,14 @@ priority_percent: u32 = 80, 1..=100;
     hmm_dense_cells: usize = 1 << 24, 0..=1 << 30;
     /// Up to so many moves times states, a gap's layers are kept for tracing several runs back through it.
     hmm_shared_trellis: u64 = 1 << 20;
+    /// The steps of L-BFGS before a fit's coordinates are scaled anew. Each round has twice as many as the last.
+    fit_first_round: u64 = 4, 1..=1000;
+    /// The most steps in such a round.
+    fit_longest_round: u64 = 32, 1..=1000;
+    /// A fit that has not converged gives up after so many steps.
+    fit_most_steps: u64 = 3000;
+    /// A fit has converged once a step promises less than a unit in this decimal place of the log likelihood.
+    fit_digits: u8 = 5, 0..=12;
 }
 
 impl Default for Params {

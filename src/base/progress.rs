@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 use std::panic::AssertUnwindSafe;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::time::Instant;
 
 use serde_json::Value;
+use web_time::Instant;
 
 use super::decimal::Decimal;
 use super::error::{Error, Result};

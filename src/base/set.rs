@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use bitvec::vec::BitVec;
-
 use super::simd::vectorised;
 
 /// A set of states, numbered from 0, at one bit each.
@@ -15,9 +13,9 @@ use super::simd::vectorised;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct StateSet {
-    // Bulk operations go through the raw words, about eighty times as fast as bit slices.
-    // They rely on the padding of the last word being zero.
-    bits: BitVec<u64>,
+    // The padding of the last word is zero. `bitvec` has no words of 64 bits on a 32-bit machine.
+    words: Vec<u64>,
+    universe: usize,
 }
 
 impl StateSet {
@@ -41,18 +39,17 @@ impl StateSet {
 
     #[inline]
     pub(crate) fn from_words(mut words: Vec<u64>, universe: usize) -> Self {
+        words.truncate(universe.div_ceil(64));
         if let Some(last) = words.last_mut() {
             *last &= !0 >> (universe.wrapping_neg() % 64);
         }
-        let mut bits = BitVec::from_vec(words);
-        bits.truncate(universe);
-        Self { bits }
+        Self { words, universe }
     }
 
     /// How many states there are, in the set or not.
     #[inline]
     pub fn universe(&self) -> usize {
-        self.bits.len()
+        self.universe
     }
 
     /// How many states are in the set.
@@ -80,13 +77,17 @@ impl StateSet {
     /// If it is outside the universe.
     #[inline]
     pub fn insert(&mut self, state: usize) {
-        self.bits.set(state, true);
+        assert!(state < self.universe, "state {state} is outside the universe");
+        self.words[state / 64] |= 1 << (state % 64);
     }
 
     /// Adds the states of the range that are in the universe.
     pub fn insert_range(&mut self, range: Range<usize>) {
         let end = range.end.min(self.universe());
-        self.bits[range.start.min(end)..end].fill(true);
+        for index in range.start / 64..end.div_ceil(64) {
+            self.words[index] |=
+                low_bits(end - 64 * index) & !low_bits(range.start.saturating_sub(64 * index));
+        }
     }
 
     /// Keeps the states that pass the test.
@@ -147,7 +148,8 @@ impl StateSet {
     /// Adds the states of `other`, and widens the universe to hold them.
     pub(crate) fn unite(&mut self, other: &Self) {
         if self.universe() < other.universe() {
-            self.bits.resize(other.universe(), false);
+            self.words.resize(other.words.len(), 0);
+            self.universe = other.universe;
         }
         self.words_mut().iter_mut().zip(other.words()).for_each(|(word, other)| *word |= other);
     }
@@ -168,20 +170,34 @@ impl StateSet {
     pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> + '_ {
         let mut from = 0;
         std::iter::from_fn(move || {
-            let start = from + self.bits[from..].first_one()?;
-            from = self.bits[start..].first_zero().map_or(self.universe(), |length| start + length);
+            let start = self.first_from(from, true)?;
+            from = self.first_from(start, false).unwrap_or(self.universe);
             Some(start..from)
         })
     }
 
+    /// The first state from this one on that is in the set, or that is not.
+    pub(crate) fn first_from(&self, from: usize, is_member: bool) -> Option<usize> {
+        let mut words = self.words.iter().enumerate().skip(from / 64);
+        let found = words.find_map(|(index, &word)| {
+            let wanted = if is_member { word } else { !word } & !low_bits(from.saturating_sub(64 * index));
+            ones(wanted).next().map(|bit| 64 * index + bit)
+        });
+        found.filter(|&state| state < self.universe)
+    }
+
+    pub(crate) fn last(&self) -> Option<usize> {
+        self.words.iter().rposition(|&word| word != 0).map(|at| 64 * at + self.words[at].ilog2() as usize)
+    }
+
     #[inline]
     pub(crate) fn words(&self) -> &[u64] {
-        self.bits.as_raw_slice()
+        &self.words
     }
 
     #[inline]
     fn words_mut(&mut self) -> &mut [u64] {
-        self.bits.as_raw_mut_slice()
+        &mut self.words
     }
 }
 
@@ -240,5 +256,18 @@ fn a_product_keeps_the_states_whose_row_and_column_are_set() {
             state / width < 64 && rows >> (state / width) & columns >> (state % width) & 1 == 1
         });
         assert_eq!(product, plain, "width {width}");
+    }
+}
+
+#[test]
+fn ranges_come_back_as_runs() {
+    let mut random = super::random::Random::new(2);
+    for _ in 0..500 {
+        let (universe, [start, end]) = (random.below(200), [(); 2].map(|()| random.below(220)));
+        let (mut set, kept) = (StateSet::empty(universe), start..end.min(universe));
+        set.insert_range(start..end);
+        assert_eq!(set, StateSet::of(universe, kept.clone()));
+        assert_eq!(set.last(), kept.clone().next_back());
+        assert!(set.runs().eq(Some(kept).filter(|it| !it.is_empty())));
     }
 }

@@ -8,7 +8,7 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
-use crate::hmm::Hmm;
+use crate::hmm::{Hmm, Witnessed};
 use crate::sweep::gap::Gap;
 use crate::sweep::graph::{Digraph, Layered};
 use crate::sweep::trellis::Trajectory;
@@ -50,11 +50,13 @@ impl Hmm for Chain<'_> {
         budget.tick(self.nodes() / 64 + nodes.len())
     }
 
-    fn contrast(&mut self, look: usize, node: u32, _: &Budget) -> Result<Contrast> {
-        Ok(self.timeline.contrast(look, node as usize))
-    }
-
     fn solution(&mut self, at_looks: &[u32], _: Trajectory, _: &Budget) -> Result<Assignment> {
         Ok(Assignment::of(at_looks.iter().map(|&state| state as usize)))
+    }
+}
+
+impl Witnessed for Chain<'_> {
+    fn contrast(&mut self, look: usize, node: u32, _: &Budget) -> Result<Contrast> {
+        Ok(self.timeline.contrast(look, node as usize))
     }
 }

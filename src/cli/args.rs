@@ -105,6 +105,9 @@ pub struct Solve {
     /// Print a puzzle's candidates as its grid, with ? for a cell that is open
     #[arg(long, conflicts_with_all = ["shares", "format"])]
     pub grid: bool,
+    /// Print a line for each row of the log as it arrives, from a pipe or a growing file
+    #[arg(long, conflicts_with_all = ["ask", "witness", "shares", "grid", "trace", "best", "samples", "seed", "restarts", "shard", "start", "gap", "portfolio", "search"])]
+    pub follow: bool,
     /// Write what each pass removed to FILE as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
@@ -297,7 +300,7 @@ pub struct Report {
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// Put every case on pages for print, with its number and grade, and the solutions at the back
-    #[arg(long, conflicts_with_all = ["witness", "ask", "samples", "seed", "best", "start", "gap"])]
+    #[arg(long, conflicts_with_all = ["witness", "ask", "samples", "seed", "best", "start", "gap", "restarts", "ahead"])]
     pub book: bool,
     /// Draw the solution in an SVG picture; a page always shows one
     #[arg(long)]
@@ -386,9 +389,9 @@ pub struct CaseSource {
     /// Take the cases from FILE, in the problem's native format; - is standard input; may repeat
     #[arg(long, value_name = "FILE")]
     pub input: Vec<PathBuf>,
-    /// Take each case's looks from the rows of FILE, in CSV or JSON Lines; - is standard input
+    /// Take each case's looks from the rows of FILE, in CSV or JSON Lines; - is standard input. Several are independent sequences
     #[arg(long, value_name = "FILE")]
-    pub log: Option<PathBuf>,
+    pub log: Vec<PathBuf>,
     /// Read the table NAME of the rules from FILE, in CSV or JSON Lines; - is standard input; may repeat
     #[arg(long = "table", value_name = "NAME=FILE", value_parser = table)]
     pub tables: Vec<(String, PathBuf)>,
@@ -434,6 +437,12 @@ pub struct Question {
     /// Rank the K best solutions of a case that minimizes or maximizes, or the K likeliest runs
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..=crate::session::MOST_RANKS))]
     pub best: Option<u64>,
+    /// For Fit: also climb from N other starts, and keep the likeliest end
+    #[arg(long, value_name = "N")]
+    pub restarts: Option<u64>,
+    /// For Probabilities and --follow: forecast the next N moves
+    #[arg(long, value_name = "N")]
+    pub ahead: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -448,6 +457,7 @@ pub enum AskName {
     Satisfy,
     Probabilities,
     Likeliest,
+    Fit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -32,13 +32,15 @@ impl Question {
             AskName::Satisfy => Ask::Satisfy,
             AskName::Probabilities => Ask::Probabilities,
             AskName::Likeliest => Ask::Likeliest,
+            AskName::Fit => Ask::Fit,
             AskName::Count => Ask::Count,
             AskName::Minimize => Ask::Minimize,
             AskName::Maximize => Ask::Maximize,
             AskName::Sample => Ask::Sample { n: 1, seed: 1 },
             AskName::List => Ask::List { n: 100 },
         });
-        Options { ask, samples: self.samples, seed: self.seed, best: self.best, ..source.options() }
+        let Self { samples, seed, best, restarts, ahead, .. } = *self;
+        Options { ask, samples, seed, best, restarts, ahead, ..source.options() }
     }
 }
 
@@ -89,11 +91,17 @@ impl CaseSource {
     }
 
     pub fn open(&self, registry: &Registry, path: &Path) -> Result<Spec> {
+        let mut spec = self.open_without_log(registry, path)?;
+        super::files::expand(&self.log).iter().try_for_each(|log| spec.add_log(log))?;
+        Ok(spec)
+    }
+
+    pub fn open_without_log(&self, registry: &Registry, path: &Path) -> Result<Spec> {
         let mut spec = Spec::open(registry, path)?;
         if !self.input.is_empty() {
             spec.replace_cases(&super::files::expand(&self.input))?;
         }
-        self.log.iter().try_for_each(|log| spec.replace_log(log))?;
+
         self.tables.iter().try_for_each(|(name, file)| spec.replace_table(name, file, None))?;
         self.constants.iter().try_for_each(|(name, expression)| spec.define(name, expression))?;
         Ok(spec)

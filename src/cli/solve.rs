@@ -10,7 +10,7 @@ use super::trace::Tracer;
 use super::{files, interrupt, setup};
 use crate::base::text::printable;
 use crate::base::{Error, Result};
-use crate::session::{Collector, Format, Forms, Options, Spec, Usage};
+use crate::session::{Collector, Format, Forms, Options, Spec, Usage, write_followed};
 use crate::{Registry, Strategy, Style};
 
 pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result<()> {
@@ -36,7 +36,9 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         style: Style { grid: args.grid, pretty: format == Format::Pretty, ..console::style() },
         ..args.steering.applied_to(args.question.options(&args.source))?
     };
-    if let Some(trace) = &args.trace {
+    if args.follow {
+        return follow(args, (&paths, registry), (options, format), console);
+    } else if let Some(trace) = &args.trace {
         check_trace(trace, &paths, args, registry)?;
     }
     let (mut tracer, usage) = (Tracer::new(args.trace.as_deref())?, &Usage::default());
@@ -53,7 +55,7 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
         let spec = &args.source.open(registry, path)?;
         let (expected, mut transcript) =
             (spec.expected().filter(|_| asks_as_written(options)), Transcript::default());
-        let forms = Forms { format, plain: expected.is_some() };
+        let forms = Forms { format, also: &[], plain: expected.is_some() };
         spec.collect(
             (options, forms),
             usage,
@@ -87,15 +89,39 @@ pub fn solve(args: &Solve, registry: &Registry, console: &mut Console) -> Result
     Ok(())
 }
 
+fn follow(
+    args: &Solve,
+    (paths, registry): (&[PathBuf], &Registry),
+    (options, format): (&Options, Format),
+    console: &mut Console,
+) -> Result<()> {
+    let ([path], [] | [_]) = (paths, &args.source.log[..]) else {
+        return Err(Error::new("--follow takes one spec and one log"));
+    };
+    let mut spec = args.source.open_without_log(registry, path)?;
+    let log = args.source.log.first().cloned().map_or_else(|| spec.own_log(options), |it| Ok(Some(it)))?;
+    let log = log.ok_or_else(|| {
+        Error::new("there is no log to follow").help("give one with --log, where - is standard input")
+    })?;
+    spec.await_log()?;
+    let name = if log == Path::new("-") { "<stdin>".into() } else { log.display().to_string() };
+    let mut follower = spec.follow(&name, options)?;
+    setup::warn_of_idle_constants(&spec, console);
+    let followed = follower
+        .drain(&log, &mut |rows| console.print(&write_followed(rows, format)?).map(|()| !console.closed));
+    // An interrupt is how following a file ends.
+    if options.is_cancelled() { Ok(()) } else { followed }
+}
+
 /// Whether the spec's `expect` still applies.
 fn asks_as_written(
-    &Options { ask, samples, seed, best, case, shard, fewest_changes, gap, .. }: &Options,
+    &Options { ask, samples, seed, best, case, shard, fewest_changes, gap, restarts, ahead, .. }: &Options,
 ) -> bool {
     ask.is_none()
         && !fewest_changes
         && gap.is_none()
         && shard.is_none()
-        && samples.or(seed).or(best).or(case).is_none()
+        && samples.or(seed).or(best).or(case).or(restarts).or(ahead).is_none()
 }
 
 /// A slip such as `--trace specs/*.ron` must not cost a file.

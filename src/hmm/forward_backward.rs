@@ -2,14 +2,14 @@
 
 use petgraph::Direction::Incoming;
 
-use super::dense::Dense;
+use super::dense::{self, Explored};
 use super::filter::{Filter, Forward, Visit, forward};
 use super::model::Hmm;
 use super::posterior::{PosteriorBuilder, Share};
 use super::transitions::Transitions;
 use crate::answer::chances::Posterior;
 use crate::base::budget::Budget;
-use crate::base::error::Result;
+use crate::base::error::{Result, unless_faulty};
 use crate::sweep::graph::{Digraph, Joint, Layered};
 use crate::sweep::layer::Layer;
 use crate::sweep::real::{Real, Scaled};
@@ -17,8 +17,12 @@ use crate::sweep::step::pull;
 
 /// The posterior, or `None` if what was seen is impossible.
 pub(super) fn probabilities(hmm: &mut dyn Hmm, budget: &Budget) -> Result<Option<Posterior>> {
-    let dense = Dense::of(hmm, budget)?.map_or(Ok(None), |dense| dense.smooth(hmm, budget))?;
-    let posterior = match dense.map_or_else(|| smooth(hmm, Some(Scaled::ZERO), budget), |it| Ok(Some(it))) {
+    let (looks, mut found) = (hmm.steps(), None);
+    if let Some((table, stages, mut chances)) = Explored::of(hmm, budget)? {
+        // A fault may lie in a state that is not possible there.
+        found = unless_faulty(dense::smooth((&table, &stages), &mut chances, looks, budget))?.map(Result::ok);
+    }
+    let posterior = match found.map_or_else(|| smooth(hmm, Some(Scaled::ZERO), budget), Ok) {
         // A look may guard against a fault, which only a ghost would meet.
         Err(fault) if !fault.is_limit() => smooth(hmm, None, budget)?,
         posterior => posterior?,
@@ -53,7 +57,7 @@ fn smooth(hmm: &mut dyn Hmm, ghost: Option<Scaled>, budget: &Budget) -> Result<O
             let with = Some(through.times(visit.fit)).filter(|it| !it.is_zero()).map(|it| it.over(seen));
             Share { node: visit.node, with, without: through.over(unseen) }
         });
-        posterior.record((shares, 1.0), scale.emission.map(|top| unseen.ln_over(seen) - top), budget)
+        posterior.record(shares, scale.emission.map(|top| unseen.ln_over(seen) - top), budget)
     })?;
     Ok(Some(posterior))
 }

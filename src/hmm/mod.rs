@@ -9,25 +9,31 @@
 //! | `filter` | the forward algorithm, in any of the `semirings`: the sweep predicts, and each look updates |
 //! | `forward_backward`, `posterior` | each state's posterior probability, and the looks that fit worst |
 //! | `viterbi`, `backtrace` | the likeliest runs, and runs drawn from the posterior |
-//! | `dense` | the same recursions in plain floating point, for many looks at a few states |
+//! | `dense` | the same recursions on a table of all states and moves |
+//! | `tape` | chances as formulas in a row's columns and in constants, with their derivatives |
+//! | `fit` | the constants under which a log is likeliest |
 //! | `narrate` | the trace |
 //!
 //! The sweep's `Checkpoints` drives every recursion, forward and then back.
 
 mod backtrace;
-mod dense;
+pub(crate) mod dense;
 mod filter;
+pub(crate) mod fit;
 mod forward_backward;
 mod model;
 mod narrate;
 mod posterior;
 mod semirings;
 mod steady;
+pub(crate) mod tape;
 mod transitions;
 mod viterbi;
 
-pub(crate) use model::Hmm;
+pub(crate) use model::{Hmm, Witnessed};
 pub(crate) use narrate::narrate;
+pub(crate) use posterior::PosteriorBuilder;
+pub(crate) use semirings::ln_sum;
 
 use crate::answer::ask::Ask;
 use crate::answer::event::Context;

@@ -10,8 +10,14 @@ use crate::base::error::Result;
 use crate::sweep::gap::Gap;
 use crate::sweep::trellis::Trajectory;
 
+/// Numbered states, and the looks at them.
+pub(crate) trait Witnessed: Names {
+    /// What a look saw, and what it would have seen in this state.
+    fn contrast(&mut self, look: usize, node: u32, budget: &Budget) -> Result<Contrast>;
+}
+
 /// Numbered states, their moves and the looks at them, which are its steps. Chances are given as natural logarithms, and minus infinity rules out.
-pub(crate) trait Hmm: Names {
+pub(crate) trait Hmm: Witnessed {
     /// Whether a solution lists its moves, and not only its state at each look.
     fn spells_moves(&self) -> bool;
 
@@ -27,9 +33,6 @@ pub(crate) trait Hmm: Names {
     /// Adds to `out` each state's emission probability: the likelihood of what a look saw.
     /// After the last look comes the goal.
     fn weigh(&mut self, look: usize, nodes: &[u32], out: &mut [f64], budget: &Budget) -> Result<()>;
-
-    /// What a look saw, and what it would have seen in this state.
-    fn contrast(&mut self, look: usize, node: u32, budget: &Budget) -> Result<Contrast>;
 
     /// The solution with these states at the looks and, if it spells its moves, this path.
     fn solution(&mut self, at_looks: &[u32], path: Trajectory, budget: &Budget) -> Result<Assignment>;

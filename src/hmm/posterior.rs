@@ -1,6 +1,6 @@
 //! Gathers each look's posterior probabilities, from the last look to the first, and picks the suspects.
 
-use super::model::Hmm;
+use super::model::Witnessed;
 use crate::answer::chances::{Posterior, PosteriorRow, StateNames, Suspect};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
@@ -16,12 +16,12 @@ const SUSPECTS: (usize, usize) = (100, 10_000);
 /// A state at a look.
 pub(super) struct Share {
     pub node: u32,
-    /// Its probability, if it is possible, and its weight given only the other looks.
+    /// Its probability, if it is possible, and its probability given only the other looks.
     pub with: Option<f64>,
     pub without: f64,
 }
 
-pub(super) struct PosteriorBuilder {
+pub(crate) struct PosteriorBuilder {
     /// Its looks are in reverse, and its states are nodes.
     posterior: Posterior,
     least: f64,
@@ -34,17 +34,56 @@ pub(super) struct PosteriorBuilder {
 }
 
 impl PosteriorBuilder {
-    pub fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
+    pub(super) fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
         let least = if looks.saturating_mul(states) > FEW { NEGLIGIBLE } else { 0.0 };
         let posterior = Posterior { log_likelihood, ..Posterior::default() };
         Self { posterior, least, is_possible: vec![false; states], expected: Vec::new(), bounded: 0 }
     }
 
-    /// Adds the look before the last one added. `whole` is the sum of the shares' `without`.
+    /// Makes room for so many looks at once.
+    pub(super) fn expect_looks(&mut self, looks: usize, budget: &Budget) -> Result<()> {
+        make_room(&mut self.posterior.listed, looks * self.is_possible.len().min(4), budget)?;
+        make_room(&mut self.expected, looks, budget)?;
+        make_room(&mut self.posterior.rows, looks, budget)
+    }
+
+    /// Puts together the posteriors of some parts of a log. `looks` are theirs, each part's from its first to its last.
+    pub fn joined(mut parts: Vec<Self>, looks: impl Iterator<Item = u32>) -> Option<Self> {
+        let mut whole = parts.pop()?;
+        for Self { posterior, is_possible, expected, .. } in parts.into_iter().rev() {
+            let known = whole.posterior.listed.len();
+            let shifted = |row: PosteriorRow| PosteriorRow {
+                listed: known + row.listed.start..known + row.listed.end,
+                ..row
+            };
+            whole.posterior.log_likelihood += posterior.log_likelihood;
+            whole.posterior.rows.extend(posterior.rows.into_iter().map(shifted));
+            whole.posterior.listed.extend(posterior.listed);
+            whole.expected.extend(expected);
+            whole.is_possible.iter_mut().zip(is_possible).for_each(|(known, is)| *known |= is);
+        }
+        let (rows, expected) = (whole.posterior.rows.clone(), whole.expected.clone());
+        for (look, (row, expected)) in looks.zip(rows.into_iter().zip(expected).rev()) {
+            let at = whole.expected.len() - 1 - look as usize;
+            (whole.posterior.rows[at], whole.expected[at]) = (row, expected);
+        }
+        Some(whole)
+    }
+
+    /// The probability of each state at a look, as far as it is listed.
+    pub fn at(&self, look: usize) -> Vec<f64> {
+        let (Posterior { rows, listed, .. }, mut all) = (&self.posterior, vec![0.0; self.is_possible.len()]);
+        listed[rows[rows.len() - 1 - look].listed.clone()]
+            .iter()
+            .for_each(|&(node, it)| all[node as usize] = it);
+        all
+    }
+
+    /// Adds the look before the last one added.
     #[inline]
-    pub fn record(
+    pub(super) fn record(
         &mut self,
-        (shares, whole): (impl ExactSizeIterator<Item = Share>, f64),
+        shares: impl ExactSizeIterator<Item = Share>,
         surprise: Option<f64>,
         budget: &Budget,
     ) -> Result<()> {
@@ -65,11 +104,11 @@ impl PosteriorBuilder {
         }
 
         rows.push(PosteriorRow { listed: first..listed.len(), count, omitted, surprise });
-        self.expected.push((expected.0, (expected.1 / whole) as f32));
+        self.expected.push((expected.0, expected.1 as f32));
         Ok(())
     }
 
-    pub fn finish(self, hmm: &mut dyn Hmm, budget: &Budget) -> Result<Posterior> {
+    pub fn finish(self, hmm: &mut dyn Witnessed, budget: &Budget) -> Result<Posterior> {
         let Self { mut posterior, expected, is_possible, bounded, .. } = self;
         // A state that is never listed still has a name, and so a column.
         let listed = posterior.listed.len();

@@ -90,7 +90,7 @@ pub(super) fn highest(logarithms: &[f64]) -> f64 {
 }
 
 /// Log-sum-exp: the logarithm of the sum of the numbers with these logarithms.
-pub(super) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
+pub(crate) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
     let top = terms.clone().fold(f64::NEG_INFINITY, f64::max);
     top + terms.map(|term| (term - top).exp()).sum::<f64>().ln()
 }

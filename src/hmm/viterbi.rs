@@ -1,14 +1,14 @@
 //! The Viterbi algorithm (Viterbi, 1967), and its list form for the k likeliest runs.
 
 use super::backtrace::backtrace;
-use super::dense::Dense;
+use super::dense::{self, Explored};
 use super::filter::{Forward, forward};
 use super::model::Hmm;
 use super::semirings::{Emitting, Viterbi, ln_of};
 use super::transitions::Transitions;
 use crate::answer::chances::{History, StateNames};
 use crate::base::budget::Budget;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, unless_faulty};
 use crate::sweep::semiring::KBest;
 use crate::sweep::trellis::{MOST_MOVES, Picker, Rank, Trajectory, too_long};
 
@@ -21,12 +21,15 @@ pub(super) fn likeliest(
     if let Some(k) = ranks {
         return decode(hmm, (KBest { order: Viterbi, k }, |costs| costs), true, budget);
     }
-    match Dense::of(hmm, budget)?.map_or(Ok(None), |dense| dense.decode(hmm, witness, budget))? {
-        Some((ln, at_looks, path)) => {
-            Ok(vec![history(hmm, ln, (at_looks, witness.then_some(path)), budget)?])
-        }
-        None => decode(hmm, (Viterbi, |cost| vec![cost]), witness, budget),
+    let mut found = None;
+    if let Some((table, stages, mut chances)) = Explored::of(hmm, budget)? {
+        // A fault may lie in a state that is not possible there.
+        found = unless_faulty(dense::decode((&table, &stages), &mut chances, witness, budget))?.flatten();
     }
+    let Some(mut run) = found else { return decode(hmm, (Viterbi, |cost| vec![cost]), witness, budget) };
+    let joints = 0..if witness { hmm.steps() + 1 } else { 0 };
+    run.path.lengths.extend(joints.flat_map(|joint| hmm.gaps(joint)).map(|gap| gap.min));
+    Ok(vec![history(hmm, run.ln, (run.at_looks, witness.then_some(run.path)), budget)?])
 }
 
 /// A run for each of the costs that `listed` finds in the semiring's total.

@@ -55,6 +55,12 @@ impl Input<'_> {
             return self.assignments().map(Some);
         }
         let Some(entries) = self.json::<Map<String, Value>>()? else { return Ok(None) };
+        // The answer to a `Fit` gives its constants.
+        let fitted = ["answer", "best"]
+            .iter()
+            .find_map(|it| entries.get(*it)?.get("consts")?.as_object())
+            .filter(|_| entries.contains_key("status"));
+        let entries = fitted.cloned().unwrap_or(entries);
         let (tables, entries): (Map<_, _>, _) = entries.into_iter().partition(|it| is_table(&it.0));
         let has_rows = |value: &Value| match value {
             Value::Array(rows) => rows.iter().all(Value::is_object),

@@ -25,7 +25,7 @@ pub(crate) use data::Attached;
 pub use data::Data;
 pub(crate) use decode::Decoder;
 pub(crate) use file::{open, open_regular};
-pub(crate) use log::LogFiles;
+pub(crate) use log::{Arrivals, Batch, LogFiles};
 pub use log::{Chunk, FrameColumn};
 pub use log::{Column, Log, Logs, Quantity};
 pub(crate) use position::Position;

@@ -1,6 +1,6 @@
 //! A file that is one case, and may be so large that the case's limits must hold while it is read.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{Input, decode};
 use crate::base::{Budget, Error, Result};

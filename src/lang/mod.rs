@@ -24,6 +24,8 @@ mod syntax;
 mod types;
 
 pub use eval::datum::Datum;
+pub use eval::density::Density;
+
 pub use eval::evaluator::Evaluator;
 pub use eval::functions::Function;
 pub(crate) use eval::functions::cell_at;

@@ -1,5 +1,6 @@
 //! The section that charts a log over time: its states' probabilities, the likeliest run and the readings.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -32,7 +33,44 @@ pub(crate) struct Chart<'a> {
 }
 
 impl Chart<'_> {
+    /// With the looks in this order, which has one sequence after another.
+    pub fn in_order(&self, order: &[usize]) -> Section {
+        let mut places = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &look)| places[look] = place);
+        let posterior = self.posterior.map(|it| Posterior {
+            rows: order.iter().map(|&look| it.rows[look].clone()).collect(),
+            ..it.clone()
+        });
+        let run = self
+            .run
+            .map(|it| History { states: order.iter().map(|&look| it.states[look]).collect(), ..it.clone() });
+        let series = |it: &Series| Series {
+            values: order.iter().map(|&look| it.values[look]).collect(),
+            ..it.clone()
+        };
+        let label = |&look: &usize| {
+            let when = self.names.time(look).map_or_else(|| self.names.step_name(look), String::from);
+            format!("{}: {when}", self.names.sequence(look).unwrap_or_default())
+        };
+        let logbook =
+            Logbook { series: self.logbook.series.iter().map(series).collect(), ..Logbook::default() };
+        let suspects =
+            Vec::from_iter(self.suspects.iter().map(|(look, words)| (places[*look], words.clone())));
+        let chart = Chart {
+            posterior: posterior.as_ref(),
+            run: run.as_ref(),
+            logbook: &logbook,
+            suspects: &suspects,
+            names: self.names,
+        };
+        chart.labelled(&|place| Some(label(&order[place]).into()))
+    }
+
     pub fn section(&self) -> Section {
+        self.labelled(&|look| self.names.time(look).map(Cow::Borrowed))
+    }
+
+    fn labelled<'t>(&self, time: &dyn Fn(usize) -> Option<Cow<'t, str>>) -> Section {
         let (run, mut notes) = (Vec::from_iter(self.run.iter().flat_map(|run| run.states())), Vec::new());
         let states = self.charted_states(&run, &mut notes);
         let per_band = states.len().div_ceil(MOST_BANDS).max(1);
@@ -51,7 +89,7 @@ impl Chart<'_> {
         if series.len() < all_series.len() {
             notes.push(format!("The chart has the first {} of {} readings.", series.len(), all_series.len()));
         }
-        let column_bytes = 8 + 3 * bands.len() + 7 * series.len() + self.names.time(0).map_or(0, str::len);
+        let column_bytes = 8 + 3 * bands.len() + 7 * series.len() + time(0).map_or(0, |it| it.len());
         let per_column = looks.div_ceil(MOST_BYTES / column_bytes).max(1);
         if per_column > 1 {
             notes.push(format!(
@@ -71,7 +109,8 @@ impl Chart<'_> {
         });
         let mut data = axis.data(&columns);
         let firsts = || columns.iter().map(|looks| looks.start);
-        data["times"] = firsts().filter_map(|look| self.names.time(look).map(shortened)).collect();
+        data["times"] =
+            firsts().filter_map(|look| time(look).map(|it| shortened(&it).into_owned())).collect();
         data["thousandths"] = json!(self.thousandths(&columns, &band_of, bands.len()));
         data["run"] = firsts().filter_map(|look| Some(band_of[run.get(look)?])).collect();
         data["readings"] = series.iter().map(|series| reading(series, &columns, per_column > 1)).collect();

@@ -11,6 +11,7 @@
 
 pub(crate) mod book;
 pub(crate) mod chart;
+pub(crate) mod forecast;
 pub(crate) mod graph;
 mod inline;
 pub(crate) mod map;

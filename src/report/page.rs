@@ -63,6 +63,12 @@ impl Section {
         Self::plain("notes", "", &notes(sentences))
     }
 
+    /// Adds a section of figures after it.
+    pub fn append(&mut self, id: &str, heading: &str, figures: &[Figure]) {
+        let figures = String::from_iter(figures.iter().map(|figure| inline::still(figure, None)));
+        self.html += &Self::plain(id, heading, &format!("<div class=\"figures\">{figures}</div>\n")).html;
+    }
+
     /// `states` are those of the solution that they show.
     pub fn figures(figures: &[Figure], states: Option<&[usize]>) -> Self {
         let figures = String::from_iter(figures.iter().map(|figure| inline::still(figure, states)));

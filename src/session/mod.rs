@@ -29,6 +29,8 @@
 //! | load once, and vary each call | [`Spec::try_clone`], and then [`Spec::define`] or new data |
 //! | pass large data without a copy | [`Spec::lend_log`], [`Spec::lend_frame`], [`Spec::lend_arrays`], [`Spec::charge`] |
 //! | get answers as they come, with their JSON as text | [`Spec::solve_each`], [`Options::lean`] |
+//! | build a model rule by rule, and solve it again and again | [`Incremental`] |
+//! | show answers, and save them as JSON or CSV | [`Spec::print_each`] |
 //! | draw | [`Spec::document`], [`Spec::draw`] |
 //! | stay responsive | [`spawn_deep`], [`Cancel`], [`Watcher`] |
 
@@ -37,16 +39,22 @@ mod render;
 mod run;
 mod verify;
 
+pub use crate::answer::chances::{Filtered, Forecast};
+pub use crate::answer::fitted::{Entry, Estimate, Fitted};
 pub use crate::answer::{Cost, Event, Grade, History, Pin, Posterior, Request, Run, Start, Suspect};
 pub use crate::base::guard::spawn_deep;
 pub use crate::base::{Buffer, Cancel, Priority, Progress, Tolerance, Watcher};
 pub use load::filled::decode;
 pub use load::spec::{Spec, Spent};
+pub(crate) use render::followed::write_followed;
 pub use render::reply::{Answer, Candidates, Costed, Document, Reply, Status, Witness};
 pub use run::check::Review;
 pub use run::document::Form;
 pub use run::explain::{Deduction, Removal, Walkthrough};
+pub use run::follow::Follower;
+pub use run::incremental::Incremental;
 pub use run::options::Options;
+pub use run::printout::Printout;
 pub use run::repair::Repair;
 pub use run::solve::Hearer;
 pub use run::why::{Cause, Reason};

@@ -9,6 +9,7 @@ use super::schedule::Schedule;
 use super::states::States;
 use crate::answer::names::{Names, Order};
 use crate::answer::outcome::Assignment;
+use crate::answer::solver::LogAnalysis;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::set::StateSet;
@@ -32,6 +33,7 @@ pub(super) struct RunGraph<'a> {
     pub marked: Option<(Pattern, String)>,
     /// Whether the space's guides are for the question that is asked.
     pub is_promised: bool,
+    pub analysis: Option<Box<dyn LogAnalysis>>,
     forgetting: Forgetting,
 }
 
@@ -71,6 +73,7 @@ impl<'a> RunGraph<'a> {
             held: None,
             marked: None,
             is_promised: true,
+            analysis: None,
         }
     }
 
@@ -234,6 +237,10 @@ impl Names for RunGraph<'_> {
 
     fn time(&self, step: usize) -> Option<&str> {
         self.explorer.space.commentary().time(step)
+    }
+
+    fn sequence(&self, step: usize) -> Option<&str> {
+        self.analysis.as_ref()?.sequence(step)
     }
 
     fn sight(&self, step: usize) -> Option<String> {

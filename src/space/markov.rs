@@ -11,7 +11,7 @@ use crate::answer::outcome::Assignment;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
-use crate::hmm::Hmm;
+use crate::hmm::{Hmm, Witnessed};
 use crate::sweep::gap::Gap;
 use crate::sweep::trellis::Trajectory;
 
@@ -68,14 +68,16 @@ impl Hmm for RunGraph<'_> {
         Ok(())
     }
 
-    fn contrast(&mut self, look: usize, node: u32, budget: &Budget) -> Result<Contrast> {
-        self.explorer.space.commentary().contrast(look, self.explorer.states.get(node), budget)
-    }
-
     fn solution(&mut self, _: &[u32], path: Trajectory, budget: &Budget) -> Result<Assignment> {
         let looks = self.schedule.moves_to_looks(&path.lengths);
         let mut solution = self.witness(path, budget)?;
         solution.run.iter_mut().for_each(|run| run.looks.clone_from(&looks));
         Ok(solution)
+    }
+}
+
+impl Witnessed for RunGraph<'_> {
+    fn contrast(&mut self, look: usize, node: u32, budget: &Budget) -> Result<Contrast> {
+        self.explorer.space.commentary().contrast(look, self.explorer.states.get(node), budget)
     }
 }

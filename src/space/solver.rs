@@ -19,7 +19,7 @@ use crate::answer::explanation::{Explanation, Fact, Summary};
 use crate::answer::logbook::Logbook;
 use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome, Scored, Shares};
-use crate::answer::solver::{ClaimedRun, Model, Pin, Rehearsal, Solver, StateGraph};
+use crate::answer::solver::{ClaimedRun, LogAnalysis, Model, Pin, Rehearsal, Solver, StateGraph};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, unless_faulty, unless_limited};
 use crate::base::random::Random;
@@ -45,6 +45,13 @@ impl<'a> Model<'a> {
     /// # Errors
     /// If its states have no words, or its modulus is not from 1 to 2⁶² − 1.
     pub fn space(space: impl Space + 'a) -> Result<Self> {
+        Self::analysed_space(Box::new(space), None)
+    }
+
+    pub(crate) fn analysed_space(
+        space: Box<dyn Space + 'a>,
+        analysis: Option<Box<dyn LogAnalysis>>,
+    ) -> Result<Self> {
         if space.words() == 0 {
             return Err(Error::new("a state must have at least one word"));
         }
@@ -53,7 +60,9 @@ impl<'a> Model<'a> {
                 "the modulus {modulo} is outside the limit of 1 to 2^62 - 1"
             )));
         }
-        Ok(Self(Box::new(RunGraph::new(Box::new(space)))))
+        let mut graph = RunGraph::new(space);
+        graph.analysis = analysis;
+        Ok(Self(Box::new(graph)))
     }
 }
 
@@ -171,7 +180,9 @@ fn objective(ask: Ask) -> Option<Tropical> {
 
 impl Solver for RunGraph<'_> {
     fn questions(&self) -> &'static [&'static str] {
-        &["Candidates", "Count", "Minimize", "Maximize", "Sample", "Probabilities", "Likeliest"]
+        let all =
+            &["Candidates", "Count", "Minimize", "Maximize", "Sample", "Probabilities", "Likeliest", "Fit"];
+        &all[..all.len() - usize::from(self.analysis.is_none())]
     }
 
     fn noun(&self) -> &str {
@@ -188,8 +199,9 @@ impl Solver for RunGraph<'_> {
     }
 
     fn check(&self, ask: Ask) -> Result<()> {
+        self.analysis.iter().try_for_each(|it| it.check(ask))?;
         let counts_all = ask == Ask::Count && self.explorer.space.scoring().counts_best.is_none();
-        if self.schedule.has_timeline || !(counts_all || hmm::is_asked(ask, true)) {
+        if self.schedule.has_timeline || !(counts_all || ask == Ask::Fit || hmm::is_asked(ask, true)) {
             return Ok(());
         }
         Err(Error::new(format_args!("`{}` needs a timeline", ask.name()))
@@ -239,7 +251,9 @@ impl Solver for RunGraph<'_> {
     fn solve(&mut self, ask: Ask, cx: &mut Context) -> Result<Outcome> {
         self.check(ask)?;
         (self.explorer.lists_all_starts, self.held) = (false, None);
-        if hmm::is_asked(ask, self.has_chances()) {
+        if let Some(outcome) = self.analysis.as_ref().map_or(Ok(None), |it| it.answer(ask, cx))? {
+            return Ok(outcome);
+        } else if hmm::is_asked(ask, self.has_chances()) {
             let outcome = hmm::answer(self, ask, cx)?;
             if cx.listening() {
                 self.narrate(cx)?;
@@ -274,7 +288,14 @@ impl Solver for RunGraph<'_> {
         })
     }
 
+    fn analysis(&self) -> Option<&dyn LogAnalysis> {
+        self.analysis.as_deref()
+    }
+
     fn first_break(&mut self, budget: &Budget) -> Result<Option<usize>> {
+        if let Some(analysis) = self.analysis().filter(|it| !it.is_plain()) {
+            return analysis.first_break(budget);
+        }
         self.restart();
         let believed = vec![true; self.steps()];
         dead_end(&mut Reachability::new(self), &believed, None, budget)
@@ -285,11 +306,15 @@ impl Solver for RunGraph<'_> {
             Outcome::Best { optimum: Some(Scored { witness: None, .. }), .. } => {
                 Err(too_long().help("leave out --witness, or shorten the gaps"))
             }
+            Outcome::Likeliest { .. } => {
+                self.check(Ask::Candidates).map_err(|it| it.help("leave out --witness"))
+            }
             _ => Ok(()),
         }
     }
 
     fn explain(&mut self, ask: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
+        self.check(Ask::Candidates)?;
         self.explorer.lists_all_starts = true;
         let name = pin.map_or("", |pin| pin.state.trim());
         let parse =
@@ -339,6 +364,7 @@ impl Solver for RunGraph<'_> {
     }
 
     fn replay(&mut self, told: &ClaimedRun, budget: &Budget) -> Result<()> {
+        self.check(Ask::Candidates)?;
         replay(&mut *self.explorer.space, told, budget)
     }
 

@@ -84,6 +84,12 @@ impl Scaled {
         Self::new(self.fraction * other.fraction, self.scale + other.scale)
     }
 
+    /// One over a number that is not zero.
+    #[inline]
+    pub fn recip(self) -> Self {
+        Self::new(self.fraction.recip(), -self.scale)
+    }
+
     /// Its ratio to a number that is not less, and not zero.
     #[inline]
     pub fn over(self, whole: Self) -> f64 {

@@ -4,25 +4,18 @@ use std::sync::Arc;
 
 use super::emission::{self, Emissions};
 use super::program::{HOLDS, Program};
-use super::totals::check_moves;
+
 use crate::answer::{Contrast, Series};
 use crate::base::{Budget, Error, Result};
 use crate::compile::codegen::compile;
 use crate::compile::system::checked::Checked;
 use crate::compile::system::interpreter::{Interpreter, NEVER};
+use crate::compile::system::totals::check_moves;
 use crate::compile::vm::{Emitted, Vm};
 use crate::lang::excerpt;
 use crate::space::{
     Commentary, Guides, Met, Moment, Pattern, Promise, Scoring, Shortcuts, Space, Successors,
 };
-
-/// Compiles a transition system into a space for [`Model::space`](crate::Model::space).
-///
-/// # Errors
-/// If its state is too large, or a limit is reached.
-pub fn space(checked: Arc<Checked>, budget: &Budget) -> Result<impl Space + use<>> {
-    CompiledSpace::new(checked, budget)
-}
 
 /// A program with the VM that runs it. Each thread has its own, on cache lines of its own.
 #[derive(Clone)]
@@ -88,7 +81,7 @@ impl CompiledSpace {
     /// Lists the start states that have a chance.
     fn list_starts(&mut self, is_observed: bool, found: &mut Successors, budget: &Budget) -> Result<()> {
         let program = self.program.clone();
-        let (layout, interpreter) = (&program.layout, Interpreter { checked: &program.layout.model, budget });
+        let (layout, interpreter) = (&program.layout, Interpreter::new(&program.layout.model, budget));
         self.emissions = vec![Emissions::default(); layout.model.readings.len()];
         self.each_start(is_observed, budget, |state| {
             if layout.model.start_chance.is_none() {
@@ -101,21 +94,6 @@ impl CompiledSpace {
             }
             Ok(true)
         })
-    }
-
-    /// A state that loses its share of the chances makes all others look likelier, which is seldom meant.
-    #[cold]
-    fn check_dead_end(&self, state: &[u64]) -> Result<()> {
-        let model = self.model();
-        if model.dead_ends || model.timeline.is_none() || !model.has_chances() {
-            return Ok(());
-        }
-        let error = Error::new(format_args!(
-            "the state {} has no move, so no run could stay in it",
-            excerpt(&self.name(state))
-        ));
-        let help = "give it a move that changes nothing or, if its runs do end there, add `dead_ends: true` to the rules";
-        Err(error.help(help).within("moves").in_rules())
     }
 
     fn meets_condition(&mut self, look: usize, state: &[u64], budget: &Budget) -> Result<bool> {
@@ -138,13 +116,11 @@ impl Space for CompiledSpace {
         let before = found.len();
         (0..self.program.groups.len())
             .try_for_each(|group| self.list(group, false, state, found, budget).map(drop))?;
-        if found.len() == before {
-            self.check_dead_end(state)
-        } else if self.model().has_probabilities && self.model().timeline.is_some() {
-            check_moves(&self.program.layout, state, (found, before), budget)
-        } else {
-            Ok(())
-        }
+        let (layout, moves) = (
+            &self.program.layout,
+            (before..found.len()).map(|at| (found.ln_chance(at), found.state(at) == state)),
+        );
+        check_moves(&Interpreter::new(&layout.model, budget), || layout.state(state), moves)
     }
 
     fn name(&self, state: &[u64]) -> String {
@@ -198,7 +174,7 @@ impl Space for CompiledSpace {
         if !self.meets_condition(look, state, budget)? {
             return Ok(false);
         }
-        let (layout, interpreter) = (&self.program.layout, Interpreter { checked: self.model(), budget });
+        let (layout, interpreter) = (&self.program.layout, Interpreter::new(self.model(), budget));
         Ok(self.model().read_at(look).all(|it| it.0.is_never_zero)
             || interpreter.misreading(look, &layout.state(state))?.is_none())
     }
@@ -215,8 +191,14 @@ impl Space for CompiledSpace {
         }
         let layout = &self.program.layout;
         for (index, (reading, known)) in layout.model.readings.iter().zip(&mut self.emissions).enumerate() {
-            if let Some(value) = layout.model.evidence.value(look, index) {
-                known.weigh((layout, reading, value), states, out, budget)?;
+            match layout.model.evidence.value(look, index) {
+                Some(value) if !reading.needs.is_empty() => {
+                    known.weigh_in_row((layout, reading, value), look, states, out, budget)?
+                }
+                Some(value) if !reading.is_input => {
+                    known.weigh((layout, reading, value), states, out, budget)?
+                }
+                _ => {}
             }
         }
         Ok(())
@@ -280,7 +262,7 @@ impl Commentary for CompiledSpace {
 
     fn objection(&self, look: usize, state: &[u64]) -> Option<String> {
         let (model, state) = (self.model(), self.program.layout.state(state));
-        match (Interpreter { checked: model, budget: &Budget::default() }).misreading(look, &state) {
+        match Interpreter::new(model, &Budget::default()).misreading(look, &state) {
             Ok(Some((reading, value))) => {
                 Some(format!("{} has no chance", reading.show(&reading.datum(value), &model.scope)))
             }
@@ -293,7 +275,7 @@ impl Commentary for CompiledSpace {
     }
 
     fn contrast(&self, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
-        emission::contrast(&self.program.layout, look, state, budget)
+        emission::contrast(self.model(), look, &self.program.layout.state(state), budget)
     }
 
     fn move_seconds(&self) -> Option<f64> {

@@ -5,20 +5,23 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::layout::Layout;
-use super::totals::{check_area, check_bells, check_total};
+
 use crate::answer::{Contrast, Series};
 use crate::base::{Budget, Result};
 use crate::compile::system::checked::Checked;
 use crate::compile::system::evidence::Reading;
 use crate::compile::system::interpreter::{Interpreter, NEVER};
-use crate::lang::{Datum, Evaluator, Gaussian, Scalar, excerpt};
-use crate::space::{Met, Moment};
+use crate::compile::system::totals::{check_area, check_bells, check_reading, check_total};
+use crate::lang::{Datum, Gaussian, Scalar, excerpt};
+use crate::space::Met;
 
 /// The most values of a reading among which the likeliest is looked for.
 const MOST_TRIED: u64 = 1 << 12;
 /// So many chances are computed only to be summed. Beyond that, each state gets as many as this.
 const MOST_SUMMED: u64 = 1 << 18;
 const ALWAYS_SUMMED: u64 = 16;
+/// In so many states, the total is checked of a chance that differs from row to row.
+pub const MOST_MEASURED: usize = 64;
 
 /// A reading's likelihood in one state, as a function of the value read.
 #[derive(Clone)]
@@ -61,22 +64,15 @@ impl Emissions {
         for (&number, ln) in states.numbers().iter().zip(&mut *out).filter(|it| *it.1 > NEVER) {
             let curve = &mut self.curves[number as usize];
             if let Curve::Unknown = curve {
-                let gaussians = gaussians(layout, reading, states.state(number), budget)?;
+                let (interpreter, state) =
+                    (&Interpreter::new(&layout.model, budget), &layout.state(states.state(number)));
+                let gaussians = interpreter.gaussians(reading, state)?;
                 if reading.is_real() {
-                    check_bells(
-                        (layout, reading),
-                        states.state(number),
-                        gaussians.as_deref().unwrap_or_default(),
-                    )?;
+                    check_bells(interpreter, reading, state, gaussians.as_deref().unwrap_or_default())?;
                 } else {
                     let most = MOST_SUMMED.saturating_sub(self.summed).max(ALWAYS_SUMMED);
-                    self.summed += check_total(
-                        (layout, reading, value),
-                        states.state(number),
-                        gaussians.as_deref(),
-                        most,
-                        budget,
-                    )?;
+                    self.summed +=
+                        check_total(interpreter, (reading, value), state, gaussians.as_deref(), most)?;
                 }
                 *curve = match gaussians {
                     Some(gaussians) if gaussians.len() == 1 => Curve::One(gaussians[0]),
@@ -90,6 +86,27 @@ impl Emissions {
             }
         }
         if has_others { self.weigh_others((layout, reading, value), states, out, budget) } else { Ok(()) }
+    }
+
+    /// The same for a reading whose chance depends on other columns of its row, so that nothing can be kept.
+    pub fn weigh_in_row(
+        &mut self,
+        (layout, reading, value): (&Layout, &Reading, i64),
+        look: usize,
+        states: Met,
+        out: &mut [f64],
+        budget: &Budget,
+    ) -> Result<()> {
+        let givens = &layout.model.row(&layout.model.evidence, look);
+        let interpreter = &Interpreter { givens, ..Interpreter::new(&layout.model, budget) };
+        for (&number, ln) in states.numbers().iter().zip(out).filter(|it| *it.1 > NEVER) {
+            let state = &layout.state(states.state(number));
+            if self.measured.len() < MOST_MEASURED && self.measured.insert(number) {
+                check_reading(interpreter, (reading, value), state)?;
+            }
+            *ln += interpreter.ln_likelihood(reading, value, state)?;
+        }
+        Ok(())
     }
 
     fn weigh_others(
@@ -113,7 +130,7 @@ impl Emissions {
             self.kept += 8 + size - table.len();
             table.resize(size, f64::NAN);
         }
-        let interpreter = Interpreter { checked: &layout.model, budget };
+        let interpreter = Interpreter::new(&layout.model, budget);
         for (&number, ln) in states.numbers().iter().zip(out).filter(|it| *it.1 > NEVER) {
             if let Curve::Other = self.curves[number as usize] {
                 let mut unkept = f64::NAN;
@@ -127,7 +144,7 @@ impl Emissions {
                         && self.summed < MOST_SUMMED
                         && self.measured.insert(number)
                     {
-                        let span = self.span.get_or_insert_with(|| span_of(&layout.model, reading));
+                        let span = self.span.get_or_insert_with(|| layout.model.span_of(reading));
                         self.summed +=
                             check_area(&interpreter, (reading, span), state, (value, known.exp()))?;
                     }
@@ -139,38 +156,14 @@ impl Emissions {
     }
 }
 
-/// From the least to the greatest value that a real reading has at any look.
-fn span_of(checked: &Checked, reading: &Reading) -> RangeInclusive<f64> {
-    let read = (0..looks(checked)).flat_map(|look| checked.read_at(look));
-    let own = read.filter(|it| std::ptr::eq(it.0, reading)).map(|it| reading.datum(it.1).real());
-    let (low, high) = own.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
-    low..=high
-}
-
-fn looks(checked: &Checked) -> usize {
-    checked.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count()
-}
-
-fn gaussians(
-    layout: &Layout,
-    reading: &Reading,
-    state: &[u64],
-    budget: &Budget,
-) -> Result<Option<Vec<Gaussian>>> {
-    let state = layout.state(state);
-    Evaluator::new(&layout.model.scope, &state, budget)
-        .with_locals(vec![Datum::Int(0)])
-        .gaussians(&reading.chance)
-}
-
 /// What a look has read, beside the likeliest value of each of those readings in this state.
-pub fn contrast(layout: &Layout, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
-    let (model, mut read, mut expected) = (&*layout.model, Vec::new(), Vec::new());
+pub fn contrast(model: &Checked, look: usize, state: &[Datum], budget: &Budget) -> Result<Contrast> {
+    let (givens, mut read, mut expected) = (&model.row(&model.evidence, look), Vec::new(), Vec::new());
+    let interpreter = &Interpreter { givens, ..Interpreter::new(model, budget) };
     for (reading, value) in model.read_at(look) {
         read.push(reading.show(&reading.datum(value), &model.scope));
-        expected.extend(
-            likeliest_value(layout, reading, state, budget)?.map(|it| reading.show(&it, &model.scope)),
-        );
+        expected
+            .extend(likeliest_value(interpreter, reading, state)?.map(|it| reading.show(&it, &model.scope)));
     }
     read.extend(model.looks.get(look).filter(|_| read.is_empty()).map(|it| excerpt(it.site.text())));
     let joined = |words: Vec<String>| (!words.is_empty()).then(|| words.join(" "));
@@ -180,25 +173,20 @@ pub fn contrast(layout: &Layout, look: usize, state: &[u64], budget: &Budget) ->
     Ok(contrast)
 }
 
-fn likeliest_value(
-    layout: &Layout,
-    reading: &Reading,
-    state: &[u64],
-    budget: &Budget,
-) -> Result<Option<Datum>> {
-    let means = gaussians(layout, reading, state, budget)?.into_iter().flatten().filter_map(Gaussian::mean);
+fn likeliest_value(interpreter: &Interpreter, reading: &Reading, state: &[Datum]) -> Result<Option<Datum>> {
+    let means = interpreter.gaussians(reading, state)?.into_iter().flatten().filter_map(Gaussian::mean);
     let mut values = Vec::from_iter(means.map(|mean| match reading.is_real() {
-        // Sums of decimals leave noise in their last digits.
-        true => format!("{mean:.9e}").parse().unwrap_or(mean).to_bits() as i64,
+        // A fitted mean has more digits than anybody reads.
+        true => format!("{mean:.6e}").parse().unwrap_or(mean).to_bits() as i64,
         false => mean.round() as i64,
     }));
     if values.is_empty() && !reading.is_real() && reading.variable.last_code() < MOST_TRIED {
         values.extend((0..=reading.variable.last_code()).map(|code| reading.variable.value(code).int()));
     }
-    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
+
     let mut best = (NEVER, None);
     for value in values {
-        match interpreter.ln_likelihood(reading, value, &state) {
+        match interpreter.ln_likelihood(reading, value, state) {
             Ok(ln) if ln > best.0 => best = (ln, Some(reading.datum(value))),
             Err(limit) if limit.is_limit() => return Err(limit),
             _ => {}
@@ -209,7 +197,7 @@ fn likeliest_value(
 
 /// Each reading over all looks, for a chart.
 pub fn series(checked: &Checked) -> Vec<Series> {
-    let looks = looks(checked);
+    let looks = checked.looks();
     let series = checked.readings.iter().enumerate().map(|(index, reading)| {
         let variable = &reading.variable;
         let is_number = matches!(variable.ty.scalar, Scalar::Int | Scalar::Real);

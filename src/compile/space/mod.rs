@@ -2,10 +2,10 @@
 //! and its emission probabilities.
 
 pub(super) mod compiled;
-mod emission;
+pub(super) mod emission;
 pub(super) mod layout;
 pub(super) mod members;
 pub(super) mod program;
 mod starts;
-mod totals;
+
 mod warnings;

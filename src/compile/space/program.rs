@@ -148,7 +148,7 @@ impl Program {
         work: impl FnOnce(&Interpreter, &[Datum]) -> Result<T>,
     ) -> Result<T> {
         let before = budget.work();
-        let result = work(&Interpreter { checked: &self.layout.model, budget }, &self.layout.state(state))?;
+        let result = work(&Interpreter::new(&self.layout.model, budget), &self.layout.state(state))?;
         vm.fuel.burn((budget.work() - before) as usize + 4 * self.layout.slots.len(), budget).map(|()| result)
     }
 }

@@ -97,11 +97,11 @@ struct Reader(Checked);
 
 impl Acceptor for Reader {
     fn starts(&self, budget: &Budget) -> Result<BTreeSet<State>> {
-        Interpreter { checked: &self.0, budget }.starts()
+        Interpreter::new(&self.0, budget).starts()
     }
 
     fn after(&self, state: &[Datum], value: i64, budget: &Budget) -> Result<Vec<State>> {
-        Ok(Interpreter { checked: &self.0, budget }
+        Ok(Interpreter::new(&self.0, budget)
             .successors(state, Some(value))?
             .into_iter()
             .map(|made| made.state)
@@ -109,6 +109,6 @@ impl Acceptor for Reader {
     }
 
     fn accepts(&self, state: &[Datum], budget: &Budget) -> Result<bool> {
-        Interpreter { checked: &self.0, budget }.is_goal(state)
+        Interpreter::new(&self.0, budget).is_goal(state)
     }
 }

@@ -1,10 +1,14 @@
 //! The rules under one case's constants, with their names resolved and their types checked.
 
+use std::ops::RangeInclusive;
+
 use super::evidence::{Evidence, Reading};
+use super::fit::Unknown;
 use super::rules::{Case, MoveDeclaration, Preference, Setting, System};
 use crate::answer::Ask;
-use crate::base::{Budget, Result};
-use crate::input::{LogClock, Logs};
+use crate::base::error::Place;
+use crate::base::{Budget, Error, Result};
+use crate::input::{Column, LogClock, Logs};
 use crate::lang::{
     Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Signature, Term, Type,
     Variable,
@@ -25,6 +29,12 @@ pub struct Checked {
     pub(crate) looks: Vec<Expr>,
     pub(crate) readings: Vec<Reading>,
     pub(crate) evidence: Evidence,
+    /// What to read of a log: the readings' columns, and then perhaps that of its sequences.
+    pub(crate) columns: Vec<Column>,
+    pub(crate) clock: Option<LogClock>,
+    /// The inputs that the chances of starts use, and those that the chances of moves do.
+    pub(crate) steering: [Vec<usize>; 2],
+    pub(crate) unknowns: Vec<Unknown>,
     /// By the clock of its log.
     pub(crate) move_seconds: Option<f64>,
     pub(crate) start_chance: Option<Expr>,
@@ -66,7 +76,9 @@ impl System {
     /// A reader of logs for the columns that its readings and its clock use.
     pub fn logs(&self) -> Logs {
         let readings = self.readings.iter().map(|it| &*it.column);
-        Logs::of_columns(readings.chain(self.clock.iter().flat_map(LogClock::columns)))
+        Logs::of_columns(
+            readings.chain(self.sequence.as_deref()).chain(self.clock.iter().flat_map(LogClock::columns)),
+        )
     }
 
     /// Resolves names and checks types under a case's constants, and reads the case's log.
@@ -75,14 +87,37 @@ impl System {
     /// If the rules, the case or the log is bad, or a limit is reached.
     pub fn check(&self, case: &Case, logs: &Logs, budget: &Budget) -> Result<Checked> {
         let checked = Checked::new(self, case, budget)?;
-        let columns = (&checked.readings[..], self.clock.as_ref());
-        Ok(match Evidence::logged((logs, case.log.as_deref()), columns, &checked.scope, budget)? {
+        let columns = (&checked.columns[..], self.clock.as_ref());
+        let checked = match Evidence::logged((logs, case.log.as_deref()), columns, budget)? {
+            Some(_) if checked.readings.iter().all(|it| it.is_input) => {
+                let error = Error::new("a log is of no use without `readings` in the rules");
+                return Err(error
+                    .help("say how each column that matters depends on the state")
+                    .within("log"));
+            }
             Some((evidence, timeline)) => {
                 let move_seconds = self.clock.as_ref().and_then(LogClock::move_seconds);
                 Checked { evidence, move_seconds, timeline: Some(timeline), looks: Vec::new(), ..checked }
             }
             None => checked,
-        })
+        };
+        if checked.uses_columns() {
+            let mut is_met = vec![false; checked.evidence.log().map_or(0, |it| it.sequences().len()).max(1)];
+            for look in 0..checked.looks() {
+                budget.tick(10 * checked.readings.len())?;
+                let is_first = !std::mem::replace(
+                    &mut is_met[checked.evidence.log().map_or(0, |it| it.sequence(look))],
+                    true,
+                );
+                checked.check_row(&checked.evidence, look, is_first).map_err(|error| {
+                    match checked.evidence.log().and_then(|log| log.source(look)) {
+                        Some((file, line)) => error.placed(|_| Place::new(file, line, 1)),
+                        None => error.prefixed(format_args!("look {}", look + 1)).within("seen"),
+                    }
+                })?;
+            }
+        }
+        Ok(checked)
     }
 }
 
@@ -110,8 +145,13 @@ impl Checked {
         let inputs = Vec::from_iter(rules.readings.iter().map(|reading| &reading.ty));
         let dataset = rules.tables.read(&case.data, budget)?;
         let checked = rules.consts.checked(constants, |all| {
-            let checker = Checker::with_data((&dataset, all), (&rules.state, &inputs), &rules.defs, budget)?;
-            Self::within(checker, rules, setting.take().map_or_else(|| case.parse(), Ok)?, None)
+            let mut checker =
+                Checker::with_data((&dataset, all), (&rules.state, &inputs), &rules.defs, budget)?;
+            let unknowns = Unknown::check_all(&mut checker, &rules.fit, rules.readings.len())?;
+            checker.give_dependents(if unknowns.is_empty() { &[] } else { all })?;
+            let checked =
+                Self::within(checker, rules, setting.take().map_or_else(|| case.parse(), Ok)?, None)?;
+            Ok(Self { unknowns, ..checked })
         })?;
         let checked = Self { modulo: case.modulo, ..checked };
         rules.consts.refuse_leftovers(constants, &checked.scope)?;
@@ -127,7 +167,65 @@ impl Checked {
     /// The readings that a look has, and their values.
     #[inline]
     pub(crate) fn read_at(&self, look: usize) -> impl Iterator<Item = (&Reading, i64)> {
-        (0..).zip(&self.readings).filter_map(move |(index, it)| Some((it, self.evidence.value(look, index)?)))
+        let explained = (0..).zip(&self.readings).filter(|it| !it.1.is_input);
+        explained.filter_map(move |(index, it)| Some((it, self.evidence.value(look, index)?)))
+    }
+
+    pub(crate) fn looks(&self) -> usize {
+        self.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count()
+    }
+
+    /// From the least to the greatest value that a real reading has at any look.
+    pub(crate) fn span_of(&self, reading: &Reading) -> RangeInclusive<f64> {
+        let read = (0..self.looks()).flat_map(|look| self.read_at(look));
+        let own = read.filter(|it| std::ptr::eq(it.0, reading)).map(|it| reading.datum(it.1).real());
+        let (low, high) = own.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+        low..=high
+    }
+
+    /// Whether the chances of starts or moves depend on inputs.
+    pub(crate) fn is_steered(&self) -> bool {
+        self.steering.iter().any(|it| !it.is_empty())
+    }
+
+    /// Whether any chance depends on a column other than its own.
+    pub(crate) fn uses_columns(&self) -> bool {
+        self.is_steered() || self.readings.iter().any(|it| !it.needs.is_empty())
+    }
+
+    /// A look's columns, as chances are given them.
+    pub(crate) fn row(&self, evidence: &Evidence, look: usize) -> Vec<Datum> {
+        (0..)
+            .zip(&self.readings)
+            .map(|(index, it)| it.datum(evidence.value(look, index).unwrap_or(0)))
+            .collect()
+    }
+
+    /// Refuses a look that lacks a column which one of its chances uses.
+    pub(crate) fn check_row(&self, evidence: &Evidence, look: usize, is_first: bool) -> Result<()> {
+        let lacks = |&&index: &&usize| evidence.value(look, index).is_none();
+        let name = |index: usize| &self.readings[index].variable.name;
+        if let Some(&input) = self.steering[usize::from(!is_first)].iter().find(lacks) {
+            let error = Error::new(format_args!(
+                "the row has no `{}`, on which its {} depends",
+                name(input),
+                if is_first { "start" } else { "move" }
+            ));
+            return Err(error
+                .help("an input is not explained, so it must be given; fill it in, or make it a reading"));
+        }
+        let mut read = (0..self.readings.len()).filter(|index| !lacks(&index));
+        read.find_map(|index| Some((index, *self.readings[index].needs.iter().find(lacks)?))).map_or(
+            Ok(()),
+            |(own, other)| {
+                Err(Error::new(format_args!(
+                    "the row has `{}`, whose chance depends on `{}`, but lacks that",
+                    name(own),
+                    name(other)
+                ))
+                .help("fill in the one, or clear the other"))
+            },
+        )
     }
 
     /// Checks the rules with this checker. An automaton gives an `input`, which is each move's first parameter.
@@ -137,6 +235,11 @@ impl Checked {
         setting: Setting,
         input: Option<(&str, &Type)>,
     ) -> Result<Self> {
+        let mut columns = rules.readings.iter().enumerate().peekable();
+        let mut readings = Vec::new();
+        while let Some((place, input)) = columns.next_if(|it| it.1.is_input) {
+            readings.push(Reading::check(&mut checker, place, input)?);
+        }
         let (first_start, free_slots) =
             start(&mut checker, &Definition::merged(rules.start.iter().chain(&setting.start)))?;
         let mut moves: Vec<Move> =
@@ -154,13 +257,28 @@ impl Checked {
         let prefer = preferences(&mut checker, &rules.prefer)?;
         let grid = rules.grid.as_ref().map(|node| checker.check(node)?.into_grid(node)).transpose()?;
         let start_chance = rules.start_chance.as_ref().map(|node| checker.chance(node)).transpose()?;
-        let readings =
-            rules.readings.iter().map(|it| Reading::check(&mut checker, it)).collect::<Result<Vec<_>>>()?;
+        let varying = moves.iter().filter_map(|it| {
+            if let Some(Chance::Varying(chance)) = &it.chance { Some(chance) } else { None }
+        });
+        let steering = [start_chance.iter().collect::<Vec<_>>(), varying.collect()].map(|chances| {
+            chances.into_iter().flat_map(Expr::givens).filter(|&it| it < readings.len()).collect()
+        });
+        for (place, reading) in columns {
+            readings.push(Reading::check(&mut checker, place, reading)?);
+        }
         let evidence = Evidence::seen(&mut checker, &readings, &setting.read)?;
 
         let chances = || rules.moves.iter().filter_map(|it| it.chance.as_ref());
         let (scope, Setting { timeline, optimal, .. }) = (checker.into_scope(), setting);
         Ok(Self {
+            columns: readings
+                .iter()
+                .map(|it| it.column(&scope))
+                .chain(rules.sequence.as_deref().map(Column::of_sequences))
+                .collect(),
+            clock: rules.clock.clone(),
+            steering,
+            unknowns: Vec::new(),
             scope,
             first_start,
             free_slots,

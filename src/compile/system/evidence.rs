@@ -7,6 +7,7 @@ use crate::lang::{Checker, Datum, Definition, Expr, Scalar, Scope, Variable, exc
 use crate::space::Moment;
 use crate::sweep::Gap;
 
+/// A column of the log. An input is one whose chance is 1, and which the chances of starts and moves may use too.
 #[derive(Debug)]
 pub struct Reading {
     /// Its name and its type.
@@ -17,10 +18,14 @@ pub struct Reading {
     /// Its parameter is the value read.
     pub chance: Expr,
     pub is_never_zero: bool,
+    pub is_input: bool,
+    /// The other columns that its chance uses.
+    pub needs: Vec<usize>,
 }
 
 impl Reading {
-    pub fn check(checker: &mut Checker, declared: &ReadingDeclaration) -> Result<Self> {
+    /// It is the column with this place, which later chances may use.
+    pub fn check(checker: &mut Checker, place: usize, declared: &ReadingDeclaration) -> Result<Self> {
         let variable = checker.input(&declared.ty)?;
         if declared.decimal_mark.is_some() && !matches!(variable.ty.scalar, Scalar::Real | Scalar::Int) {
             let error = Error::new("only a reading that is a number has a `decimal_mark`");
@@ -29,9 +34,21 @@ impl Reading {
         checker.bind_input(&variable.name, variable.ty.clone());
         let chance = checker.chance(&declared.chance)?;
         checker.unbind();
+        checker.give_column(place, &variable, &declared.ty)?;
+        let (is_input, needs) =
+            (declared.is_input, chance.givens().into_iter().filter(|&it| it < place).collect());
         let (column, decimal_mark) = (declared.column.clone(), declared.decimal_mark);
         let missing = declared.missing.clone();
-        Ok(Self { variable, column, missing, decimal_mark, is_never_zero: chance.is_never_zero(), chance })
+        Ok(Self {
+            variable,
+            column,
+            missing,
+            decimal_mark,
+            is_never_zero: chance.is_never_zero(),
+            chance,
+            is_input,
+            needs,
+        })
     }
 
     #[inline]
@@ -55,7 +72,7 @@ impl Reading {
         }
     }
 
-    fn column(&self, scope: &Scope) -> Column {
+    pub fn column(&self, scope: &Scope) -> Column {
         let Variable { ty, .. } = &self.variable;
         let symbol = |code| self.variable.value(code);
         let quantity = match ty.scalar {
@@ -75,7 +92,7 @@ impl Reading {
 pub enum Evidence {
     /// For each look, some readings' indexes and their values.
     Seen(Vec<Vec<(usize, i64)>>),
-    Logged(Log),
+    Logged(Box<Log>),
 }
 
 impl Evidence {
@@ -101,27 +118,23 @@ impl Evidence {
         looks.iter().map(|look| look.iter().map(&mut value).collect()).collect::<Result<_>>().map(Self::Seen)
     }
 
-    /// The rows of a log and their timeline, if there is a log.
+    /// The rows of a log and their timeline, if there is a log. Several sequences have no timeline in common, so that
+    /// then only has a look for each row.
     pub fn logged(
         (logs, named): (&Logs, Option<&str>),
-        (readings, clock): (&[Reading], Option<&LogClock>),
-        scope: &Scope,
+        (columns, clock): (&[Column], Option<&LogClock>),
         budget: &Budget,
     ) -> Result<Option<(Self, Vec<Moment>)>> {
-        let columns = Vec::from_iter(readings.iter().map(|reading| reading.column(scope)));
-        let Some(log) = logs.read(named, (&columns, clock), budget)? else { return Ok(None) };
-        if readings.is_empty() {
-            let error = Error::new("a log is of no use without `readings` in the rules");
-            return Err(error.help("say how each column that matters depends on the state").within("log"));
-        }
+        let Some(log) = logs.read(named, (columns, clock), budget)? else { return Ok(None) };
         budget.reserve(log.rows() * size_of::<Moment>())?;
         let mut timeline = Vec::with_capacity(log.rows());
         for row in 0..log.rows() {
-            let moves = Some(log.moves_before(row)).filter(|&moves| row > 0 && moves != 1);
+            let moves = Some(log.moves_before(row))
+                .filter(|&moves| row > 0 && moves != 1 && log.sequences().len() < 2);
             timeline.extend(moves.map(|moves| Moment::Gap(Gap::exactly(moves))));
             timeline.push(Moment::Look);
         }
-        Ok(Some((Self::Logged(log), timeline)))
+        Ok(Some((Self::Logged(log.into()), timeline)))
     }
 
     #[inline]

@@ -4,11 +4,9 @@ use std::iter::repeat_n;
 use std::mem::replace;
 use std::ops::Range;
 
-use bitvec::order::Lsb0;
-use bitvec::view::BitView;
-
 use super::checked::Checked;
 use super::interpreter::{Interpreter, NEVER, State};
+use crate::base::set::ones;
 use crate::base::{Budget, Result};
 use crate::lang::{Datum, Scalar, Variable};
 use crate::space::{Met, Moment, Shortcuts, Space, Successors};
@@ -17,7 +15,7 @@ impl Checked {
     /// The system as a space that evaluates its expressions directly. It is slow, and is for
     /// [`Claim::replay`](crate::Claim::replay).
     pub fn interpreted<'a>(&'a self, budget: &'a Budget) -> impl Space + 'a {
-        Interpreted { model: Interpreter { checked: self, budget }, last_moves: None }
+        Interpreted { model: Interpreter::new(self, budget), last_moves: None }
     }
 }
 
@@ -45,9 +43,9 @@ impl Interpreted<'_> {
         for ((variable, place), scalar) in self.places().zip(state) {
             match scalar {
                 Datum::Set(members) => {
-                    let bits = words[place].view_bits_mut::<Lsb0>();
                     for member in members.iter() {
-                        bits.set(member.abs_diff(*variable.members().start()) as usize, true);
+                        let bit = member.abs_diff(*variable.members().start()) as usize;
+                        words[place.start + bit / 64] |= 1 << (bit % 64);
                     }
                 }
                 _ => words[place.start] = variable.universe.code(scalar.int()).unwrap_or_default(),
@@ -59,7 +57,10 @@ impl Interpreted<'_> {
     fn unpack(&self, words: &[u64]) -> State {
         let scalar = |(variable, place): (&Variable, Range<usize>)| match variable.ty.scalar {
             Scalar::Set => {
-                let bits = words[place].view_bits::<Lsb0>().iter_ones();
+                let bits = words[place]
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(at, &word)| ones(word).map(move |bit| 64 * at + bit));
                 Datum::set(bits.map(|bit| variable.members().start() + bit as i64))
             }
             _ => variable.value(words[place.start]),

@@ -6,14 +6,17 @@ use std::ops::Range;
 use super::checked::{Chance, Checked};
 use super::evidence::Reading;
 use crate::base::{Budget, Result};
-use crate::lang::{Datum, Evaluator, Expr, excerpt};
+use crate::lang::{Datum, Evaluator, Expr, Gaussian, excerpt};
 use crate::space::backtrack;
 
 pub type State = Vec<Datum>;
 
+#[derive(Clone, Copy)]
 pub struct Interpreter<'a> {
     pub checked: &'a Checked,
     pub budget: &'a Budget,
+    /// What chances are given: a row's columns, and then perhaps the constants of a fit.
+    pub givens: &'a [Datum],
 }
 
 pub struct Successor {
@@ -27,13 +30,23 @@ pub struct Successor {
 
 pub const NEVER: f64 = f64::NEG_INFINITY;
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
+    pub fn new(checked: &'a Checked, budget: &'a Budget) -> Self {
+        Self { checked, budget, givens: &[] }
+    }
+
+    pub fn evaluator<'e>(&self, state: &'e [Datum]) -> Evaluator<'e>
+    where
+        'a: 'e,
+    {
+        Evaluator::new(&self.checked.scope, state, self.budget).with_givens(self.givens)
+    }
     pub fn name(&self, state: &[Datum]) -> String {
         self.checked.scope.name_state(state.iter().cloned())
     }
 
     pub fn holds(&self, condition: &Expr, state: &[Datum]) -> Result<bool> {
-        Evaluator::new(&self.checked.scope, state, self.budget).holds(condition)
+        self.evaluator(state).holds(condition)
     }
 
     pub fn is_goal(&self, state: &[Datum]) -> Result<bool> {
@@ -41,25 +54,29 @@ impl Interpreter<'_> {
     }
 
     pub fn number(&self, expr: &Expr, state: &[Datum]) -> Result<i64> {
-        Ok(Evaluator::new(&self.checked.scope, state, self.budget).value(expr)?.int())
+        Ok(self.evaluator(state).value(expr)?.int())
     }
 
     pub fn ln_start_chance(&self, state: &[Datum]) -> Result<f64> {
         let chance = self.checked.start_chance.as_ref();
-        chance.map_or(Ok(0.0), |chance| {
-            Evaluator::new(&self.checked.scope, state, self.budget).ln_chance(chance)
-        })
+        chance.map_or(Ok(0.0), |chance| self.evaluator(state).ln_chance(chance))
     }
 
     pub fn ln_likelihood(&self, reading: &Reading, value: i64, state: &[Datum]) -> Result<f64> {
-        let evaluator = Evaluator::new(&self.checked.scope, state, self.budget);
+        let evaluator = self.evaluator(state);
         evaluator.with_locals(vec![reading.datum(value)]).ln_chance(&reading.chance)
+    }
+
+    /// A reading's chance as a sum of Gaussians, if it has that form in this state.
+    pub fn gaussians(&self, reading: &Reading, state: &[Datum]) -> Result<Option<Vec<Gaussian>>> {
+        self.evaluator(state).with_locals(vec![Datum::Int(0)]).gaussians(&reading.chance)
     }
 
     /// The first of a look's readings that has no chance in the state, and its value.
     pub fn misreading(&self, look: usize, state: &[Datum]) -> Result<Option<(&Reading, i64)>> {
+        let givens = &self.checked.row(&self.checked.evidence, look);
         for (reading, value) in self.checked.read_at(look).filter(|it| !it.0.is_never_zero) {
-            if self.ln_likelihood(reading, value, state)? == NEVER {
+            if (Interpreter { givens, ..*self }).ln_likelihood(reading, value, state)? == NEVER {
                 return Ok(Some((reading, value)));
             }
         }
@@ -69,7 +86,7 @@ impl Interpreter<'_> {
     /// If the state breaks one of the conditions, how many of its leading slots are to blame.
     pub fn breach(&self, conditions: &[Expr], state: &[Datum]) -> Result<Option<usize>> {
         for condition in conditions {
-            let mut evaluator = Evaluator::new(&self.checked.scope, state, self.budget);
+            let mut evaluator = self.evaluator(state);
             if !evaluator.holds(condition)? {
                 return Ok(Some(evaluator.slots_read()));
             }
@@ -87,6 +104,11 @@ impl Interpreter<'_> {
     }
 
     pub fn starts(&self) -> Result<BTreeSet<State>> {
+        self.starts_where(|state| Ok(self.ln_start_chance(state)? > NEVER))
+    }
+
+    /// The states that the rules allow as a start, whatever their chance, and that pass a test.
+    pub fn starts_where(&self, mut passes: impl FnMut(&[Datum]) -> Result<bool>) -> Result<BTreeSet<State>> {
         let (free_slots, mut state, mut starts) =
             (&self.checked.free_slots, self.checked.first_start.clone(), BTreeSet::new());
         let places: Vec<_> =
@@ -96,7 +118,7 @@ impl Interpreter<'_> {
                 state[slot] = self.checked.scope.owner(slot).value(code);
             }
             let blamed = self.breach(&self.checked.always, &state)?;
-            starts.extend((blamed.is_none() && self.ln_start_chance(&state)? > NEVER).then(|| state.clone()));
+            starts.extend((blamed.is_none() && passes(&state)?).then(|| state.clone()));
             Ok(free_slots.partition_point(|&slot| slot < blamed.unwrap_or(usize::MAX)))
         })?;
         Ok(starts)
@@ -113,7 +135,7 @@ impl Interpreter<'_> {
         state: &[Datum],
         input: Option<i64>,
     ) -> Result<Vec<Successor>> {
-        let (evaluator, mut found) = (Evaluator::new(&self.checked.scope, state, self.budget), Vec::new());
+        let (evaluator, mut found) = (self.evaluator(state), Vec::new());
         let mut evaluator = evaluator.with_locals(input.map(Datum::Int).into_iter().collect());
         for index in moves {
             evaluator.each_choice(&self.checked.moves[index].each, &mut |evaluator| {
@@ -123,7 +145,8 @@ impl Interpreter<'_> {
         Ok(found)
     }
 
-    fn attempt(&self, index: usize, evaluator: &mut Evaluator, state: &[Datum]) -> Result<Option<Successor>> {
+    /// Where a move leads if it is available, whatever its chance. The evaluator holds its parameters.
+    pub fn outcome(&self, index: usize, evaluator: &mut Evaluator, state: &[Datum]) -> Result<Option<State>> {
         let attempted = &self.checked.moves[index];
         if !evaluator.holds(&attempted.when)? {
             return Ok(None);
@@ -141,9 +164,14 @@ impl Interpreter<'_> {
             }
         }
         let fits = assigned.iter().all(|&slot| self.checked.scope.owner(slot).allows(&next[slot]));
-        if !fits || self.breach(&self.checked.always, &next)?.is_some() {
+        Ok((fits && self.breach(&self.checked.always, &next)?.is_none()).then_some(next))
+    }
+
+    fn attempt(&self, index: usize, evaluator: &mut Evaluator, state: &[Datum]) -> Result<Option<Successor>> {
+        let (Some(next), attempted) = (self.outcome(index, evaluator, state)?, &self.checked.moves[index])
+        else {
             return Ok(None);
-        }
+        };
         let name = attempted.signature.name_with(evaluator.locals(), &self.checked.scope);
         let (cost, ln_chance) =
             (evaluator.value(&attempted.cost)?.int(), ln_chance(&attempted.chance, evaluator)?);

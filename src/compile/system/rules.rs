@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
+use super::fit::Range;
 use crate::answer::Ask;
 use crate::base::{Error, Result};
 use crate::input::{Data, DecimalMark, LogClock, TableRules, Tables};
@@ -35,7 +36,10 @@ pub struct Rules {
     pub(crate) dead_ends: bool,
     pub(crate) weights: bool,
     pub(crate) readings: Entries<Reading>,
+    pub(crate) inputs: Entries<Input>,
     pub(crate) clock: Option<Clock>,
+    pub(crate) sequence: Option<String>,
+    pub(crate) fit: Entries<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -46,6 +50,22 @@ pub struct Reading {
     column: Option<String>,
     missing: Option<OneOrMore>,
     decimal_mark: Option<DecimalMark>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = r#"expected a type such as "real", or (type: "real", column: "Outside")"#
+)]
+pub enum Input {
+    Type(String),
+    Column {
+        r#type: String,
+        column: Option<String>,
+        missing: Option<OneOrMore>,
+        decimal_mark: Option<DecimalMark>,
+    },
 }
 
 #[derive(Debug, Deserialize)]
@@ -60,7 +80,7 @@ pub struct Clock {
 
 #[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a string in double quotes, or a list of them")]
-enum OneOrMore {
+pub enum OneOrMore {
     More(Vec<Written>),
     One(Written),
 }
@@ -165,14 +185,18 @@ pub struct System {
     pub(crate) start_chance: Option<Node>,
     pub(crate) dead_ends: bool,
     pub(crate) weights: bool,
+    /// The inputs come first.
     pub(crate) readings: Vec<ReadingDeclaration>,
     pub(crate) clock: Option<LogClock>,
+    pub(crate) sequence: Option<String>,
+    pub(crate) fit: Vec<(Definition, Range)>,
 }
 
 pub struct ReadingDeclaration {
     /// Its name and its type.
     pub ty: Definition,
     pub chance: Node,
+    pub is_input: bool,
     pub column: String,
     pub missing: Vec<String>,
     pub decimal_mark: Option<DecimalMark>,
@@ -223,6 +247,13 @@ impl Rules {
         };
         let prefer =
             self.prefer.into_iter().map(|(name, preference)| Ok((field("prefer").key(&name)?, preference)));
+        let inputs = self.inputs.into_iter().map(|(name, it)| it.parse(name, &field("inputs")));
+        let fit = self.fit.into_iter().map(|(name, range)| {
+            Ok((
+                field("fit").definition(&name, "0")?,
+                Range::named(&range).map_err(|it| it.within(&name).within("fit"))?,
+            ))
+        });
         let readings = self.readings.into_iter().map(|(name, it)| it.parse(name, &field("readings")));
         Ok(System {
             tables: Tables::new(&field("tables"), self.tables)?,
@@ -232,7 +263,9 @@ impl Rules {
                 .start_chance
                 .map(|text| field("start_chance").expression(&text))
                 .transpose()?,
-            readings: readings.collect::<Result<_>>()?,
+            readings: inputs.chain(readings).collect::<Result<_>>()?,
+            sequence: self.sequence,
+            fit: fit.collect::<Result<_>>()?,
             clock: self.clock.map(Clock::parse).transpose().map_err(|error| error.within("clock"))?,
             consts: Constants::new(&field("consts"), &self.consts)?.with_data(self.data)?,
             defs: field("defs").defs(&self.defs)?,
@@ -257,9 +290,32 @@ impl Reading {
         Ok(ReadingDeclaration {
             ty,
             chance,
+            is_input: false,
             column: self.column.unwrap_or(name),
             missing: self.missing.iter().flat_map(OneOrMore::texts).collect(),
             decimal_mark: self.decimal_mark,
+        })
+    }
+}
+
+impl Input {
+    fn parse(self, name: String, inputs: &Field) -> Result<ReadingDeclaration> {
+        let (field, mut ty) = (inputs.inner(&name), inputs.definition(&name, "0")?);
+        let (column, missing, decimal_mark);
+        (ty.value, column, missing, decimal_mark) = match self {
+            Self::Type(text) => (field.expression(&text)?, None, None, None),
+            Self::Column { r#type, column, missing, decimal_mark } => {
+                (field.inner("type").expression(&r#type)?, column, missing, decimal_mark)
+            }
+        };
+        let missing = missing.iter().flat_map(OneOrMore::texts).collect();
+        Ok(ReadingDeclaration {
+            ty,
+            chance: inputs.inner(&name).expression("1")?,
+            is_input: true,
+            column: column.unwrap_or(name),
+            missing,
+            decimal_mark,
         })
     }
 }

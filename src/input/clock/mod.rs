@@ -161,21 +161,47 @@ impl LogClock {
             && !text.starts_with(['[', '('])
     }
 
-    /// The moves before each row.
-    pub(super) fn moves(&self, times: &Timestamps, habit: Habit, budget: &Budget) -> RowResult<Vec<u64>> {
+    /// The moves before each row. Unless there are no `parts`, the rows of each have a time of their own.
+    pub(super) fn moves(
+        &self,
+        (times, parts): (&Timestamps, &[Vec<u32>]),
+        habit: Habit,
+        budget: &Budget,
+    ) -> RowResult<Vec<u64>> {
         if times.len() == 0 {
             return Ok(Vec::new());
         }
-        let mut reader = self.reader(times, habit, budget)?;
+        let reader = &mut self.reader(times, habit, budget)?;
+        if parts.is_empty() {
+            return self.moves_of_sequence(times, reader, budget);
+        }
+        let mut moves = vec![0; times.len()];
+        for rows in parts {
+            let mut own = Timestamps::default();
+            own.extend(times, rows.iter().map(|&row| row as usize));
+            let found = self
+                .moves_of_sequence(&own, reader, budget)
+                .map_err(|(at, error)| (rows[at] as usize, error))?;
+            rows.iter().zip(found).for_each(|(&row, found)| moves[row as usize] = found);
+        }
+        Ok(moves)
+    }
+
+    fn moves_of_sequence(
+        &self,
+        times: &Timestamps,
+        reader: &mut TimeReader,
+        budget: &Budget,
+    ) -> RowResult<Vec<u64>> {
         let mut instants =
             Instants::new(self.zone.as_ref(), times.len(), budget).map_err(|limit| (0, limit))?;
-        times.each(budget, |_, text| instants.push(self.stamp(&mut reader, text)?, text))?;
+        times.each(budget, |_, text| instants.push(self.stamp(reader, text)?, text))?;
         let (first, has_only_dates) = (instants.first(), instants.are_midnights);
         let moves = instants.moves(self.per_move, times, budget)?;
         // A lone midnight may be written in full, but a frame's dates cannot be told from their midnights.
         let are_days =
             has_only_dates && (times.kind == TimeKind::Times || times[0] != times[times.len() - 1]);
-        let grain = |text: &str| match &reader {
+        let grain = |text: &str| match &*reader {
             _ if are_days => Some(DAY),
             _ if !matches!(times.kind, TimeKind::Text | TimeKind::Numbers) => None,
             TimeReader::Pattern(pattern) => pattern.grain,

@@ -174,7 +174,7 @@ impl<'c> Instants<'c> {
             let passed = self.times[row] - self.times[row.saturating_sub(1)];
             if passed < 0 {
                 let error = Error::new(format_args!("time runs backward: `{}` is before the row above", shortened(text)));
-                return Err(error.help("sort the rows by time; across midnight give dates, as in `column: [\"Date\", \"Time\"]`, and across the end of summer time give the clock a `zone`"));
+                return Err(error.help("sort the rows by time, or name the column that parts them into runs as `sequence`; across midnight give dates, as in `column: [\"Date\", \"Time\"]`, and across the end of summer time give the clock a `zone`"));
             }
             let nearest = if passed == per_move { reached + 1 } else { nearest_move(self.times[row] - first, per_move) };
             let since = u64::try_from(nearest - std::mem::replace(&mut reached, nearest));

@@ -68,6 +68,15 @@ impl Timestamps {
         self.push(Cell::Text(&parts.join(" ")), budget).map_err(|error| (0, error))
     }
 
+    /// Adds some rows of others.
+    pub fn extend(&mut self, others: &Self, rows: impl Iterator<Item = usize>) {
+        self.kind = others.kind;
+        for row in rows {
+            self.text.push_str(&others[row]);
+            self.ends.push(self.text.len());
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

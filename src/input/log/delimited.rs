@@ -11,6 +11,7 @@ pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
         fits: &|field, text| rows.fits(field, text),
         key: rows.clock_field(),
         has_gaps: rows.is_log,
+        rows_left_out: rows.rows_left_out.unwrap_or(0),
     };
     let Some(mut table) = TableReader::open(file, text, &sought, rows.budget)? else {
         let error = Error::new("the file is empty").help("a table without rows still needs its headings");

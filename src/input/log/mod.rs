@@ -1,12 +1,15 @@
 //! Logs: a row for each look, from CSV, JSON Lines or columns in memory.
 
 mod delimited;
+mod follow;
 mod frame;
 mod objects;
 mod pipe;
 mod quantity;
 mod rows;
+mod text;
 
+pub(crate) use follow::{Arrivals, Batch};
 pub use frame::{Chunk, FrameColumn};
 pub use quantity::Quantity;
 pub use rows::{Column, Log};
@@ -33,8 +36,8 @@ pub struct Logs {
     pub(crate) files: LogFiles,
     /// The headings that cases may read, folded, if they are known.
     pub(crate) columns: Option<Vec<String>>,
-    /// The log that stands in for every case's own, and its name.
-    replacement: Option<(String, LogContent)>,
+    /// The logs that stand in for every case's own, and their names.
+    replacements: Vec<(String, LogContent)>,
 }
 
 /// Where to find the logs that cases name.
@@ -52,6 +55,8 @@ enum LogContent {
     Pipe(Pipe),
     Held(Buffer),
     Frame(LogFrame),
+    /// It is to be followed, and so has no rows yet.
+    Awaited,
 }
 
 impl std::fmt::Debug for LogContent {
@@ -66,10 +71,22 @@ impl Logs {
         Self { columns: Some(names.into_iter().map(folded).collect()), ..Self::default() }
     }
 
-    /// Makes this file the log of every case. `-` is standard input.
+    /// Gives each case its own log back.
+    pub(crate) fn clear(&mut self) {
+        self.replacements.clear();
+    }
+
+    pub(crate) fn await_rows(&mut self) {
+        self.replacements = vec![(String::new(), LogContent::Awaited)];
+    }
+
+    /// Adds this file to the logs that stand in for every case's own. `-` is standard input.
     pub(crate) fn replace(&mut self, path: &Path) -> Result<()> {
         let (is_stdin, own) = (path == Path::new("-"), path.to_owned());
         let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
+        if self.replacements.iter().any(|it| it.0 == name) {
+            return Err(Error::new(format_args!("the log {name} is given twice")));
+        }
         let content = if is_stdin {
             Pipe::new(|| Ok(std::io::stdin())).map(LogContent::Pipe)
         } else if path.exists() && !path.is_file() && !path.is_dir() {
@@ -79,16 +96,16 @@ impl Logs {
             Ok(LogContent::File(own))
         };
         let content = content.map_err(|cause| Error::io("read", &name, &cause))?;
-        self.replacement = Some((name, content));
+        self.replacements.push((name, content));
         Ok(())
     }
 
     pub(crate) fn replace_with(&mut self, name: &str, content: Buffer) {
-        self.replacement = Some((name.into(), LogContent::Held(content)));
+        self.replacements.push((name.into(), LogContent::Held(content)));
     }
 
     pub(super) fn is_replaced(&self) -> bool {
-        self.replacement.is_some()
+        !self.replacements.is_empty()
     }
 
     pub(crate) fn replace_with_frame(
@@ -97,7 +114,7 @@ impl Logs {
         columns: Vec<FrameColumn>,
         index: Option<FrameColumn>,
     ) -> Result<()> {
-        self.replacement = Some((name.into(), LogContent::Frame(LogFrame::new(name, columns, index)?)));
+        self.replacements.push((name.into(), LogContent::Frame(LogFrame::new(name, columns, index)?)));
         Ok(())
     }
 
@@ -111,35 +128,42 @@ impl Logs {
         (columns, clock): (&[Column], Option<&LogClock>),
         budget: &Budget,
     ) -> Result<Option<Log>> {
-        self.gather(named, Wanted { columns, clock, is_log: true, fault: None }, budget)
+        self.gather(named, Wanted { columns, clock, is_log: true, fault: None, rows_left_out: None }, budget)
     }
 
     pub(super) fn gather(&self, named: Option<&str>, wanted: Wanted, budget: &Budget) -> Result<Option<Log>> {
+        match (&self.replacements[..], named.map(|name| self.files.folder.join(name))) {
+            ([], None) => Ok(None),
+            ([], Some(path)) => {
+                let (name, field) = (path.display().to_string(), if wanted.is_log { "log" } else { "file" });
+                let content = match self.files.held.get(&path) {
+                    Some(held) => LogContent::Held(Arc::new(held.clone().map_err(|it| it.within(field))?)),
+                    None => LogContent::File(path),
+                };
+                content.read(&name, wanted, budget).map(Some)
+            }
+            ([(name, content)], _) => content.read(name, wanted, budget).map(Some),
+            (several, _) => {
+                let mut log = Log::default();
+                for (name, content) in several {
+                    log.append(name, content.read(name, wanted, budget)?, budget)?;
+                }
+                Ok(Some(log))
+            }
+        }
+    }
+}
+
+impl LogContent {
+    fn read(&self, name: &str, wanted: Wanted, budget: &Budget) -> Result<Log> {
         let Wanted { columns, clock, is_log, .. } = wanted;
         let (field, option) = if is_log { ("log", "--log") } else { ("file", "--table") };
-        let own;
-        let (name, content) = match (&self.replacement, named.map(|name| self.files.folder.join(name))) {
-            (Some(replacement), _) => replacement,
-            (None, Some(path)) => {
-                let name = path.display().to_string();
-                own = match self.files.held.get(&path) {
-                    Some(held) => {
-                        (name, LogContent::Held(Arc::new(held.clone().map_err(|it| it.within(field))?)))
-                    }
-                    None => (name, LogContent::File(path)),
-                };
-                &own
-            }
-            (None, None) => return Ok(None),
-        };
         let of_clock = clock.into_iter().flat_map(LogClock::columns);
         let words = Vec::from_iter(columns.iter().flat_map(Column::words).chain(of_clock));
         let decoded = |bytes: &[u8]| text_of(name, bytes, &words, budget);
-        let of_text = |text: String| {
-            let read = if objects::is_json(&text) { objects::read } else { delimited::read };
-            Collation::gather(wanted, budget, |rows| read(name, &text, rows))
-        };
-        let log = match content {
+        let of_text = |text: String| text::read(name, &text, wanted, budget);
+        let mut log = match self {
+            LogContent::Awaited => return Ok(Log::default()),
             LogContent::File(path) => {
                 let file = open_regular(path, option).map_err(|error| error.within(field))?;
                 let text = decoded(&read_whole(name, file, budget)?)?;
@@ -150,8 +174,9 @@ impl Logs {
             LogContent::Frame(frame) => Collation::gather(wanted, budget, |rows| frame.read(name, rows)),
         }?;
         if log.rows() == 0 && is_log {
-            return Err(Error::new("the log has no rows").placed(|_| Place::new(&**name, 1, 1)));
+            return Err(Error::new("the log has no rows").placed(|_| Place::new(name, 1, 1)));
         }
-        Ok(Some(log))
+        log.files = vec![(0, name.into())];
+        Ok(log)
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::rows::Collation;
 use crate::base::error::Place;
-use crate::base::text::shortened;
+use crate::base::text::{nearest, shortened};
 use crate::base::{Error, Result};
 use crate::input::Input;
 use crate::input::table::{Cell, column_named, no_column, trimmed};
@@ -61,8 +61,15 @@ pub(super) fn read(file: &str, text: &str, rows: &mut Collation) -> Result<()> {
             None => input.place_in_line(error),
         })?;
     }
-    let Some((field, _)) = fields.iter().zip(is_supplied).find(|it| !it.1) else { return Ok(()) };
     let headings = Vec::from_iter(first_keys.iter().flatten().map(String::as_str));
+    // In a log that is followed, a key may be yet to come, unless it seems to be misspelt.
+    let strays = Vec::from_iter(headings.iter().copied().filter(|it| !fields.contains(it)));
+    let is_due = |field: &str| {
+        rows.rows_left_out.is_none() || !is_supplied.contains(&true) || nearest(field, &strays).is_some()
+    };
+    let Some((field, _)) = fields.iter().zip(&is_supplied).find(|it| !it.1 && is_due(it.0)) else {
+        return Ok(());
+    };
     Err(no_column(field, &headings).placed(|_| Place::new(file, 1, 1)))
 }
 

@@ -23,12 +23,26 @@ pub struct Column {
     missing: Vec<(String, Option<f64>)>,
     /// What an empty cell is read as.
     pub(in crate::input) empty: Option<String>,
+    /// Its texts name the sequences.
+    parts_log: bool,
 }
 
 impl Column {
     /// The name is looked for in any letter case.
     pub fn new(name: &str, quantity: Quantity) -> Self {
-        Self { name: name.into(), quantity, decimal_mark: None, missing: Vec::new(), empty: None }
+        Self {
+            name: name.into(),
+            quantity,
+            decimal_mark: None,
+            missing: Vec::new(),
+            empty: None,
+            parts_log: false,
+        }
+    }
+
+    /// The column whose values part a log into independent sequences.
+    pub fn of_sequences(name: &str) -> Self {
+        Self { parts_log: true, ..Self::new(name, Quantity::Text) }
     }
 
     /// Says how its numbers are written. Without that, one such as `1.250` may be refused as ambiguous.
@@ -80,6 +94,11 @@ pub struct Log {
     /// With a clock: each row's timestamp, and the moves before it.
     times: Timestamps,
     moves: Vec<u64>,
+    /// Unless it is all one sequence without a name: their names, and each row's.
+    sequences: Vec<String>,
+    sequence_of: Vec<u32>,
+    /// The first row of each file, and its name.
+    pub(super) files: Vec<(usize, String)>,
 }
 
 impl Log {
@@ -105,7 +124,50 @@ impl Log {
         Decimal { units: value >> 4, places: (value & 15) as u8 }
     }
 
-    /// The moves from the row above to this one.
+    /// The names of its sequences, in the order of their first rows. It has none unless it has been parted.
+    pub fn sequences(&self) -> &[String] {
+        &self.sequences
+    }
+
+    /// The place of a row's sequence among those, or else 0.
+    #[inline]
+    pub fn sequence(&self, row: usize) -> usize {
+        self.sequence_of.get(row).map_or(0, |&it| it as usize)
+    }
+
+    /// The rows of each sequence.
+    pub(crate) fn parts(&self) -> Vec<Vec<u32>> {
+        let mut parts = vec![Vec::new(); self.sequences.len().max(1)];
+        (0..self.rows()).for_each(|row| parts[self.sequence(row)].push(row as u32));
+        parts
+    }
+
+    /// Adds the rows of another file, as sequences of their own.
+    pub(super) fn append(&mut self, file: &str, other: Self, budget: &Budget) -> Result<()> {
+        if self.rows() + other.rows() > MOST_ROWS {
+            return Err(Error::new(format_args!("the logs are over the limit of {MOST_ROWS} rows")));
+        }
+        budget.reserve(other.rows() * 16 * (other.columns + 3))?;
+        let known = self.sequences.len();
+        self.files.push((self.rows(), file.into()));
+        self.sequence_of.extend((0..other.rows()).map(|row| (known + other.sequence(row)) as u32));
+        self.moves.extend((0..other.rows()).map(|row| other.moves_before(row)));
+        self.sequences.extend(
+            other
+                .sequences
+                .iter()
+                .map(|name| format!("{file}: {name}"))
+                .chain(other.sequences.is_empty().then(|| file.into())),
+        );
+        self.times.extend(&other.times, 0..other.times.len());
+        self.is_read.extend_from_bitslice(&other.is_read);
+        self.columns = other.columns;
+        self.values.extend(other.values);
+        self.lines.extend(other.lines);
+        Ok(())
+    }
+
+    /// The moves to this row from the last one of its sequence.
     #[inline]
     pub fn moves_before(&self, row: usize) -> u64 {
         self.moves.get(row).copied().unwrap_or(u64::from(row > 0))
@@ -114,6 +176,11 @@ impl Log {
     /// The row's timestamp as it is written, if there is a clock.
     pub fn time(&self, row: usize) -> Option<&str> {
         self.times.get(row)
+    }
+
+    /// The row's file and its line there.
+    pub(crate) fn source(&self, row: usize) -> Option<(&str, u64)> {
+        Some((&self.files.iter().rfind(|it| it.0 <= row)?.1, self.line(row)?))
     }
 
     /// The row's line in the file, from 1.
@@ -127,6 +194,7 @@ pub(super) struct Collation<'a> {
     pub budget: &'a Budget,
     pub habit: Habit,
     pub is_log: bool,
+    pub rows_left_out: Option<usize>,
     text_numbers: HashMap<String, i64>,
     columns: &'a [Column],
     clock: Option<&'a LogClock>,
@@ -153,13 +221,15 @@ pub(in crate::input) struct Wanted<'a> {
     pub is_log: bool,
     /// What was found wrong after an earlier reading. This one is only to place it.
     pub fault: Option<&'a CellFault>,
+    /// For a log that is followed: so many earlier rows are not in the text.
+    pub rows_left_out: Option<usize>,
 }
 
 impl<'a> Collation<'a> {
     /// The log whose rows `pass` pushes. How numbers and times are written is only known after the last row, so
     /// `pass` is called again if they were misread or one of them is at fault.
     pub fn gather(
-        Wanted { columns, clock, is_log, fault }: Wanted<'a>,
+        Wanted { columns, clock, is_log, fault, rows_left_out }: Wanted<'a>,
         budget: &'a Budget,
         pass: impl Fn(&mut Self) -> Result<()>,
     ) -> Result<Log> {
@@ -169,8 +239,18 @@ impl<'a> Collation<'a> {
             let notations = marks.iter().map(|&mark| (Notation::new(mark), false)).collect();
             let log = Log { columns: columns.len(), ..Log::default() };
             let (habit, text_numbers) = Default::default();
-            let mut rows =
-                Self { budget, habit, is_log, text_numbers, columns, clock, notations, fault, log };
+            let mut rows = Self {
+                budget,
+                habit,
+                is_log,
+                rows_left_out,
+                text_numbers,
+                columns,
+                clock,
+                notations,
+                fault,
+                log,
+            };
             pass(&mut rows)?;
             fault = match rows.settle(&mut marks) {
                 Ok(true) => return Ok(rows.log),
@@ -191,9 +271,26 @@ impl<'a> Collation<'a> {
                 marks[field] = Some(mark);
             }
         }
+        let log = &mut self.log;
+        if let Some(field) = self.columns.iter().position(|it| it.parts_log) {
+            let nameless = |row| {
+                at(field)((row, Error::new("the row has no sequence").help("give it one, or remove the row")))
+            };
+            log.sequence_of = (0..log.rows())
+                .map(|row| log.value(row, field).map(|it| it as u32).ok_or_else(|| nameless(row)))
+                .collect::<Result<_, _>>()?;
+            log.sequences = log.texts.clone();
+            let mut is_met = vec![false; log.sequences.len()];
+            log.moves = log
+                .sequence_of
+                .iter()
+                .map(|&it| u64::from(std::mem::replace(&mut is_met[it as usize], true)))
+                .collect();
+        }
         if let Some(clock) = self.clock.filter(|_| stands) {
-            self.log.moves =
-                clock.moves(&self.log.times, habit, self.budget).map_err(at(self.columns.len()))?;
+            let parts = if log.sequences.len() > 1 { log.parts() } else { Vec::new() };
+            log.moves =
+                clock.moves((&log.times, &parts), habit, self.budget).map_err(at(self.columns.len()))?;
         }
         Ok(stands)
     }
@@ -292,7 +389,8 @@ impl<'a> Collation<'a> {
 
     #[cold]
     fn named(&self, field: usize, error: Error) -> (usize, Error) {
-        let (row, name) = (self.log.rows() + 1, shortened(self.fields()[field]));
+        let (row, name) =
+            (self.rows_left_out.unwrap_or(0) + self.log.rows() + 1, shortened(self.fields()[field]));
         let column = if name.is_empty() { "the first column".into() } else { format!("column `{name}`") };
         (field, if error.is_limit() { error } else { error.prefixed(format_args!("row {row}, {column}")) })
     }

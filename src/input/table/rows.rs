@@ -25,6 +25,8 @@ pub(crate) struct Sought<'a> {
     pub key: Option<usize>,
     /// A row may have no value at all.
     pub has_gaps: bool,
+    /// Errors count so many rows that are not in the text.
+    pub rows_left_out: usize,
 }
 
 /// The text of a table, read a row at a time.
@@ -96,7 +98,7 @@ impl<'t> TableReader<'t> {
             columns,
             has_row_names,
             row: CsvRecord::default(),
-            rows: 0,
+            rows: sought.rows_left_out,
             has_short_rows: false,
             gap: None,
             is_double_spaced: text[start..].starts_with('\n')

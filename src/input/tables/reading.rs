@@ -90,7 +90,7 @@ pub(super) fn dataset(sheets: &[Sheet]) -> Result<Dataset> {
 impl<'a> Sheet<'a> {
     fn gather(&self, columns: &[Column], fault: Option<&CellFault>) -> Result<Log> {
         let (Declared { name, file, .. }, wanted) =
-            (self.declared, Wanted { columns, clock: None, is_log: false, fault });
+            (self.declared, Wanted { columns, clock: None, is_log: false, fault, rows_left_out: None });
         let log =
             self.source.gather(file.as_deref(), wanted, self.budget).map_err(|error| self.place(error))?;
         log.ok_or_else(|| {

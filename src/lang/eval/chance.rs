@@ -2,6 +2,7 @@
 
 use super::gaussian::Gaussian;
 
+use super::datum::Datum;
 use super::evaluator::Evaluator;
 use super::functions::Function;
 use super::operators::Arithmetic;
@@ -76,11 +77,16 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
+        let Logarithmic { is_negative, ln } = Logarithmic::of(&self.in_chance(expr)?);
+        Ok(if is_negative { f64::NAN } else { ln })
+    }
+
+    /// The value of a part of a chance.
+    pub(crate) fn in_chance(&mut self, expr: &Expr) -> Result<Datum> {
         let was_in_chance = std::mem::replace(&mut self.is_in_chance, true);
         let value = self.value(expr);
         self.is_in_chance = was_in_chance;
-        let Logarithmic { is_negative, ln } = Logarithmic::of(&value?);
-        Ok(if is_negative { f64::NAN } else { ln })
+        value
     }
 
     /// The part that an index picks of an array that is written out. The others need not be computed.

@@ -26,12 +26,30 @@ pub struct Evaluator<'a> {
     /// Outermost first.
     pub(crate) locals: Vec<Datum>,
     slots_read: usize,
+    /// See [`Function::Given`].
+    givens: &'a [Datum],
+    /// If they are being gathered, those of the distributions that it has evaluated.
+    pub(crate) landmarks: Option<Vec<[f64; 2]>>,
 }
 
 impl<'a> Evaluator<'a> {
     /// `state` has a value for each of the scope's slots, or is empty if only constants are evaluated.
     pub fn new(scope: &'a Scope, state: &'a [Datum], budget: &'a Budget) -> Self {
-        Self { scope, state, budget, is_in_chance: false, locals: Vec::new(), slots_read: 0 }
+        Self {
+            scope,
+            state,
+            budget,
+            is_in_chance: false,
+            locals: Vec::new(),
+            slots_read: 0,
+            givens: &[],
+            landmarks: None,
+        }
+    }
+
+    #[must_use]
+    pub(crate) fn with_givens(self, givens: &'a [Datum]) -> Self {
+        Self { givens, ..self }
     }
 
     /// Gives the outermost parameters these values.
@@ -165,8 +183,13 @@ impl<'a> Evaluator<'a> {
             Term::Let { arguments, body } => {
                 self.with_arguments(arguments, |evaluator| evaluator.value(body))?
             }
+            &Term::Apply(Function::Given(place), _) if place < self.givens.len() => {
+                self.givens[place].clone()
+            }
             Term::Apply(function, arguments) => {
-                let value = function.apply(&self.values(arguments)?).and_then(|value| self.finite(value));
+                let arguments = self.values(arguments)?;
+                self.landmarks.iter_mut().for_each(|all| all.extend(function.landmark(&arguments)));
+                let value = function.apply(&arguments).and_then(|value| self.finite(value));
                 let value = value.map_err(|cause| match self.fault(&cause, &expr.site) {
                     error if *function == Function::ExactQuotient => error.help(remainder::HELP),
                     error => error,

@@ -3,6 +3,7 @@
 use num_integer::Integer;
 
 use super::datum::Datum;
+use super::density::Density;
 use super::gaussian::Gaussian;
 use super::operators::Arithmetic;
 use super::real::{HUGE, Logarithmic, plain};
@@ -35,6 +36,11 @@ pub enum Function {
     Sqrt,
     /// `normal(x, mean, sd)`, the density.
     Normal,
+    /// `poisson` and the other families.
+    Density(Density),
+    /// What a chance is given from outside: a column of the row, or a constant that is being fitted. It has this place
+    /// among an evaluator's givens and, where there is none, the value of its argument.
+    Given(usize),
     /// `floor(x)`, or `floor(a / b)` with the two integers
     Floor,
     /// `ceil`, likewise
@@ -96,8 +102,22 @@ impl Function {
                     .ok_or_else(|| format!("the deviation {} is not positive", real(2)))?;
                 Logarithmic::positive(gaussian.ln_at(real(0))).datum()
             }
+            Self::Density(family) => {
+                Logarithmic::positive(family.ln_at(real(0), [real(1), real(arguments.len() - 1)])?).datum()
+            }
+            Self::Given(_) => first.clone(),
             Self::Floor | Self::Ceil | Self::Round | Self::ExactQuotient => self.integer(arguments)?.into(),
         })
+    }
+
+    /// For a distribution: about where its values lie, and how widely.
+    pub(super) fn landmark(self, arguments: &[Datum]) -> Option<[f64; 2]> {
+        let parameters = || [&arguments[1], &arguments[arguments.len() - 1]].map(Datum::real);
+        match self {
+            Self::Normal => Some(parameters()),
+            Self::Density(family) => Some(family.landmark(parameters())),
+            _ => None,
+        }
     }
 
     fn integer(self, arguments: &[Datum]) -> Result<i64, Fault> {

@@ -2,6 +2,7 @@
 
 pub(super) mod chance;
 pub(super) mod datum;
+pub(super) mod density;
 pub(super) mod entries;
 pub(super) mod evaluator;
 pub(super) mod functions;

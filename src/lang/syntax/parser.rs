@@ -100,7 +100,10 @@ impl Node {
     /// Whether it is written as an exponential or a density, or as a multiple of one.
     pub(crate) fn is_curve(&self) -> bool {
         match &self.syntax {
-            Syntax::Call(function) => function == "exp" || function == "normal",
+            Syntax::Call(function) => {
+                ["exp", "normal", "poisson", "binomial", "exponential", "gamma", "lognormal"]
+                    .contains(&&**function)
+            }
             Syntax::Binary("*") => self.children.iter().any(Self::is_curve),
             Syntax::Binary("/") => self.children[0].is_curve(),
             _ => false,

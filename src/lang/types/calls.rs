@@ -7,13 +7,14 @@ use super::scope::Role;
 use super::ty::{Scalar, Type};
 use crate::base::{Decimal, Error, Result};
 use crate::lang::eval::datum::Datum;
+use crate::lang::eval::density::Density;
 use crate::lang::eval::functions::Function;
 use crate::lang::eval::operators::{Arithmetic, Comparison};
 use crate::lang::syntax::parser::{Node, Syntax};
 use crate::lang::syntax::source::{Site, excerpt};
 
 /// Each function, and the ways to call it.
-pub(super) const FUNCTIONS: [(&str, &[&str]); 40] = [
+pub(super) const FUNCTIONS: [(&str, &[&str]); 45] = [
     ("min", &["a, b", "array", "i in 0..n, value"]),
     ("max", &["a, b", "array", "i in 0..n, value"]),
     ("abs", &["a"]),
@@ -36,6 +37,11 @@ pub(super) const FUNCTIONS: [(&str, &[&str]); 40] = [
     ("ceil", &["x"]),
     ("round", &["x"]),
     ("normal", &["x, mean, sd"]),
+    ("poisson", &["k, mean"]),
+    ("binomial", &["k, n, p"]),
+    ("exponential", &["x, mean"]),
+    ("gamma", &["x, shape, scale"]),
+    ("lognormal", &["x, mean, sd"]),
     ("date", &["year, month, day"]),
     ("weekday", &["date"]),
     ("region_size", &["grid, row, column"]),
@@ -126,13 +132,17 @@ impl Checker<'_> {
             ("ceil", [number]) => return self.rounded(Function::Ceil, number, site),
             ("round", [number]) => return self.rounded(Function::Round, number, site),
             ("normal", [_, _, _]) => self.on_reals(Function::Normal, nodes)?,
+
             ("date", [_, _, _]) => (
                 Type::DATE,
                 Term::Apply(Function::Date, self.arguments(nodes, std::iter::repeat(Type::INT))?),
             ),
             ("weekday", [date]) => return Ok(weekday(self.expect(date, &Type::DATE)?, site)),
             ("follows", [machine, array]) => (Type::BOOL, self.follows(machine, array)?),
-            _ => (Type::BOOL, self.predicate(function, node)?),
+            _ => match Density::named(function, nodes.len()) {
+                Some(family) => self.on_reals(Function::Density(family), nodes)?,
+                None => (Type::BOOL, self.predicate(function, node)?),
+            },
         };
         Ok(Expr::new(ty, term, site))
     }

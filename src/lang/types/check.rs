@@ -61,6 +61,8 @@ pub struct Checker<'b> {
     pub(super) measures_varying: Option<bool>,
     /// Inside a chance.
     pub(crate) reals_vary: bool,
+    /// The names that mean something else inside a chance. See [`Function::Given`](crate::lang::Function::Given).
+    pub(super) givens: Vec<(String, Expr)>,
     /// Inside a constant that has overflowed as a decimal.
     pub(super) decimals_are_reals: bool,
     /// Some constants come from a data file.
@@ -85,6 +87,7 @@ impl<'b> Checker<'b> {
             constant_from,
             measures_varying,
             reals_vary: false,
+            givens: Vec::new(),
             decimals_are_reals: false,
             has_data: false,
             last_real: None,
@@ -400,11 +403,34 @@ impl<'b> Checker<'b> {
                 ..Expr::new(ty.clone(), Term::Local(self.locals.len() - 1 - index), site)
             });
         }
+        if let Some((_, given)) = self.givens.iter().find(|it| it.0 == name) {
+            let constant = self.scope.globals.get_mut(name).map(|it| it.is_used = true);
+            match (constant, self.measures_varying) {
+                (Some(()), Some(_)) => {}
+                _ if self.reals_vary && self.constant_from.is_none() => {
+                    return Ok(Expr { site: site.clone(), ..given.clone() });
+                }
+                (Some(()), None) => {
+                    return Err(
+                        site.error(format_args!("`{name}` changes in a fit, so only a chance may use it"))
+                    );
+                }
+                (None, _) => {
+                    return Err(site.error(format_args!(
+                        "`{name}` is a column of the log, so only a chance may use it"
+                    )));
+                }
+            }
+        }
         let Some(global) = self.scope.globals.get_mut(name) else {
             return Err(self.unknown_name(
                 name,
                 site,
-                self.locals[self.hidden_locals..].iter().rev().map(|local| &*local.name),
+                self.locals[self.hidden_locals..]
+                    .iter()
+                    .rev()
+                    .map(|local| &*local.name)
+                    .chain(self.givens.iter().map(|it| &*it.0)),
             ));
         };
         global.is_used = true;

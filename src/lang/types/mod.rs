@@ -11,6 +11,7 @@ pub(super) mod declare;
 pub(super) mod defs;
 mod domains;
 pub(super) mod expr;
+mod givens;
 mod globals;
 pub(super) mod loops;
 mod operators;

@@ -140,6 +140,12 @@ impl Network {
         self.formula.auxiliary(*values.start(), *values.end())
     }
 
+    /// The same for a variable to which the rules will leave just one value in each solution, such as a function's
+    /// result. Counting and listing are faster with these.
+    pub fn determined(&mut self, values: RangeInclusive<i64>) -> Var {
+        self.formula.hidden(*values.start(), *values.end())
+    }
+
     /// The variable of this number. If there is none, that is a misuse.
     pub fn var(&mut self, number: usize) -> Var {
         self.variables.get(number).map(|it| it.var).unwrap_or_else(|| {

@@ -1,7 +1,6 @@
 //! Bin packing by subset sums (Shaw, 2004): a load is only what some of the items that may go into its bin add up to.
 
-use bitvec::prelude::*;
-
+use crate::base::StateSet;
 use crate::network::propagators::prelude::*;
 
 /// A bin that may hold more gets no subset sums.
@@ -40,7 +39,7 @@ impl Knapsacks {
 }
 
 /// The sums up to `most` that some of the sizes have, with `least` added.
-fn subset_sums(sizes: impl Iterator<Item = usize>, (least, most): (usize, usize)) -> BitVec<u64> {
+fn subset_sums(sizes: impl Iterator<Item = usize>, (least, most): (usize, usize)) -> StateSet {
     let mut words = vec![0u64; most / 64 + 1];
     words[least / 64] = 1 << (least % 64);
     for size in sizes {
@@ -50,9 +49,7 @@ fn subset_sums(sizes: impl Iterator<Item = usize>, (least, most): (usize, usize)
             words[at] |= words[at - whole] << part | carried;
         }
     }
-    let mut sums = BitVec::from_vec(words);
-    sums.truncate(most + 1);
-    sums
+    StateSet::from_words(words, most + 1)
 }
 
 impl Propagator for Knapsacks {
@@ -71,7 +68,7 @@ impl Propagator for Knapsacks {
             let is_open = |it: &&(usize, Lit)| !cx.is_true(it.1) && !cx.is_false(it.1);
             let sums = subset_sums(items.iter().filter(is_open).map(|it| it.0), (packed, high));
             cx.spend(items.len() * (1 + high / 64));
-            if sums[low] && sums[high] {
+            if sums.contains(low) && sums.contains(high) {
                 continue;
             }
             self.backoff.paid();
@@ -81,9 +78,9 @@ impl Propagator for Knapsacks {
             };
             let mut facts =
                 Vec::from_iter(items.iter().filter_map(decided).chain([load.at_most(cx.max(load))]));
-            cx.set(load.at_most(sums.last_one().unwrap_or(0) as i64), Because::Of(&facts))?;
+            cx.set(load.at_most(sums.last().unwrap_or(0) as i64), Because::Of(&facts))?;
             facts.push(load.at_least(cx.min(load)));
-            let least = sums[low..].first_one().map_or(high + 1, |above| low + above);
+            let least = sums.first_from(low, true).unwrap_or(high + 1);
             cx.set(load.at_least(least as i64), Because::Of(&facts))?;
         }
         Ok(())

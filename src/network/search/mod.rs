@@ -50,4 +50,5 @@ pub(super) use objective::Objective;
 pub(super) use portfolio::Request;
 pub(super) use probing::Prober;
 pub(crate) use satisfy::{GLANCE, Search, UNLIMITED};
+pub(crate) use solver::Query;
 pub use solver::Solver;

@@ -7,8 +7,8 @@ use super::cdcl::{Allowance, Role};
 use super::enumerate::Solutions;
 use super::objective::Objective;
 use super::portfolio::{OnValues, Portfolio, Request};
-use super::satisfy::{Search, UNLIMITED};
-use crate::answer::conflict::Feasibility::{self, Feasible};
+use super::satisfy::{GLANCE, Search, UNLIMITED};
+use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::outcome::Assignment;
 use crate::answer::solver::OnSolution;
 use crate::answer::tactics::{Statistics, Tactics};
@@ -53,6 +53,17 @@ pub struct Solver {
     /// By the formula's indexes. It is empty if there is none.
     solution: Vec<i64>,
     core: Vec<Literal>,
+}
+
+/// One question to a [`Solver`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Query<'a> {
+    pub assumptions: &'a [Literal],
+    /// Values to try first.
+    pub hints: &'a [(Var, i64)],
+    /// A cost, and whether the least is best.
+    pub objective: Option<(Var, bool)>,
+    pub tactics: Tactics,
 }
 
 impl Debug for Solver {
@@ -153,17 +164,85 @@ impl Solver {
     /// # Errors
     /// A variable that the solver has not taken in, and a limit.
     pub fn solve(&mut self, assumptions: &[Literal], budget: &Budget) -> Result<bool> {
+        self.answer(Query { assumptions, ..Query::default() }, &mut |_| {}, budget)
+    }
+
+    /// Shows `found` the outputs' values in a solution, or in ever better ones. Tells whether there is one.
+    pub(crate) fn answer(
+        &mut self,
+        query: Query,
+        found: &mut dyn FnMut(&[i64]),
+        budget: &Budget,
+    ) -> Result<bool> {
+        let Query { assumptions, hints, objective, tactics } = query;
+        let start =
+            &Vec::from_iter(hints.iter().flat_map(|&(var, value)| [var.at_least(value), var.at_most(value)]));
+        // The portfolio is the stronger, but it takes time to start and gives no core.
+        let is_alone = objective.is_none() && !assumptions.is_empty();
+        self.search.adopt(tactics);
+        let first = self.decide(assumptions, start, if is_alone { UNLIMITED } else { GLANCE }, budget)?;
+        let (mut best, outputs) = (std::mem::take(&mut self.solution), self.formula.outputs.clone());
+        let mut tell =
+            |values: &[i64]| found(&Vec::from_iter(outputs.iter().map(|var| var.value(values[var.index()]))));
+        let (mut statistics, mut within) = (Statistics::default(), assumptions.to_vec());
+        let objective = objective.map(|(cost, is_least)| Objective { cost, is_least });
+        match (first, objective) {
+            (Infeasible, _) => return Ok(false),
+            (Undecided, _) => {}
+            (Feasible, None) => {
+                tell(&best);
+                self.solution = best;
+                return Ok(true);
+            }
+            (Feasible, Some(objective)) => {
+                let cost = self.image(objective.cost).map(|it| it.value(best[it.index()]))?;
+                tell(&best);
+                budget.improved(Some(cost), None);
+                within.push(objective.at_most(objective.value(cost) - 1));
+            }
+        }
+        let keep = &mut |values: &[i64], _: &Statistics| {
+            tell(values);
+            values.clone_into(&mut best);
+            Ok(true)
+        };
+        let result = self.run(
+            Request { objective, within: &within, start, tactics },
+            true,
+            &mut statistics,
+            keep,
+            budget,
+        );
+        self.solution = best;
+        result?;
+        if self.solution.is_empty() && !assumptions.is_empty() {
+            self.decide(assumptions, &[], UNLIMITED, budget)?;
+        }
+        Ok(!self.solution.is_empty())
+    }
+
+    /// Looks for a solution or a core, near the `start` first.
+    fn decide(
+        &mut self,
+        assumptions: &[Literal],
+        start: &[Literal],
+        effort: u64,
+        budget: &Budget,
+    ) -> Result<Feasibility> {
         self.begin(budget)?;
-        let premises = self.search.lits(self.literals(assumptions)?);
+        let (premises, start) =
+            (self.search.lits(self.literals(assumptions)?), self.search.lits(self.literals(start)?));
         self.search.premise(premises.clone());
-        if self.search.find(&[], UNLIMITED, budget)? == Feasible {
+        let is_near = !start.is_empty() && self.search.follow(&start, budget)? == Feasible;
+        let found = if is_near { Feasible } else { self.search.find(&[], effort, budget)? };
+        if found == Feasible {
             self.solution = self.search.map.values(&self.search.kernel.domains);
-        } else {
+        } else if found == Infeasible {
             let core = foldhash::HashSet::from_iter(self.search.core());
             self.core
                 .extend(assumptions.iter().zip(premises).filter(|it| core.contains(&it.1)).map(|it| *it.0));
         }
-        Ok(!self.solution.is_empty())
+        Ok(found)
     }
 
     /// Looks for a solution with the relaxation in the lead, until the work reaches `until`.
@@ -184,7 +263,7 @@ impl Solver {
     /// # Errors
     /// As for [`solve`](Self::solve). After a limit, [`value`](Self::value) reads the best solution so far.
     pub fn minimize(&mut self, cost: Var, assumptions: &[Literal], budget: &Budget) -> Result<Option<i64>> {
-        self.best(Objective { cost, is_least: true }, assumptions, budget)
+        self.best((cost, true), assumptions, budget)
     }
 
     /// The same for the greatest value.
@@ -192,7 +271,7 @@ impl Solver {
     /// # Errors
     /// As for [`minimize`](Self::minimize).
     pub fn maximize(&mut self, cost: Var, assumptions: &[Literal], budget: &Budget) -> Result<Option<i64>> {
-        self.best(Objective { cost, is_least: false }, assumptions, budget)
+        self.best((cost, false), assumptions, budget)
     }
 
     /// A variable's value in the solution of the last call, if that found one.
@@ -208,22 +287,17 @@ impl Solver {
 
     fn best(
         &mut self,
-        objective: Objective<Var>,
+        objective: (Var, bool),
         assumptions: &[Literal],
         budget: &Budget,
     ) -> Result<Option<i64>> {
-        if !self.solve(assumptions, budget)? {
-            return Ok(None);
-        }
-        let (mut best, cost) = (std::mem::take(&mut self.solution), self.image(objective.cost)?);
-        let first = objective.value(cost.value(best[cost.index()]));
-        let within = [assumptions, &[objective.at_most(first - 1)]].concat();
-        let request =
-            Request { objective: Some(objective), within: &within, start: &[], tactics: Tactics::default() };
-        let keep = &mut |values: &[i64], _: &Statistics| Ok((values.clone_into(&mut best), true).1);
-        let result = self.run(request, true, &mut Statistics::default(), keep, budget);
-        self.solution = best;
-        result.map(|_| self.value(objective.cost))
+        self.image(objective.0)?;
+        self.answer(
+            Query { assumptions, objective: Some(objective), ..Query::default() },
+            &mut |_| {},
+            budget,
+        )?;
+        Ok(self.value(objective.0))
     }
 
     /// Forgets the last question, and finishes what a limit has left of [`extend`](Self::extend).

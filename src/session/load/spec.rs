@@ -283,11 +283,38 @@ impl Spec {
     /// # Errors
     /// If the problem has no logs, or the file cannot be read.
     pub fn replace_log(&mut self, path: &Path) -> Result<()> {
+        self.forget_logs()?;
+        self.add_log(path)
+    }
+
+    /// The same, but after the logs that it has been given. Each is then a sequence of its own.
+    ///
+    /// # Errors
+    /// As for [`replace_log`](Self::replace_log), and if it has that file already.
+    pub fn add_log(&mut self, path: &Path) -> Result<()> {
+        let earlier = self.given_log.clone();
         self.change_logs(|logs| logs.replace(path))?;
         self.logs.push(path.into());
-        self.given_log =
-            Some(if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() });
+        let name = if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() };
+        self.given_log = Some(earlier.map_or(name.clone(), |earlier| format!("{earlier}, {name}")));
         Ok(())
+    }
+
+    fn forget_logs(&mut self) -> Result<()> {
+        self.own_loaded()?.logs().into_iter().for_each(Logs::clear);
+        self.given_log = None;
+        Ok(())
+    }
+
+    /// Leaves its cases without a log, for [`follow`](Self::follow).
+    ///
+    /// # Errors
+    /// If the problem has no logs.
+    pub fn await_log(&mut self) -> Result<()> {
+        self.change_logs(|logs| {
+            logs.await_rows();
+            Ok(())
+        })
     }
 
     /// As [`replace_log`](Self::replace_log), with a file's content. Errors in it are placed in `name`.
@@ -295,10 +322,11 @@ impl Spec {
     /// # Errors
     /// If the problem has no logs.
     pub fn replace_log_with(&mut self, name: &str, content: &[u8]) -> Result<()> {
+        self.forget_logs()?;
         self.lend_log(name, Arc::new(content.to_vec()))
     }
 
-    /// As [`replace_log_with`](Self::replace_log_with), without a copy.
+    /// As [`add_log`](Self::add_log), with a content that is not copied.
     ///
     /// # Errors
     /// If the problem has no logs.
@@ -311,13 +339,18 @@ impl Spec {
         Ok(())
     }
 
-    /// As [`replace_log`](Self::replace_log), with columns in memory. `index` serves the clock where no column does.
+    /// As [`add_log`](Self::add_log), with columns in memory. `index` serves the clock where no column does.
     /// A later error is placed at its cell's row and column.
     ///
     /// # Errors
     /// If the problem has no logs, or the columns differ in length.
-    pub fn lend_frame(&mut self, columns: Vec<FrameColumn>, index: Option<FrameColumn>) -> Result<()> {
-        self.change_logs(|logs| logs.replace_with_frame("<log>", columns, index))
+    pub fn lend_frame(
+        &mut self,
+        name: &str,
+        columns: Vec<FrameColumn>,
+        index: Option<FrameColumn>,
+    ) -> Result<()> {
+        self.change_logs(|logs| logs.replace_with_frame(name, columns, index))
     }
 
     /// The names of the rules' `tables`.

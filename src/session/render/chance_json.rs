@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::answer::chances::{History, Posterior};
+use crate::answer::chances::{Forecast, History, Posterior};
 use crate::answer::names::Names;
 
 /// A list that is made afresh as it is written.
@@ -16,20 +16,25 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
 }
 
 pub(super) enum ChanceAnswer<'a> {
-    Probabilities(&'a Posterior, &'a dyn Names),
+    /// With whether its looks are written.
+    Probabilities(&'a Posterior, &'a dyn Names, bool),
     /// The likeliest run and, if they were asked for, the ranked ones with their witnesses.
     Likeliest(&'a History, Vec<(&'a History, Value)>),
 }
 
 #[derive(Serialize)]
-struct PosteriorJson<L, S> {
+struct PosteriorJson<'a, L, S> {
     log_likelihood: f64,
     looks: L,
     suspects: S,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    forecast: &'a [Forecast],
 }
 
 #[derive(Serialize)]
 struct RowJson<'a, S, P> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sequence: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
     count: u32,
@@ -45,6 +50,8 @@ struct SuspectJson<'a> {
     surprise: f64,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     at_least: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sequence: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,10 +79,32 @@ impl<'a> HistoryJson<'a> {
     }
 }
 
+impl Posterior {
+    fn look_json<'a>(&'a self, look: usize, [sequence, time]: [Option<&'a str>; 2]) -> impl Serialize {
+        let row = &self.rows[look];
+        RowJson {
+            sequence,
+            time,
+            count: row.count,
+            states: Streamed(move || self.at(look).map(|it| it.0)),
+            probabilities: Streamed(move || self.at(look).map(|it| it.1)),
+            omitted: (row.listed.len() < row.count as usize).then_some(row.omitted),
+        }
+    }
+
+    /// The JSON of the `looks` that the line of a [lean](crate::Options::lean) answer leaves out.
+    pub fn looks_json(&self) -> String {
+        let looks = || {
+            (0..self.looks()).map(|look| self.look_json(look, self.labels.each_ref().map(|it| it.get(look))))
+        };
+        serde_json::to_string(&Streamed(looks)).unwrap_or_default()
+    }
+}
+
 impl Serialize for ChanceAnswer<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (posterior, names) = match self {
-            &Self::Probabilities(posterior, names) => (posterior, names),
+        let (posterior, names, has_looks) = match self {
+            &Self::Probabilities(posterior, names, has_looks) => (posterior, names, has_looks),
             Self::Likeliest(first, ranked) => {
                 let ranked =
                     ranked.iter().map(|(it, witness)| HistoryJson::of(it, Some(witness), Vec::new()));
@@ -83,19 +112,15 @@ impl Serialize for ChanceAnswer<'_> {
             }
         };
         let looks = || {
-            posterior.rows.iter().enumerate().map(|(look, row)| RowJson {
-                time: names.time(look),
-                count: row.count,
-                states: Streamed(move || posterior.at(look).map(|it| it.0)),
-                probabilities: Streamed(move || posterior.at(look).map(|it| it.1)),
-                omitted: (row.listed.len() < row.count as usize).then_some(row.omitted),
-            })
+            (0..if has_looks { posterior.looks() } else { 0 })
+                .map(|look| posterior.look_json(look, [names.sequence(look), names.time(look)]))
         };
         let suspects = || {
             posterior.suspects.iter().map(|it| SuspectJson {
                 look: it.look + 1,
                 surprise: it.surprise,
                 at_least: it.is_lower_bound,
+                sequence: names.sequence(it.look),
                 time: names.time(it.look),
                 line: it.contrast.line,
                 read: it.contrast.read.as_deref(),
@@ -104,7 +129,12 @@ impl Serialize for ChanceAnswer<'_> {
             })
         };
         let log_likelihood = posterior.log_likelihood;
-        PosteriorJson { log_likelihood, looks: Streamed(looks), suspects: Streamed(suspects) }
-            .serialize(serializer)
+        PosteriorJson {
+            log_likelihood,
+            looks: Streamed(looks),
+            suspects: Streamed(suspects),
+            forecast: &posterior.forecast,
+        }
+        .serialize(serializer)
     }
 }

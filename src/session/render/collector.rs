@@ -9,6 +9,8 @@ use super::rendering::{Rendering, witness_of};
 use super::reply::{Answer, Costed, Reply, Status};
 use super::table::Sheet;
 use crate::answer::Cost;
+use crate::answer::chances::Labels;
+use crate::answer::names::Names;
 use crate::answer::outcome::{Assignment, Outcome};
 use crate::base::text::printable_json;
 use crate::base::{Error, Result};
@@ -33,6 +35,8 @@ pub(crate) enum Format {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Forms {
     pub format: Format,
+    /// Each of these gets a collector of its own.
+    pub also: &'static [Format],
     /// The text without witnesses or shares is wanted too, to compare with `expect`.
     pub plain: bool,
 }
@@ -54,16 +58,23 @@ pub(crate) struct Collector {
     /// Why cases were left unanswered, each with the length that `plain` had then.
     pub failures: Vec<(Error, usize)>,
     pub warnings: Vec<Error>,
+    /// For the further forms.
+    pub others: Vec<Self>,
 }
 
 impl Collector {
     pub fn new(forms: Forms, style: Style) -> Self {
-        Self { forms, style, ..Self::default() }
+        let others = forms.also.iter().map(|&format| Self::new(Forms { format, ..Forms::default() }, style));
+        Self { forms, style, others: others.collect(), ..Self::default() }
     }
 
     /// Takes an answer or, if the rendering has a [`stop`](Rendering::stop), what was found before it.
     #[inline]
     pub fn answered(&mut self, spec: &Spec, rendering: Rendering, warnings: Vec<Error>) -> Result<()> {
+        for other in &mut self.others {
+            other.is_alone = self.is_alone;
+            other.answered(spec, rendering, Vec::new())?;
+        }
         match self.forms.format {
             Format::Values | Format::LeanValues => return self.add_answer(spec, rendering, warnings),
             Format::Text => {
@@ -93,6 +104,7 @@ impl Collector {
 
     /// Drops what an answer that failed halfway has left.
     pub fn discard(&mut self) {
+        self.others.iter_mut().for_each(Self::discard);
         self.tables.truncate(self.tables.partition_point(|&start| start < self.whole.0));
         self.text.truncate(self.whole.0);
         self.plain.truncate(self.whole.1);
@@ -100,6 +112,7 @@ impl Collector {
 
     /// Takes a case that has no answer.
     pub fn failed(&mut self, spec: &Spec, label: &Label, failure: Failure) {
+        self.others.iter_mut().for_each(|other| other.failed(spec, label, failure.clone()));
         if matches!(self.forms.format, Format::Values | Format::LeanValues) {
             // A line without a list cannot fail.
             let Ok(bare) = self.bare_answer(label, failure.status(), JsonLine::failed(spec, label, &failure))
@@ -140,7 +153,7 @@ impl Collector {
     /// An answer with its case, its status and its JSON.
     fn bare_answer(&self, label: &Label, status: Status, json: JsonLine) -> Result<Answer> {
         let (json, line) = match self.forms.format {
-            Format::LeanValues => (Default::default(), json.write(serde_json::to_string)?),
+            Format::LeanValues => (Default::default(), json.without_looks().write(serde_json::to_string)?),
             _ => (json.write(|json| serde_json::to_value(json))?, String::new()),
         };
         let (reply, so_far, witness, best, bound, exact_bound, text, handle, error, warnings) =
@@ -178,6 +191,11 @@ impl Collector {
         }
         if !is_lean || matches!(outcome, Outcome::Probabilities(_)) {
             answer.reply = rendering.reply(self.style)?;
+        }
+        if let Some(Reply::Probabilities(posterior)) = answer.reply.as_mut().filter(|_| is_lean) {
+            posterior.labels = [Names::sequence, Names::time].map(|label| {
+                Labels::of((0..posterior.looks()).map_while(|look| label(solver as &dyn Names, look)))
+            });
         }
         if let Some(stop) = stop {
             let witness = answer.witness.take();

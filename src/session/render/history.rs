@@ -1,12 +1,14 @@
 //! Probabilities and likeliest runs as text for reading: stretches of time, and suspects.
 
 use std::fmt::Write;
-use std::ops::Range;
 
-use crate::answer::chances::{History, Posterior, Suspect};
+use foldhash::HashMap;
+use serde_json::Value;
+
+use crate::answer::chances::{Forecast, History, Posterior, Suspect};
 use crate::answer::explanation::percent;
 use crate::answer::names::Names;
-use crate::base::text::printable;
+use crate::base::text::{counted, printable};
 
 /// So few looks get a line each, with so many of their states.
 const FEW_LOOKS: usize = 30;
@@ -24,9 +26,9 @@ pub(super) fn write_probabilities(
         (0..posterior.looks()).for_each(|look| write_look(posterior, look, names, out));
     } else {
         let likeliest = Vec::from_iter((0..posterior.looks()).map(|look| posterior.likeliest_at(look)));
-        let told = |looks: Range<usize>| {
-            let mean = likeliest[looks.clone()].iter().map(|it| it.1).sum::<f64>() / looks.len() as f64;
-            format!("{:>6}  {}", percent(mean), posterior.names.get(likeliest[looks.start].0))
+        let told = |looks: &[usize]| {
+            let mean = looks.iter().map(|&look| likeliest[look].1).sum::<f64>() / looks.len() as f64;
+            format!("{:>6}  {}", percent(mean), posterior.names.get(likeliest[looks[0]].0))
         };
         write_stretches(&Vec::from_iter(likeliest.iter().map(|it| it.0)), names, told, out);
     }
@@ -49,6 +51,36 @@ pub(super) fn write_probabilities(
             if is_cut { "at least " } else { "" }
         );
     }
+    for own in posterior.forecast.chunk_by(|a, b| a.sequence == b.sequence) {
+        let _ = writeln!(
+            out,
+            "forecast{}:",
+            own[0].sequence.as_ref().map(|it| format!(" of {}", printable(it))).unwrap_or_default()
+        );
+        own.iter().for_each(|it| _ = writeln!(out, "  {}", printable(&forecast_in_words(it))));
+    }
+}
+
+/// Such as `in 3 moves: pump=off 80.0%, pump=running 20.0%; watts=84 (-58.1 to 427)`.
+pub(super) fn forecast_in_words(
+    Forecast { ahead, states, probabilities, expected, band, .. }: &Forecast,
+) -> String {
+    let mut text = format!(
+        "in {}: {}",
+        counted(ahead, "move"),
+        likeliest_states(states.iter().map(String::as_str).zip(probabilities.iter().copied()))
+    );
+    let short = |value: &Value| {
+        value
+            .as_f64()
+            .and_then(|it| format!("{it:.3e}").parse::<f64>().ok())
+            .map_or_else(|| value.to_string().replace('"', ""), |it| it.to_string())
+    };
+    for (at, (name, value)) in expected.iter().filter(|it| !it.1.is_null()).enumerate() {
+        let _ = write!(text, "{} {name}={}", if at == 0 { ";" } else { "," }, short(value));
+        band.get(name).inspect(|it| _ = write!(text, " ({} to {})", short(&it[0]), short(&it[1])));
+    }
+    text
 }
 
 pub(super) fn accusation(suspect: &Suspect, names: &dyn Names) -> String {
@@ -65,24 +97,29 @@ pub(super) fn accusation(suspect: &Suspect, names: &dyn Names) -> String {
 
 pub(super) fn write_history(history: &History, names: &dyn Names, out: &mut String) {
     let _ = writeln!(out, "log probability {}", logarithm(history.log_probability));
-    write_stretches(
-        &history.states,
-        names,
-        |looks| history.names.get(history.states[looks.start]).into(),
-        out,
-    );
+    write_stretches(&history.states, names, |looks| history.names.get(history.states[looks[0]]).into(), out);
 }
 
-fn logarithm(ln: f64) -> String {
+pub(super) fn logarithm(ln: f64) -> String {
     if ln.abs() < 1e12 { format!("{:.4}", (ln * 1e4).round() / 1e4 + 0.0) } else { format!("{ln:.4e}") }
 }
 
 fn look_name(look: usize, names: &dyn Names) -> String {
-    names.step_name(look) + &names.time(look).map(|time| format!(" at {time}")).unwrap_or_default()
+    names.step_name(look)
+        + &names.sequence(look).map(|name| format!(" of {name}")).unwrap_or_default()
+        + &names.time(look).map(|time| format!(" at {time}")).unwrap_or_default()
 }
 
 fn write_look(posterior: &Posterior, look: usize, names: &dyn Names, out: &mut String) {
-    let mut states = Vec::from_iter(posterior.at(look));
+    let _ = writeln!(
+        out,
+        "{}",
+        printable(&format!("{}: {}", look_name(look, names), likeliest_states(posterior.at(look))))
+    );
+}
+
+pub(super) fn likeliest_states<'s>(states: impl Iterator<Item = (&'s str, f64)>) -> String {
+    let mut states = Vec::from_iter(states);
     // States that only rounding tells apart keep their order.
     states.sort_by_key(|state| std::cmp::Reverse((state.1 * 1e9).round() as u64));
     let shown = states.iter().take(MOST_STATES).enumerate().filter(|(rank, it)| *rank == 0 || it.1 >= 0.0005);
@@ -90,27 +127,46 @@ fn write_look(posterior: &Posterior, look: usize, names: &dyn Names, out: &mut S
         Vec::from_iter(shown.map(|(_, (state, probability))| format!("{state} {}", percent(*probability))));
     let rest = 1.0 - states.iter().take(parts.len()).map(|it| it.1).sum::<f64>();
     parts.extend((rest >= 0.0005).then(|| format!("others {}", percent(rest))));
-    let _ = writeln!(out, "{}", printable(&format!("{}: {}", look_name(look, names), parts.join(", "))));
+    parts.join(", ")
 }
 
-/// A line for each stretch of looks in one state.
-fn write_stretches(
-    states: &[u32],
+/// The looks of each sequence.
+pub(super) fn sequences(names: &dyn Names, looks: usize) -> Vec<Vec<usize>> {
+    if names.sequence(0).is_none() {
+        return vec![(0..looks).collect()];
+    }
+    let (mut all, mut places) = (Vec::<Vec<usize>>::new(), HashMap::default());
+    for look in 0..looks {
+        let place = *places.entry(names.sequence(look)).or_insert(all.len());
+        all.resize(all.len().max(place + 1), Vec::new());
+        all[place].push(look);
+    }
+    all
+}
+
+/// For each sequence, a line for each stretch of its looks in one state.
+fn write_stretches(states: &[u32], names: &dyn Names, told: impl Fn(&[usize]) -> String, out: &mut String) {
+    for looks in sequences(names, states.len()) {
+        looks
+            .first()
+            .and_then(|&it| names.sequence(it))
+            .inspect(|name| _ = writeln!(out, "sequence {}", printable(name)));
+        write_sequence(looks.chunk_by(|&a, &b| states[a] == states[b]), names, &told, out);
+    }
+}
+
+fn write_sequence<'l>(
+    stretches: impl Iterator<Item = &'l [usize]>,
     names: &dyn Names,
-    told: impl Fn(Range<usize>) -> String,
+    told: impl Fn(&[usize]) -> String,
     out: &mut String,
 ) {
-    let mut end = 0;
-    let stretches = states.chunk_by(|a, b| a == b).map(|same| {
-        let looks = end..end + same.len();
-        end = looks.end;
-        let numbers = if same.len() == 1 {
-            names.step_name(looks.start)
-        } else {
-            format!("looks {}-{end}", looks.start + 1)
-        };
-        let times = match (names.time(looks.start), names.time(end - 1)) {
-            (Some(from), Some(to)) if same.len() > 1 => [from, " to ", to, "  "].concat(),
+    let stretches = stretches.map(|looks| {
+        let (first, last) = (looks[0], looks[looks.len() - 1]);
+        let numbers =
+            if first == last { names.step_name(first) } else { format!("looks {}-{}", first + 1, last + 1) };
+        let times = match (names.time(first), names.time(last)) {
+            (Some(from), Some(to)) if first < last => [from, " to ", to, "  "].concat(),
             (from, _) => from.map(|from| [from, "  "].concat()).unwrap_or_default(),
         };
         (numbers, times, told(looks))

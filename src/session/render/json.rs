@@ -126,7 +126,7 @@ impl<'a> JsonLine<'a> {
         let mut chances = None;
         let mut answer = match rendering.outcome {
             Outcome::Probabilities(posterior) => {
-                chances = posterior.as_ref().map(|it| ChanceAnswer::Probabilities(it, names));
+                chances = posterior.as_ref().map(|it| ChanceAnswer::Probabilities(it, names, true));
                 budget.reserve(posterior.as_ref().map_or(0, |it| 40 * (it.listed.len() + it.looks())))?;
                 None
             }
@@ -137,6 +137,7 @@ impl<'a> JsonLine<'a> {
                 chances = histories.first().map(|first| ChanceAnswer::Likeliest(first, ranked));
                 None
             }
+            Outcome::Fit(fitted) => fitted.as_ref().map(|it| AnswerObject::of(it.json())),
             Outcome::Own(finding) => {
                 Some(AnswerObject::of(case.verdict_json(Verdict { finding, names, style: Style::default() })))
             }
@@ -187,6 +188,14 @@ impl<'a> JsonLine<'a> {
             return Ok(Self { best: Some(best), ..Self::failed(spec, case.label(), stop) });
         }
         Ok(Self { answer, chances, witness, ..Self::head(spec, case.label(), rendering.status()) })
+    }
+
+    /// Leaves a posterior's `looks` empty.
+    pub fn without_looks(mut self) -> Self {
+        if let Some(ChanceAnswer::Probabilities(.., has_looks)) = &mut self.chances {
+            *has_looks = false;
+        }
+        self
     }
 
     /// Hands the line to a function of `serde_json`, once.

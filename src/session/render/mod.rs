@@ -3,6 +3,8 @@
 mod book;
 pub(super) mod chance_json;
 pub(super) mod collector;
+mod fitted;
+pub(super) mod followed;
 pub(super) mod history;
 pub(super) mod json;
 pub(super) mod origin;

@@ -1,6 +1,8 @@
 //! Where a page's case comes from: its spec, its files, and the cases beside it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::base::guard::{guarded, on_deep_stack};
 use crate::base::text::counted;

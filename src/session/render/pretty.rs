@@ -39,6 +39,7 @@ pub(crate) fn question(case: &dyn AnyCase, solver: &dyn Solver, ask: Ask) -> Str
         Ask::Sample { .. } => format!("what does a random {noun} look like?"),
         Ask::List { .. } => format!("which {noun}s are there?"),
         Ask::Probabilities => "how likely is each state?".into(),
+        Ask::Fit => "which constants make the log likeliest?".into(),
         Ask::Likeliest => format!("which {noun} is the likeliest?"),
     }
 }

@@ -130,6 +130,7 @@ impl<'a> Rendering<'a> {
                 }
             }
             Outcome::Stopped(unfinished) => return Err(unfinished.limit.clone()),
+            Outcome::Fit(Some(fitted)) => super::fitted::write(fitted, out),
             Outcome::Probabilities(Some(posterior)) => {
                 write_probabilities(posterior, names, style.pretty, out)
             }
@@ -221,6 +222,7 @@ impl<'a> Rendering<'a> {
             Outcome::List { solutions, complete } => {
                 Reply::List { listed: witnesses(solutions)?, complete: *complete }
             }
+            Outcome::Fit(Some(fitted)) => Reply::Fit((**fitted).clone()),
             Outcome::Probabilities(Some(posterior)) => Reply::Probabilities((**posterior).clone()),
             Outcome::Likeliest { histories, .. } if !histories.is_empty() => {
                 Reply::Likeliest(histories.clone())

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::answer::Cost;
 use crate::answer::chances::{History, Posterior};
+use crate::answer::fitted::Fitted;
 use crate::answer::outcome::Run;
 use crate::base::error::Error;
 
@@ -104,6 +105,8 @@ pub enum Reply {
     Probabilities(Posterior),
     /// The likeliest run or, if they were asked for, the likeliest ones in order.
     Likeliest(Vec<History>),
+    /// The constants under which the log is likeliest.
+    Fit(Fitted),
 }
 
 /// The states of one look, or the values of one variable, that lie on some solution.

@@ -1,10 +1,12 @@
 //! An answer as a table, in CSV that a spreadsheet takes for text and numbers only.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 use smallvec::SmallVec;
 
 use super::rendering::Rendering;
-use crate::answer::chances::{History, Posterior};
+use crate::answer::chances::{Forecast, History, Posterior};
 use crate::answer::names::NamedArray;
 use crate::answer::outcome::{Assignment, Outcome, Scored};
 use crate::base::big::decimal;
@@ -14,6 +16,24 @@ use crate::plugin::{Style, Verdict};
 
 /// A spreadsheet has no room for more states than this in a row, so they then get a row each.
 const MOST_COLUMNS: usize = 16_000;
+
+/// A text as a cell that no spreadsheet takes for a formula.
+pub(super) fn inert(text: &str) -> Cow<'_, str> {
+    let text = printable(text);
+    // Where semicolons part the fields, each in the text would begin a cell.
+    if !text.split(';').any(is_formula) {
+        return text;
+    }
+    let parts = text.split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" }));
+    Vec::from_iter(parts).join(";").into()
+}
+
+/// A number, a bool or a symbol, as a cell.
+pub(super) fn plain(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)
+}
 
 /// Tables, each a header and rows that begin with the case's number.
 pub(super) struct Sheet<'a> {
@@ -50,14 +70,8 @@ impl<'a> Sheet<'a> {
         {
             self.writer.write_field(if self.is_header { "case" } else { case }).map_err(Error::new)?;
         }
-        let text = printable(text);
         self.rendering.budget.tick(10 + text.len())?;
-        // Where semicolons part the fields, each in the text would begin a cell.
-        if !text.split(';').any(is_formula) {
-            return self.writer.write_field(&*text).map_err(Error::new);
-        }
-        let parts = text.split(';').map(|part| format!("{}{part}", if is_formula(part) { "'" } else { "" }));
-        self.writer.write_field(Vec::from_iter(parts).join(";")).map_err(Error::new)
+        self.writer.write_field(&*inert(text)).map_err(Error::new)
     }
 
     fn texts<T: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = T>) -> Result<()> {
@@ -83,7 +97,17 @@ impl<'a> Sheet<'a> {
         let numbered =
             |solutions: &'a [Assignment]| (1..).zip(solutions).map(|(at, it)| (vec![at.to_string()], it));
         match outcome {
-            Outcome::Probabilities(posterior) => posterior.iter().try_for_each(|it| self.probabilities(it)),
+            Outcome::Probabilities(posterior) => posterior
+                .iter()
+                .try_for_each(|it| self.probabilities(it).and_then(|()| self.forecast(&it.forecast))),
+            Outcome::Fit(fitted) => {
+                self.row(["constant", "value", "error"])?;
+                fitted.iter().flat_map(|it| it.entries()).try_for_each(|entry| {
+                    self.text(&entry.name)?;
+                    [Some(entry.value), entry.error].into_iter().try_for_each(|real| self.real(real))?;
+                    self.row(None::<&str>)
+                })
+            }
             Outcome::Likeliest { histories, .. } if rendering.witness => {
                 let head = |rank: usize, it: &History| vec![rank.to_string(), it.log_probability.to_string()];
                 let runs =
@@ -156,11 +180,46 @@ impl<'a> Sheet<'a> {
 
     fn look(&mut self, look: usize) -> Result<()> {
         let names = self.rendering.solver;
-        self.text(itoa::Buffer::new().format(look + 1)).and_then(|()| self.texts(names.time(look)))
+        self.text(itoa::Buffer::new().format(look + 1))
+            .and_then(|()| self.texts(names.sequence(look).into_iter().chain(names.time(look))))
     }
 
     fn look_header(&mut self) -> Result<()> {
-        self.text("look").and_then(|()| self.texts(self.rendering.solver.time(0).map(|_| "time")))
+        let names = self.rendering.solver;
+        self.texts(
+            ["look"]
+                .into_iter()
+                .chain(names.sequence(0).map(|_| "sequence"))
+                .chain(names.time(0).map(|_| "time")),
+        )
+    }
+
+    /// A table of its own, with the likeliest state and each reading's expected value and band.
+    fn forecast(&mut self, forecast: &[Forecast]) -> Result<()> {
+        let Some(first) = forecast.first() else { return Ok(()) };
+        self.end_table()?;
+        self.texts(
+            ["ahead"]
+                .into_iter()
+                .chain(first.sequence.as_ref().map(|_| "sequence"))
+                .chain(["state", "probability"]),
+        )?;
+        self.row(
+            first
+                .expected
+                .keys()
+                .flat_map(|name| [name.clone(), format!("{name} low"), format!("{name} high")]),
+        )?;
+        for Forecast { sequence, ahead, states, probabilities, expected, band, .. } in forecast {
+            let likeliest = states.iter().zip(probabilities).rev().max_by(|a, b| a.1.total_cmp(b.1));
+            self.texts([&ahead.to_string()].into_iter().chain(sequence).chain(likeliest.map(|it| it.0)))?;
+            self.real(likeliest.map(|it| *it.1))?;
+            let ends = |name: &str| [0, 1].map(|end| band.get(name).map_or(&Value::Null, |it| &it[end]));
+            self.row(
+                expected.iter().flat_map(|(name, value)| [value].into_iter().chain(ends(name))).map(plain),
+            )?;
+        }
+        Ok(())
     }
 
     fn probabilities(&mut self, posterior: &Posterior) -> Result<()> {

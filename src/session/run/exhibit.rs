@@ -63,6 +63,7 @@ impl<'c> Exhibit<'c> {
         let written = [job.spec.question(None, case.label()), solver.own_question()];
         let ignores_cost = !optimises(ask) && written.into_iter().any(optimises);
         let mut warnings = solver.doubts();
+        warnings.extend(outcome.doubts());
         warnings.extend(job.idle_best(case.label(), ask));
         let (options, omissions) = (job.options, Vec::new());
         Ok(Self {
@@ -119,6 +120,7 @@ impl<'c> Exhibit<'c> {
                 );
                 None
             }
+            _ if self.ask == Ask::Fit || self.solver.analysis().is_some_and(|it| !it.is_plain()) => None,
             _ if self.is_about_chances() && self.solver.steps() > MOST_LOOKS_SPELT => None,
             _ if self.is_about_chances() => {
                 let run =
@@ -142,6 +144,6 @@ impl<'c> Exhibit<'c> {
 }
 
 fn is_about_chances(ask: Ask, solver: &dyn Solver) -> bool {
-    matches!(ask, Ask::Probabilities | Ask::Likeliest)
+    matches!(ask, Ask::Probabilities | Ask::Likeliest | Ask::Fit)
         || solver.has_chances() && matches!(ask, Ask::Sample { .. })
 }

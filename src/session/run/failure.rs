@@ -5,6 +5,7 @@ use crate::base::error::{Error, Kind};
 use crate::session::render::reply::Status;
 
 /// Why a case has no full answer.
+#[derive(Clone)]
 pub(crate) struct Failure {
     pub error: Error,
     /// No solution can beat this cost.

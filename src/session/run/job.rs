@@ -1,6 +1,8 @@
 //! Answers one case.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::failure::Failure;
 use super::options::Options;
@@ -72,7 +74,9 @@ impl Job<'_> {
             return Err(error.within("best"));
         }
         self.usage.note(match ask {
+            Ask::Probabilities if solver.analysis().is_some() => Usage::AHEAD,
             Ask::Count | Ask::Probabilities => 0,
+            Ask::Fit => Usage::RESTARTS | Usage::SEED,
             Ask::Sample { .. } => Usage::WITNESS | Usage::SAMPLES | Usage::SEED,
             Ask::List { .. } => Usage::WITNESS | Usage::SAMPLES,
             Ask::Minimize | Ask::Maximize => Usage::WITNESS | Usage::BEST | Usage::GAP,
@@ -125,6 +129,7 @@ impl Job<'_> {
         cx: &mut Context,
     ) -> Result<Outcome> {
         if !matches!(ask, Ask::Minimize | Ask::Maximize) {
+            cx.ahead = self.options.moves_ahead()?;
             return solver.solve(ask, cx);
         }
         let (budget, places) = (cx.budget, solver.cost_form().places[0]);
@@ -195,6 +200,7 @@ impl Job<'_> {
                 solver.check_witness(&outcome)?;
             }
             let mut warnings = solver.doubts();
+            warnings.extend(outcome.doubts());
             warnings.extend(self.idle_best(case.label(), ask));
             if !outcome.is_possible() && solver.steps() > FEW_LOOKS {
                 warnings.extend(first_break(&mut *solver, budget)?);
@@ -349,6 +355,9 @@ fn first_break(solver: &mut dyn Solver, budget: &Budget) -> Result<Option<Error>
     let found = unless_limited(unless_faulty(solver.first_break(&budget.for_extras())).map(Option::flatten))?;
     Ok(found.flatten().map(|step| {
         let error = Error::new(format_args!("what was seen first breaks at {}", solver.step_name(step)));
-        error.help("`engine why` names the looks that conflict, and those to distrust")
+        match solver.analysis().is_none_or(|it| it.is_plain()) {
+            true => error.help("`engine why` names the looks that conflict, and those to distrust"),
+            false => error,
+        }
     }))
 }

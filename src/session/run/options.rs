@@ -7,8 +7,10 @@ use crate::answer::Start;
 use crate::answer::ask::Ask;
 use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::{Budget, Cancel, Limits};
-use crate::base::{Params, Tolerance, Watcher};
+use crate::base::{Error, Params, Result, Tolerance, Watcher};
 use crate::plugin::{Style, Symmetry};
+
+const MOST_AHEAD: u64 = 100_000;
 
 /// What to ask of a spec's cases, and within which limits. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,10 @@ pub struct Options {
     pub watcher: Option<Watcher>,
     /// Ranks so many of the best solutions where the question is `Minimize`, `Maximize` or `Likeliest`.
     pub best: Option<u64>,
+    /// Where the question is `Fit`, also climbs from so many other starts.
+    pub restarts: Option<u64>,
+    /// Where the question is `Probabilities`, or a log is followed, forecasts so many moves.
+    pub ahead: Option<u64>,
     /// Takes only this case, from 1. Where one case is looked at, the default is the first.
     pub case: Option<u64>,
     /// `(k, n)` takes only every nth case, starting with the kth.
@@ -63,7 +69,7 @@ pub struct Options {
     pub strict: bool,
     /// For a caller in another language, which parses JSON itself: an answer has its [`line`](crate::Answer::line)
     /// and its [`handle`](crate::Answer::handle) in place of `json` and the typed values. A posterior is still
-    /// a `reply`, as a long log's JSON is slow to parse.
+    /// a `reply`, and its line has no looks, as a long log's JSON is slow to write and to parse.
     pub lean: bool,
     /// Tuning numbers in place of the defaults.
     pub params: Option<Arc<Params>>,
@@ -96,7 +102,18 @@ impl Options {
             workers: self.portfolio.unwrap_or((self.threads.unwrap_or(1) as u64 / cases.max(1)) as usize),
             strategy: self.search.unwrap_or_default(),
             seed: self.seed.unwrap_or(0),
+            restarts: self.restarts.unwrap_or(0),
             ..Tactics::default()
+        }
+    }
+
+    /// How many moves to forecast.
+    pub(crate) fn moves_ahead(&self) -> Result<u64> {
+        match self.ahead {
+            Some(moves) if !(1..=MOST_AHEAD).contains(&moves) => Err(Error::new(format_args!(
+                "`ahead` is {moves}, outside the limit of 1 to {MOST_AHEAD} moves"
+            ))),
+            moves => Ok(moves.unwrap_or(0)),
         }
     }
 

@@ -45,18 +45,15 @@ impl Spec {
         take: &mut (dyn FnMut(Answer) + Send),
     ) -> Result<Vec<Error>> {
         let (usage, mut relay) = (&Usage::default(), hear.map(|hear| Relay { case: 0, hear }));
-        let forms =
-            Forms { format: if options.lean { Format::LeanValues } else { Format::Values }, plain: false };
+        let forms = Forms {
+            format: if options.lean { Format::LeanValues } else { Format::Values },
+            ..Forms::default()
+        };
         self.collect((options, forms), usage, relay.as_mut().map(|it| it as _), &mut |batch| {
             batch.answers.into_iter().for_each(&mut *take);
             Ok(())
         })?;
-        // After a cancel, an option may only not have had its turn.
-        let idle = usage.idle(options).filter(|_| !options.is_cancelled());
-        let warning = |(option, purpose)| {
-            Error::new(format_args!("{option} has no effect")).help(format_args!("it is for {purpose}"))
-        };
-        Ok(idle.map(warning).collect())
+        Ok(usage.warnings(options))
     }
 
     /// Answers the cases, and hands them over in order, batch by batch.

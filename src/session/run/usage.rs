@@ -3,11 +3,19 @@
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use super::options::Options;
+use crate::base::Error;
 
 #[derive(Default)]
 pub(crate) struct Usage(AtomicU16);
 
 impl Usage {
+    /// One for each option that had no effect. After a cancel, an option may only not have had its turn.
+    pub fn warnings(&self, options: &Options) -> Vec<Error> {
+        let warning = |(option, purpose)| {
+            Error::new(format_args!("{option} has no effect")).help(format_args!("it is for {purpose}"))
+        };
+        self.idle(options).filter(|_| !options.is_cancelled()).map(warning).collect()
+    }
     pub(super) const WITNESS: u16 = 1;
     pub(super) const SHARES: u16 = 2;
     pub(super) const SAMPLES: u16 = 4;
@@ -18,6 +26,8 @@ impl Usage {
     pub(super) const GRID: u16 = 128;
     pub(super) const START: u16 = 256;
     pub(super) const GAP: u16 = 512;
+    pub(super) const RESTARTS: u16 = 1024;
+    pub(super) const AHEAD: u16 = 2048;
 
     #[inline]
     pub(super) fn note(&self, options: u16) {
@@ -30,7 +40,12 @@ impl Usage {
     pub fn idle(&self, options: &Options) -> impl Iterator<Item = (&'static str, &'static str)> {
         let used = self.0.load(Relaxed);
         let all = [
-            (Self::WITNESS, options.witness, "--witness", "every question but `Count` and `Probabilities`"),
+            (
+                Self::WITNESS,
+                options.witness,
+                "--witness",
+                "every question but `Count`, `Probabilities` and `Fit`",
+            ),
             (Self::SHARES, options.shares, "--shares", "`Candidates`"),
             (
                 Self::GRID,
@@ -43,7 +58,7 @@ impl Usage {
                 Self::SEED,
                 options.seed.is_some(),
                 "--seed",
-                "`Sample`, and `Satisfy`, `Minimize` and `Maximize` on variables and constraints",
+                "`Sample` and `Fit`, and `Satisfy`, `Minimize` and `Maximize` on variables and constraints",
             ),
             (
                 Self::START,
@@ -51,6 +66,8 @@ impl Usage {
                 "--start",
                 "`Satisfy`, `Minimize` and `Maximize` on variables and constraints",
             ),
+            (Self::RESTARTS, options.restarts.is_some(), "--restarts", "`Fit`"),
+            (Self::AHEAD, options.ahead.is_some(), "--ahead", "`Probabilities` of a `model`"),
             (Self::GAP, options.gap.is_some(), "--gap", "`Minimize` and `Maximize`"),
             (Self::BEST, options.best.is_some(), "--best", "`Minimize`, `Maximize` and `Likeliest`"),
             (

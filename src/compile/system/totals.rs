@@ -2,13 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::layout::Layout;
+use super::evidence::Reading;
+use super::interpreter::{Interpreter, State, ln_chance};
 use crate::base::error::unless_faulty;
-use crate::base::{Budget, Error, Result};
-use crate::compile::system::evidence::Reading;
-use crate::compile::system::interpreter::{Interpreter, ln_chance};
-use crate::lang::{Datum, Evaluator, Gaussian, excerpt};
-use crate::space::Successors;
+use crate::base::{Error, Result};
+use crate::lang::{Datum, Gaussian, excerpt};
 
 /// The most values of a finite reading whose chances are summed in one state.
 const MOST_IN_A_STATE: u64 = 1 << 12;
@@ -25,24 +23,33 @@ fn rounded(total: f64) -> f64 {
     format!("{total:.3e}").parse().unwrap_or(total)
 }
 
-/// Refuses a state whose moves, those of `found` from `first` on, have probabilities that leave out staying put.
-/// Dividing by their sum would make a rare move certain.
+/// Refuses a state without a move, or whose moves have probabilities that leave out staying put: dividing by their sum
+/// would make a rare move certain. Each move is the logarithm of its chance, and whether it stays.
+#[inline]
 pub fn check_moves(
-    layout: &Layout,
-    state: &[u64],
-    (found, first): (&Successors, usize),
-    budget: &Budget,
+    interpreter: &Interpreter,
+    state: impl FnOnce() -> State,
+    moves: impl ExactSizeIterator<Item = (f64, bool)>,
 ) -> Result<()> {
-    let mut sum = 0.0;
-    for at in first..found.len() {
-        sum += found.ln_chance(at).exp();
-        if sum >= LEAST_SUM - TOLERANCE || found.state(at) == state {
+    let (checked, mut sum) = (interpreter.checked, 0.0);
+    if checked.timeline.is_none() || !checked.has_probabilities && moves.len() > 0 {
+        return Ok(());
+    } else if moves.len() == 0 {
+        return if checked.dead_ends || !checked.has_chances() {
+            Ok(())
+        } else {
+            Err(dead_end(&interpreter.name(&state())))
+        };
+    }
+    for (ln, stays) in moves {
+        sum += ln.exp();
+        if sum >= LEAST_SUM - TOLERANCE || stays {
             return Ok(());
         }
     }
-    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, &layout.state(state));
+    let state = &state();
     // A walk that has lost a step to a wall shares that step's chance among the others.
-    if unless_faulty(sum_of_all_moves(&interpreter, state))?
+    if unless_faulty(sum_of_all_moves(interpreter, state))?
         .is_some_and(|all| (all - 1.0).abs() <= ROUGH_TOLERANCE)
     {
         return Ok(());
@@ -59,10 +66,19 @@ pub fn check_moves(
     Err(error.help(help).within("moves").in_rules())
 }
 
+/// A state that loses its share of the chances makes all others look likelier, which is seldom meant.
+#[cold]
+pub fn dead_end(state: &str) -> Error {
+    let error =
+        Error::new(format_args!("the state {} has no move, so no run could stay in it", excerpt(state)));
+    let help = "give it a move that changes nothing or, if its runs do end there, add `dead_ends: true` to the rules";
+    error.help(help).within("moves").in_rules()
+}
+
 /// The sum of the chances of every move in a state, available or not.
-fn sum_of_all_moves(&Interpreter { checked, budget }: &Interpreter, state: &[Datum]) -> Result<f64> {
-    let (mut evaluator, mut sum) = (Evaluator::new(&checked.scope, state, budget), 0.0);
-    for declared in &checked.moves {
+fn sum_of_all_moves(interpreter: &Interpreter, state: &[Datum]) -> Result<f64> {
+    let (mut evaluator, mut sum) = (interpreter.evaluator(state), 0.0);
+    for declared in &interpreter.checked.moves {
         evaluator.each_choice(&declared.each, &mut |evaluator| {
             ln_chance(&declared.chance, evaluator).map(|ln| sum += ln.exp())
         })?;
@@ -73,11 +89,11 @@ fn sum_of_all_moves(&Interpreter { checked, budget }: &Interpreter, state: &[Dat
 /// Refuses a finite reading whose chances in a state sum to more than 1. It sums up to `most` of them, those
 /// around the value that was read, and tells how many that was.
 pub fn check_total(
-    (layout, reading, read): (&Layout, &Reading, i64),
-    state: &[u64],
+    interpreter: &Interpreter,
+    (reading, read): (&Reading, i64),
+    state: &[Datum],
     gaussians: Option<&[Gaussian]>,
     most: u64,
-    budget: &Budget,
 ) -> Result<u64> {
     let (variable, last) = (&reading.variable, reading.variable.last_code());
     if gaussians.is_some_and(|gaussians| {
@@ -85,13 +101,13 @@ pub fn check_total(
     }) {
         return Ok(0);
     }
-    let (interpreter, state) = (Interpreter { checked: &layout.model, budget }, layout.state(state));
+
     let most = most.min(MOST_IN_A_STATE) - 1;
     let first =
         variable.universe.code(read).unwrap_or(0).saturating_sub(most / 2).min(last.saturating_sub(most));
     let mut total = 0.0;
     for code in first..=last.min(first + most) {
-        match interpreter.ln_likelihood(reading, variable.value(code).int(), &state) {
+        match interpreter.ln_likelihood(reading, variable.value(code).int(), state) {
             Ok(ln) => total += ln.exp(),
             Err(limit) if limit.is_limit() => return Err(limit),
             // A value that is never read need not have a chance.
@@ -103,13 +119,14 @@ pub fn check_total(
     }
     let cause = format!("the chances of `{}` sum to {}, which is more than 1", variable.name, rounded(total));
     let help = "a reading's chances are probabilities, so divide weights by their sum; for a density, use the type `real`";
-    Err(reading.chance.site.beginning().fault(&cause, Some(interpreter.name(&state))).help(help))
+    Err(reading.chance.site.beginning().fault(&cause, Some(interpreter.name(state))).help(help))
 }
 
 /// Refuses a real reading whose normal densities in a state have weights that sum to more than 1.
 pub fn check_bells(
-    (layout, reading): (&Layout, &Reading),
-    state: &[u64],
+    interpreter: &Interpreter,
+    reading: &Reading,
+    state: &[Datum],
     gaussians: &[Gaussian],
 ) -> Result<()> {
     let areas = || gaussians.iter().filter_map(|it| it.area());
@@ -117,7 +134,7 @@ pub fn check_bells(
     if area <= most + ROUGH_TOLERANCE {
         return Ok(());
     }
-    Err(no_density(reading, &rounded(area).to_string(), layout.name(state)))
+    Err(no_density(reading, &rounded(area).to_string(), interpreter.name(state)))
 }
 
 /// Refuses any other real reading that stays too high around a value that was read, by the midpoint rule. It keeps
@@ -140,6 +157,30 @@ pub fn check_area(
         return Ok(STRIPS);
     }
     Err(no_density(reading, &format!("more than {MOST_AREA}"), interpreter.name(state)))
+}
+
+/// All of those checks, for a value that was read in a state.
+pub fn check_reading(
+    interpreter: &Interpreter,
+    (reading, value): (&Reading, i64),
+    state: &[Datum],
+) -> Result<()> {
+    match (interpreter.gaussians(reading, state)?, reading.is_real()) {
+        (gaussians, false) => {
+            check_total(interpreter, (reading, value), state, gaussians.as_deref(), MOST_IN_A_STATE).map(drop)
+        }
+        (Some(gaussians), true) => check_bells(interpreter, reading, state, &gaussians),
+        (None, true) => match unless_faulty(interpreter.ln_likelihood(reading, value, state))? {
+            Some(ln) if ln > 0.0 => check_area(
+                interpreter,
+                (reading, &interpreter.checked.span_of(reading)),
+                state,
+                (value, ln.exp()),
+            )
+            .map(drop),
+            _ => Ok(()),
+        },
+    }
 }
 
 fn no_density(reading: &Reading, area: &str, state: String) -> Error {
