@@ -22,7 +22,7 @@ const FOLDERS: [(&str, &str); 16] = [
     ("plugin", "base answer lang space network input"),
     ("report", "base answer plugin"),
     ("conformance", "base answer plugin"),
-    ("session", "base answer lang input plugin report"),
+    ("session", "base answer lang network input plugin report"),
     ("cli", "base session"),
 ];
 

@@ -8,13 +8,23 @@ use engine::{Options, Registry};
 #[global_allocator]
 static METER: engine::Meter = engine::Meter;
 
-/// Loads a spec and solves its cases, each within small limits.
-pub fn solve(spec: &str) {
+/// Small limits, and every solution spelt out.
+pub fn options() -> Options {
     let mut options = Options::default();
     options.witness = true;
     options.time_limit = Some(Duration::from_millis(20));
     options.max_memory = Some(32 << 20);
-    let errors = match engine::Spec::parse(&Registry::builtin(), spec).and_then(|it| it.solve(&options)) {
+    options
+}
+
+/// Loads a spec and solves its cases.
+pub fn solve(spec: &str) {
+    solve_with(spec, &options());
+}
+
+/// The same under these options.
+pub fn solve_with(spec: &str, options: &Options) {
+    let errors = match engine::Spec::parse(&Registry::builtin(), spec).and_then(|it| it.solve(options)) {
         Ok(answers) => answers.into_iter().filter_map(|answer| answer.error).collect(),
         Err(error) => vec![error],
     };
@@ -23,7 +33,10 @@ pub fn solve(spec: &str) {
 
 /// The engine turns a plugin's panic into an error, which ends with this help.
 pub fn assert_no_panic(error: &engine::Error) {
-    assert!(!error.to_string().ends_with("help: this is a fault in the program, not in the input"), "{error}");
+    assert!(
+        !error.to_string().ends_with("help: this is a fault in the program, not in the input"),
+        "{error}"
+    );
 }
 
 /// Solves the bytes as a file in a problem's native format.

@@ -176,7 +176,7 @@ impl Month {
             let error = Error::new("this month has leap days, but no year is leap");
             return Err(error.help("add a rule such as `leap: Divisible(by: [4])`").within("leap_days"));
         }
-        let missing = |day: u32| !(1..=longest).contains(&day.into());
+        let missing = |day: u32| !(1..=longest).contains(&u64::from(day));
         let no_day = |day| {
             Error::new(format_args!("this month has no day {day}"))
                 .help(format_args!("its days are 1 to {longest}"))

@@ -41,7 +41,7 @@ pub struct Cli {
 pub enum Command {
     /// Answer every case of the specs, in order
     Solve(Solve),
-    /// Validate specs and their cases without solving
+    /// Validate specs and their cases, and print no answer
     Check(Check),
     /// Explain why a state is or is not possible, or why a case is impossible
     Why(Why),
@@ -114,7 +114,8 @@ pub struct Solve {
     /// Solve this many cases at once, or share out the search of fewer [default: one for each core]
     #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
     pub threads: Option<NonZeroUsize>,
-    /// Let N searches work together on each case that satisfies or optimises constraints [default: 1]
+    /// Let N searches work together on each case that satisfies or optimises constraints [default: the threads
+    /// divided by the cases]
     #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
     pub portfolio: Option<NonZeroUsize>,
     /// How to search for a model's best run [default: auto]

@@ -51,7 +51,7 @@ pub(super) fn arrange(
     let (width, order) = measured.min_by_key(|it| it.0).unwrap_or_default();
     let is_narrow = width <= NARROW
         && (0..vars.len()).all(|member| bits(member) <= MOST_SWEPT_BITS)
-        && 2 * width < (0..vars.len()).map(bits).sum();
+        && 2 * width < (0..vars.len()).map(bits).sum::<i64>();
     (order.into_iter().map(|member| vars[member]).collect(), is_narrow)
 }
 

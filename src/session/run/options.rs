@@ -57,7 +57,8 @@ pub struct Options {
     /// default is one. No answer depends on it.
     pub threads: Option<usize>,
     /// How many differently set searches work together on one network's `Satisfy`, `Minimize` or
-    /// `Maximize`. The default is one. With more, which of several right solutions is shown can vary.
+    /// `Maximize`. The default is the threads divided by the cases. Which of several right solutions is
+    /// shown depends on it.
     pub portfolio: Option<usize>,
     /// How a state space's best run is searched for. Of several best runs, each may show another.
     pub search: Option<Strategy>,

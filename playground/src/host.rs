@@ -1,0 +1,80 @@
+//! What the worker's script provides, and what it is told.
+
+use engine::{Error, printable};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(js_namespace = host)]
+extern "C" {
+    fn post(message: &str);
+    /// Whether the user has pressed Stop.
+    #[wasm_bindgen(js_name = isStopped)]
+    pub fn is_stopped() -> bool;
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Message<'a> {
+    Answers {
+        text: String,
+        json: String,
+        csv: String,
+    },
+    Picture {
+        case: u64,
+        svg: String,
+    },
+    Page {
+        html: String,
+    },
+    Spec {
+        text: String,
+    },
+    Tables {
+        names: Vec<&'a str>,
+    },
+    Progress {
+        case: u64,
+        text: String,
+    },
+    Remark {
+        level: &'static str,
+        message: &'a str,
+        help: Option<&'a str>,
+        file: Option<&'a str>,
+        place: Option<(u64, u64)>,
+    },
+    Panic {
+        cause: String,
+    },
+}
+
+impl Message<'_> {
+    pub fn text(text: String) -> Self {
+        Self::Answers { text, json: String::new(), csv: String::new() }
+    }
+
+    pub fn post(&self) {
+        serde_json::to_string(self).iter().for_each(|json| post(json));
+    }
+}
+
+fn remark(level: &'static str, error: &Error) {
+    let (message, help) = (&printable(error.message()), error.fix().map(printable));
+    Message::Remark {
+        level,
+        message,
+        help: help.as_deref(),
+        file: error.file(),
+        place: error.line_and_column(),
+    }
+    .post();
+}
+
+pub fn report(error: &Error) {
+    remark(if error.is_limit() { "unknown" } else { "error" }, error);
+}
+
+pub fn warn(warning: &Error) {
+    remark("warning", warning);
+}

@@ -1,0 +1,55 @@
+//! Tells the page how a long case is getting on, with a picture of its best plan, and listens for Stop.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use engine::session::{Cancel, Progress, Start, Watcher};
+use engine::{Options, Result, Spec, Value};
+use web_time::Instant;
+
+use crate::host::{Message, is_stopped};
+
+const TELL_EVERY: Duration = Duration::from_millis(100);
+/// The search gets so many times as long as drawing has taken.
+const SEARCH_SHARE: u32 = 8;
+
+struct Pace {
+    next_news: Instant,
+    next_picture: Instant,
+    /// The case and the values of a plan that is not yet drawn.
+    plan: Option<(u64, Value)>,
+}
+
+pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
+    let (soon, options) = (Instant::now() + TELL_EVERY, options.clone());
+    let pace = Mutex::new(Pace { next_news: soon, next_picture: soon, plan: None });
+    let watch = move |mut progress: Progress| {
+        let (pace, now) = (&mut *pace.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        pace.plan = progress.solution.take().map(|it| (progress.case, it)).or(pace.plan.take());
+        if now < pace.next_news {
+            return;
+        }
+        pace.next_news = now + TELL_EVERY;
+        Message::Progress { case: progress.case, text: progress.to_string() }.post();
+        if is_stopped() {
+            cancel.cancel();
+        } else if let Some((case, plan)) = pace.plan.take_if(|_| now >= pace.next_picture) {
+            draw(&spec, &options, case, &plan)
+                .into_iter()
+                .for_each(|svg| Message::Picture { case, svg }.post());
+            pace.next_picture = Instant::now() + SEARCH_SHARE * now.elapsed();
+        }
+    };
+    Watcher::new(watch).with_solutions()
+}
+
+/// A search that starts from the plan has it as its first incumbent, and is stopped there.
+fn draw(spec: &Spec, options: &Options, case: u64, plan: &Value) -> Result<String> {
+    let (mut options, cancel) = (options.clone(), Cancel::default());
+    (options.case, options.witness) = (options.case.or(Some(case.max(1))), true);
+    (options.start, options.cancel) =
+        (Some(Start::parse("the plan", &plan.to_string())?.into()), Some(cancel.clone()));
+    options.watcher =
+        Some(Watcher::new(move |progress| progress.incumbent.iter().for_each(|_| cancel.cancel())).eager());
+    spec.picture(&options)
+}

@@ -1,0 +1,155 @@
+// The built site in Chromium. `ENGINE` names the command, whose answers it must give.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+
+import { browser, open, root, saved, server } from "./browser.js";
+
+const scratch = mkdtempSync(join(tmpdir(), "playground-"));
+const command = (...words) => execFileSync(process.env.ENGINE, words, { cwd: root, encoding: "utf8", stdio: "pipe" });
+const GOLOMB = `(problem: "constraints", ask: Minimize, cases: [()], rules: (
+    vars: { "at": "[0..300; 15]" },
+    constraints: [
+        (name: "rising", each: { "i": "1..15" }, holds: "at[i - 1] < at[i]"),
+        (name: "gaps", holds: "distinct([at[j] - at[i] for j in 1..15 for i in 0..j])"),
+    ],
+    cost: "at[14]",
+))`;
+
+after(() => (server.close(), browser.close()));
+
+test("each example has the command's answer", async () => {
+  const page = await open();
+  const examples = await page.$$eval("optgroup option", (all) => all.map((it) => it.value));
+  assert.ok(examples.length > 55);
+  for (const example of examples) {
+    await page.select("#example", example);
+    const wanted = command("solve", `specs/${example}`, "--format=pretty", "--threads=1");
+    await page.press("Solve");
+    assert.equal(await page.text("#answer pre"), wanted, example);
+  }
+  assert.deepEqual(page.faults, []);
+});
+
+test("it opens on a puzzle, which it solves, explains, traces and makes anew, also from a file", async () => {
+  const page = await open({ isFile: true });
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /one solution/);
+  assert.ok(await page.$eval("#answer img", (it) => it.decode().then(() => it.naturalWidth > 100)));
+  await page.press("Explain");
+  assert.equal(await page.text("#answer pre"), command("explain", "specs/puzzles/sudoku.ron"));
+  const report = await (await page.$("#answer iframe")).contentFrame();
+  await report.waitForSelector("svg");
+  const before = await page.spec();
+  await page.press("Generate");
+  assert.notEqual(await page.spec(), before);
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /one solution/);
+  await page.select("#example", "clock.ron");
+  await page.press("Trace");
+  assert.match(await page.text("#answer pre"), /look 2/);
+  await page.select("#example", "roster-conflict.ron");
+  await page.press("Why");
+  assert.equal(await page.text("#answer pre"), command("why", "specs/roster-conflict.ron"));
+  assert.deepEqual(page.faults, []);
+});
+
+test("an error is marked where it is", async () => {
+  const page = await open();
+  await page.write('// 🙂\n(/* 🙂 */ problem: "constraints", cases: [()], rules: (vars: { "x": "0..nine" }))');
+  await page.waitForSelector(".cm-lintRange-error");
+  assert.equal(await page.text(".cm-lintRange-error"), "nine");
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /error: line 2 .*nine/);
+});
+
+test("dropped tables and logs are used, and answers are saved as the command writes them", async () => {
+  const page = await open();
+  const add = async (path) => {
+    await (await page.$("#chooser")).uploadFile(path);
+    await page.waitForSelector("#files select");
+  };
+  await page.select("#example", "jobs/ward/roster.ron");
+  await page.press("Solve");
+  await add(join(root, "specs/jobs/ward/ill.csv"));
+  await page.select("#files select", "table absences");
+  await page.press("Solve");
+  const table = "--table=absences=specs/jobs/ward/ill.csv";
+  assert.equal(await saved(page, "Save CSV"), command("solve", "specs/jobs/ward/roster.ron", table, "--format=csv", "--threads=1"));
+  assert.match(await saved(page, "Save SVG"), /<svg[^]*Carmen/);
+
+  const log = join(scratch, "night.csv");
+  writeFileSync(log, readFileSync(join(root, "specs/pump.csv"), "utf8").split("\n").slice(0, 40).join("\r\n"));
+  await page.select("#example", "pump.ron");
+  await add(log);
+  await page.reload();
+  await page.waitForSelector("#files select");
+  await page.press("Solve");
+  assert.equal(await page.text("#answer pre"), command("solve", "specs/pump.ron", `--log=${log}`, "--format=pretty"));
+});
+
+test("an optimisation shows its plan as it goes, and Stop keeps it", async () => {
+  for (const isFile of [false, true]) {
+    const page = await open({ isFile });
+    await page.write(GOLOMB);
+    await page.click("button::-p-text(Solve)");
+    await page.waitForSelector("#answer img", { timeout: 120_000 });
+    assert.match(await page.text("#status"), /best \d+/);
+    await page.press("Stop");
+    assert.match(await page.text("#status"), /^Stopped/);
+    assert.match(await page.text("#answer pre"), /not proved[^]*at/);
+  }
+});
+
+test("running out of stack or memory is unknown, and the page lives on", async () => {
+  const page = await open();
+  const rules = 'state: { "x": "0..1 << 60", "pad": "[0..1 << 60; 2000]" }, start: { "x": "0", "pad": "[0; 2000]" }, moves: [(name: "on", set: { "x": "x + 1" })]';
+  await page.write(`(problem: "model", ask: Candidates, cases: [()], rules: (${rules}))`);
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /unknown: .*memory/);
+  await page.write(`(problem: "constraints", cases: [()], rules: (vars: { "x": "0..2" }, cost: "${"x + ".repeat(4999)}x"))`);
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /unknown: .*stack|solutions/);
+  await page.select("#example", "money.ron");
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /one solution/);
+});
+
+test("a link carries its spec as text and runs only when asked, and a reload loses no edit", async () => {
+  const [author, hostile] = [await open(), "</pre><img src=x onerror=alert(1)>"];
+  const spec = `(problem: "constraints", cases: [(name: "${hostile}")], rules: (vars: { "é": "1..2" }))`;
+  await author.write(spec);
+  await author.reload();
+  assert.equal(await author.spec(), spec);
+  await author.click("button::-p-text(Share)");
+  const link = await (await author.waitForSelector("#link")).evaluate((it) => it.value);
+
+  const reader = await open({ address: link });
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  assert.deepEqual([await reader.spec(), await reader.text("#answer"), reader.workersMade], [spec, "", 0]);
+  await reader.press("Solve");
+  assert.ok((await reader.text("#answer")).includes(hostile));
+  await reader.write(`${spec} // mine`);
+  await reader.reload();
+  assert.equal(await reader.spec(), `${spec} // mine`);
+  assert.deepEqual(reader.faults, []);
+  assert.match(await (await open({ address: link.slice(0, -20) })).text("#status"), /not whole/);
+});
+
+test("it works at 390 px, in dark mode and by keyboard", async () => {
+  const page = await open();
+  await page.setViewport({ width: 390, height: 800 });
+  await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
+  for (let tabs = 0; (await page.evaluate(() => document.activeElement.textContent)) !== "Solve"; tabs++) {
+    assert.ok(tabs < 12);
+    await page.keyboard.press("Tab");
+  }
+  await page.keyboard.press("Enter");
+  await page.waitForSelector("#answer img");
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  assert.equal(await page.$eval("body", (it) => getComputedStyle(it).backgroundColor), "rgb(20, 24, 31)");
+});

@@ -1,0 +1,51 @@
+// What the page and the worker say to each other. `src/actions.rs` and `src/host.rs` are the other side.
+
+export type Action = "check" | "solve" | "why" | "explain" | "generate" | "trace";
+
+export interface Request {
+  action: Action;
+  name: string;
+  text: string;
+  ask?: unknown;
+  case?: number;
+  about?: [string, string];
+  seed?: number;
+  grade?: string;
+}
+
+export interface Attachment {
+  name: string;
+  /** `named` where the spec names it, or `data`, `log` or `table NAME`. */
+  role: string;
+  content: Uint8Array;
+}
+
+/** A request, or a dropped spec that is to become text. */
+export type Task = { request: Request; files: Attachment[] } | { decode: Attachment };
+
+export interface Job {
+  engine: WebAssembly.Module;
+  task: Task;
+  /** The address of a blob that the page revokes to stop the job. */
+  lifeline: string;
+}
+
+export interface Remark {
+  kind: "remark";
+  level: "error" | "warning" | "unknown";
+  message: string;
+  help?: string | null;
+  file?: string | null;
+  place?: [line: number, column: number] | null;
+}
+
+export type Message =
+  | Remark
+  | { kind: "answers"; text: string; json: string; csv: string }
+  | { kind: "picture"; case: number; svg: string }
+  | { kind: "page"; html: string }
+  | { kind: "spec"; text: string }
+  | { kind: "tables"; names: string[] }
+  | { kind: "progress"; case: number; text: string }
+  | { kind: "panic"; cause: string }
+  | { kind: "done" };
