@@ -137,3 +137,14 @@ fn an_eager_watcher_hears_the_incumbents_of_each_short_case() {
     spec.solve(&options).unwrap();
     assert_eq!(*heard.lock().unwrap(), [Some(21), Some(10)]);
 }
+
+#[test]
+fn a_changed_copy_keeps_the_case_that_tables_imply() {
+    let spec = open("specs/jobs/routes/routes.ron");
+    let mut copy = spec.try_clone().unwrap();
+    copy.define("vans", "0").unwrap();
+    assert_eq!(
+        Vec::from_iter(copy.solve(&Options::default()).unwrap().iter().map(|it| it.status)),
+        [Status::Impossible]
+    );
+}

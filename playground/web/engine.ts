@@ -6,8 +6,8 @@ import type { Job, Message, Task } from "./protocol.js";
 declare const WORKER: string;
 declare const ENGINE: string;
 
-/** After Stop, the engine has so many milliseconds to hand over its best plan. */
-const GRACE = 2500;
+/** After Stop, a busy engine has so many milliseconds to hand over its best plan. */
+const GRACE = 20_000;
 
 const script = URL.createObjectURL(new Blob([WORKER], { type: "text/javascript" }));
 const compiled = fetch(`data:;base64,${ENGINE}`).then((packed) => {
@@ -16,7 +16,7 @@ const compiled = fetch(`data:;base64,${ENGINE}`).then((packed) => {
 });
 
 export interface Running {
-  /** Asks the engine to finish with what it has. */
+  /** Asks the engine to finish with what it has. Asked twice, it ends without that. */
   stop(): void;
   /** Ends the job, and nothing more is heard of it. */
   abandon(): void;
@@ -25,7 +25,7 @@ export interface Running {
 export function start(task: Task, hear: (message: Message) => void): Running {
   const worker = new Worker(script);
   const lifeline = URL.createObjectURL(new Blob());
-  let isOver = false;
+  let [isOver, isStopping] = [false, false];
   const abandon = (): void => {
     isOver = true;
     worker.terminate();
@@ -48,7 +48,8 @@ export function start(task: Task, hear: (message: Message) => void): Running {
   );
   const stop = (): void => {
     URL.revokeObjectURL(lifeline);
-    setTimeout(() => fail("interrupted"), GRACE);
+    setTimeout(() => fail("interrupted"), isStopping ? 0 : GRACE);
+    isStopping = true;
   };
   return { stop, abandon };
 }

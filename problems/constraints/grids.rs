@@ -6,6 +6,9 @@ use engine::{Error, Input, Result, Value};
 
 use super::checked::Checked;
 
+/// Stands for a `.` among bools, until the rest of its puzzle tells what it means.
+const DOT: &str = ".";
+
 /// What a text grid fills: the last of the clues.
 pub struct Blank {
     clue: String,
@@ -45,7 +48,10 @@ impl Blank {
         );
         match scalar {
             Scalar::Bool => words.extend(
-                [("#", true), ("1", true), ("0", false)].map(|(word, truth)| (word.into(), truth.into())),
+                [("#", true), ("1", true), ("0", false)]
+                    .map(|(word, truth)| (word.into(), truth.into()))
+                    .into_iter()
+                    .chain([(".".into(), DOT.into())]),
             ),
             Scalar::Symbol(symbols) => words.extend(
                 symbols
@@ -148,6 +154,7 @@ impl Blank {
                 _ if is_rule(line) => {}
                 _ if cells.is_empty()
                     && is_title
+                    && !line.split_whitespace().any(|word| word == "_")
                     && line.chars().filter(|it| ".0123456789".contains(*it)).count() < self.cells() / 2 =>
                 {
                     let name =
@@ -170,6 +177,9 @@ impl Blank {
                 self.height
             ))));
         }
+        // Answers print false as a dot, so it is false where open cells have another mark.
+        let dot = if cells.contains(&Value::Null) { Value::Bool(false) } else { Value::Null };
+        cells.iter_mut().filter(|it| **it == DOT).for_each(|it| *it = dot.clone());
         let value = if self.height == 0 { cells.into() } else { cells.chunks(self.width).collect() };
         let clues =
             Field::top(Origin::Data, "data").given(&[(self.clue.clone(), value)].into_iter().collect())?;

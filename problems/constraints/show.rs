@@ -1,6 +1,6 @@
 //! A solution as text, as JSON and as a drawing.
 
-use engine::lang::{Datum, Expr, Scalar, Scope, Term, Variable};
+use engine::lang::{Axis, Datum, Expr, Scalar, Scope, Term, Variable, stops};
 use engine::{Budget, Figure, Look, Style, Value, ValueGrid};
 
 use super::board::{Board, FOLD, Layout, MOST_CELLS, MOST_MARKS};
@@ -21,7 +21,7 @@ pub fn text(checked: &Checked, values: &[i64], style: Style) -> String {
     let (scope, state) = (&checked.scope, &state(values));
     let shown = checked.layout.as_ref().and_then(|layout| match layout.plain_grid() {
         Some(&Expr { term: Term::Variable(index), .. }) if style.pretty => {
-            Some(variables_text(scope, state, style, |it| it.name == scope.variables()[index].name))
+            Some(variables_text(checked, state, style, |it| it.name == scope.variables()[index].name))
         }
         Some(grid) => {
             let cells = ValueGrid::of(grid, scope, state)?;
@@ -33,7 +33,7 @@ pub fn text(checked: &Checked, values: &[i64], style: Style) -> String {
         }
         None => Some(Board::new(layout, scope, Some(state))?.text()),
     });
-    let shown = shown.unwrap_or_else(|| variables_text(scope, state, style, |_| true));
+    let shown = shown.unwrap_or_else(|| variables_text(checked, state, style, |_| true));
     let has_wishes = style.pretty && checked.constraints.iter().any(|it| it.soft.is_some());
     match has_wishes.then(|| Bill::of(checked, state, &Budget::default()).ok()).flatten() {
         Some(bill) => format!("{shown}\n{}", bill.wishes_in_words()),
@@ -41,16 +41,31 @@ pub fn text(checked: &Checked, values: &[i64], style: Style) -> String {
     }
 }
 
+/// A line for each route, if the variable is the arcs of some.
+fn routes_text(checked: &Checked, variable: &Variable, state: &[Datum]) -> Option<Vec<String>> {
+    let mut stated = checked.constraints.iter().filter_map(|it| it.holds.routes());
+    let (_, depot) = stated.find(|it| checked.scope.variables()[it.0].name == variable.name)?;
+    let routes = stops(&Vec::from_iter(state[variable.slots.clone()].iter().map(|it| it.int() != 0)), depot)?;
+    let name = |&place: &usize| variable.ty.axes.first().unwrap_or(&Axis::Position).label(place);
+    let line = |(number, stops): (usize, &Vec<usize>)| {
+        let places = Vec::from_iter([&depot].into_iter().chain(stops).chain([&depot]).map(name));
+        format!("route {number}: {}", engine::printable(&places.join(" → ")))
+    };
+    Some(if routes.is_empty() { vec!["no route".into()] } else { (1..).zip(&routes).map(line).collect() })
+}
+
 fn variables_text(
-    scope: &Scope,
+    checked: &Checked,
     state: &[Datum],
     style: Style,
     is_wanted: impl Fn(&Variable) -> bool,
 ) -> String {
+    let scope = &checked.scope;
     let variable = |it: &Variable| {
         let value = it.value_in(state);
-        let rows = match Roster::of(scope, &it.ty, &value) {
-            Some(roster) => roster.lines(style.pretty),
+        let routes = style.pretty.then(|| routes_text(checked, it, state)).flatten();
+        let rows = match routes.or_else(|| Some(Roster::of(scope, &it.ty, &value)?.lines(style.pretty))) {
+            Some(lines) => lines,
             None if it.ty.lengths.len() == 2 && !it.slots.is_empty() => {
                 let grid = ValueGrid { scope, scalar: &it.ty.scalar, cells: value };
                 if style.pretty { grid.indexed_rows() } else { grid.rows() }
@@ -148,7 +163,7 @@ fn boards(checked: &Checked, state: Option<Vec<Datum>>) -> Vec<Figure> {
     }
     // The panels must not pass for the whole solution.
     let others =
-        state.map(|state| variables_text(scope, &state, Style::default(), |it| !drawn.contains(&it.name)));
+        state.map(|state| variables_text(checked, &state, Style::default(), |it| !drawn.contains(&it.name)));
     let others = others.filter(|text| !text.is_empty() && !figures.is_empty());
     figures.extend(others.map(|text| Figure::listing("The other variables", &text)));
     figures

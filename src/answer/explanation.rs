@@ -11,6 +11,15 @@ use super::outcome::Assignment;
 use crate::base::set::StateSet;
 use crate::base::text::{counted, listed};
 
+/// Of a constraint with more instances in a conflict, the text has only their number and some examples.
+const MOST_INSTANCES: usize = 40;
+const EXAMPLES: usize = 3;
+
+/// The constraint of which this is an instance.
+fn family(name: &str) -> &str {
+    name.split(['(', '[']).next().unwrap_or(name)
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Explanation {
     pub possible: bool,
@@ -47,16 +56,34 @@ impl Explanation {
         let cited = match &self.because[..] {
             [Value::Number(_), ..] => looks(self.because.iter().map(Value::to_string).collect()),
             [] => listed(&self.conditions),
-            names => listed(names.iter().filter_map(Value::as_str)),
+            names => {
+                let names = Vec::from_iter(names.iter().filter_map(Value::as_str));
+                let told = |names: &[&str]| match names.len() {
+                    ..=MOST_INSTANCES => Vec::from_iter(names.iter().map(|&it| it.to_owned())),
+                    many => vec![format!("{many} instances of {}", family(names[0]))],
+                };
+                listed(names.chunk_by(|a, b| family(a) == family(b)).flat_map(told))
+            }
         };
         let mut lines = vec![match (self.possible, self.because.is_empty() && self.conditions.is_empty()) {
             (true, _) => format!("{subject} is possible"),
             (false, true) => format!("{subject} is impossible"),
             (false, false) => format!("{subject} is impossible because of {cited}"),
         }];
-        lines.extend(self.story.iter().map(|fact| format!("  {fact}")));
+        let are_alike = |a: &Fact, b: &Fact| match (a, b) {
+            (Fact::Constraint { name: a, .. }, Fact::Constraint { name: b, .. }) => family(a) == family(b),
+            _ => false,
+        };
+        for facts in self.story.chunk_by(are_alike) {
+            let shown = if facts.len() > MOST_INSTANCES { &facts[..EXAMPLES] } else { facts };
+            lines.extend(shown.iter().map(|fact| format!("  {fact}")));
+            let more = facts.len() - shown.len();
+            lines.extend(
+                (more > 0).then(|| format!("  … and {more} more like these, which --format json lists")),
+            );
+        }
         if !self.possible && !self.minimal {
-            lines.push("fewer of these may be enough: that was too hard to tell".into());
+            lines.push("fewer of these may be enough: that was too hard to tell within the limits".into());
         }
         if let Some(distrust) = &self.distrust {
             lines.push(format!(

@@ -17,6 +17,8 @@ pub struct Fitted {
     pub converged: bool,
     /// The entries that the log does not determine, such as `mean[2]`.
     pub undetermined: Vec<String>,
+    /// The entries whose likeliest value is an end of their range, where a standard error has no meaning.
+    pub at_end: Vec<String>,
     /// The spreads that go to 0, as the likelihood grows without bound.
     pub collapsed: Vec<String>,
     /// The entries that start at an end of their range, and so stay there.
@@ -73,7 +75,8 @@ impl Fitted {
             "converged": self.converged,
             "errors": all(|it| it.error.into()),
             "undetermined": self.undetermined,
-            "collapsed": self.collapsed,
+            "at_end": self.at_end,
+        "collapsed": self.collapsed,
         })
     }
 
@@ -94,7 +97,7 @@ impl Fitted {
         });
         let blind = named(&self.undetermined).map(|names| {
             Error::new(format_args!("the log cannot determine {names}: other values fit it as well"))
-                .help("leave out of `fit` what no row depends on; where only ratios matter, as among a state's moves, use the range `shares`")
+                .help("if a state is never visited, start nearer the data or try --restarts; if only ratios matter, as among a state's moves, use the range `shares`")
         });
         let held = named(&self.held).map(|names| {
             Error::new(format_args!("what starts at an end of its range stays there: {names}"))

@@ -75,6 +75,8 @@ pub(crate) struct NamedArray {
     pub steps: std::ops::Range<usize>,
     /// Each index, with a heading for it and what its values are called.
     pub axes: Vec<(String, Vec<String>)>,
+    /// If it is the arcs of some routes, their depot.
+    pub depot: Option<usize>,
 }
 
 /// What it means for states to have neighbouring numbers.

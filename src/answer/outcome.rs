@@ -211,7 +211,18 @@ impl Outcome {
 
     /// What a user must know before relying on it.
     pub fn doubts(&self) -> Vec<Error> {
-        if let Self::Fit(Some(fitted)) = self { fitted.doubts() } else { Vec::new() }
+        match self {
+            Self::Fit(Some(fitted)) => fitted.doubts(),
+            Self::Probabilities(Some(posterior)) => {
+                let unknown = posterior.forecast.iter().flat_map(|it| &it.expected).find(|it| it.1.is_null());
+                let doubt = |name| {
+                    Error::new(format_args!("`{name}` has no forecast, as its chances do not sum to 1 in every state"))
+                        .help("make its chance a whole distribution; of a real, only 0 may have a probability of its own")
+                };
+                Vec::from_iter(unknown.map(|it| doubt(it.0).within("readings").in_rules()))
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Whether a solution is known.

@@ -87,6 +87,11 @@ pub(crate) trait Solver: Names {
         CostForm::default()
     }
 
+    /// For each step, the value that it should keep, if the fewest changes are asked for.
+    fn kept(&self) -> &[Option<i64>] {
+        &[]
+    }
+
     /// Has a search over variables start from these values, and perhaps change the fewest of them.
     fn start_from(&mut self, _start: StartValues, _fewest_changes: bool, _budget: &Budget) -> Result<()> {
         Ok(())

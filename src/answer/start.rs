@@ -54,13 +54,32 @@ impl Start {
         }
     }
 
+    /// Keeps only the values of these variables, so that only their changes count.
+    ///
+    /// # Errors
+    /// If it has none for one of them.
+    pub fn only(mut self, variables: &[String]) -> Result<Self> {
+        for (_, solution) in &mut self.solutions {
+            if let Some(Value::Object(inner)) =
+                solution.get("values").filter(|_| !variables.contains(&"values".into()))
+            {
+                *solution = inner.clone();
+            }
+            if let Some(stray) = variables.iter().find(|&it| solution.keys().all(|name| stem(name) != *it)) {
+                let error = Error::new(format_args!("{} has no variable `{}`", self.name, shortened(stray)));
+                return Err(error.suggest(stray, solution.keys()));
+            }
+            solution.retain(|name, _| variables.contains(&stem(name)));
+        }
+        Ok(self)
+    }
+
     /// A single solution serves every case.
     pub(crate) fn fitted(&self, case: u64, names: &dyn Names) -> Result<StartValues> {
         let own = self.solutions.iter().rfind(|it| it.0 == Some(case) || self.solutions.len() == 1);
         let (_, solution) =
             own.ok_or_else(|| Error::new(format_args!("{} has no start for this case", self.name)))?;
         let steps = HashMap::from_iter((0..names.steps()).map(|step| (names.step_name(step), step)));
-        let stem = |name: &str| name.split('[').next().unwrap_or_default().to_owned();
         let (stems, mut entries) =
             (std::collections::BTreeSet::from_iter(steps.keys().map(|it| stem(it))), Vec::new());
         let inner = solution.get("values").and_then(Value::as_object).filter(|_| !stems.contains("values"));
@@ -111,6 +130,11 @@ impl Start {
         );
         Ok(StartValues { warning: Some(Error::new(warning).help("the start goes on without them")), ..start })
     }
+}
+
+/// The variable of a scalar's name.
+fn stem(name: &str) -> String {
+    name.split('[').next().unwrap_or_default().into()
 }
 
 /// Lists the scalars of a value by their names, such as `shift[Ana][0]`.

@@ -54,16 +54,31 @@ pub(crate) fn setups(starts: &[i64], lengths: &[i64], setups: &[i64]) -> bool {
 
 /// `goes` is a square, row by row.
 pub(crate) fn routes(goes: &[bool], depot: usize) -> bool {
+    stops(goes, depot).is_some()
+}
+
+/// If `routes(goes, depot)` holds: the places that each route visits after the depot, in order. `goes` is a square,
+/// row by row.
+pub fn stops(goes: &[bool], depot: usize) -> Option<Vec<Vec<usize>>> {
     let places = goes.len().isqrt();
     let exits = |from: usize| (0..places).filter(move |to| goes[from * places + to]);
     let entries = |to: usize| (0..places).filter(|from| goes[from * places + to]).count();
-    let comes_home = |place: usize| {
-        let mut walk = std::iter::successors(Some(place), |&from| exits(from).next()).take(places);
-        goes[place * places + place] || walk.any(|it| it == depot)
+    let others = || (0..places).filter(|&place| place != depot);
+    if depot >= places
+        || goes[depot * places + depot]
+        || others().any(|it| exits(it).count() != 1 || entries(it) != 1)
+    {
+        return None;
+    }
+    // No place is entered twice, so a walk from the depot comes back to it.
+    let route = |first| {
+        Vec::from_iter(std::iter::successors(Some(first), |&from| {
+            exits(from).next().filter(|&to| to != depot)
+        }))
     };
-    let mut others = (0..places).filter(|&place| place != depot);
-    !goes[depot * places + depot]
-        && others.all(|place| exits(place).count() == 1 && entries(place) == 1 && comes_home(place))
+    let routes = Vec::from_iter(exits(depot).map(route));
+    let visited = others().filter(|&place| !goes[place * places + place]).count();
+    (routes.iter().map(Vec::len).sum::<usize>() == visited).then_some(routes)
 }
 
 pub(crate) fn pack(bins: &[i64], sizes: &[i64], loads: &[i64]) -> bool {

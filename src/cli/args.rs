@@ -251,6 +251,9 @@ pub struct Steering {
     /// Start from the values in FILE: a line of `solve --format json`, or an object like its `values`
     #[arg(long, value_name = "FILE")]
     pub start: Option<PathBuf>,
+    /// Take only this variable from the start, so that only its changes count; may repeat
+    #[arg(long, value_name = "VARIABLE", requires = "start")]
+    pub only: Vec<String>,
     /// Before any cost, let as few values as possible differ from the start
     #[arg(long, requires = "start")]
     pub fewest_changes: bool,
@@ -306,6 +309,9 @@ pub struct Report {
     /// Draw the solution in an SVG picture; a page always shows one
     #[arg(long)]
     pub witness: bool,
+    /// Share out the search among this many threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = from_one::<NonZeroUsize>)]
+    pub threads: Option<NonZeroUsize>,
     #[command(flatten)]
     pub steering: Steering,
     #[command(flatten)]

@@ -78,6 +78,7 @@ pub fn report(args: &Report, registry: &Registry, console: &mut Console) -> Resu
     let spec = args.source.open_one(registry, args.spec.as_ref())?;
     let options = &Options {
         witness: args.witness && is_svg,
+        threads: setup::threads(args.threads),
         ..args.steering.applied_to(args.question.options(&args.source))?
     };
     files::check_distinct(

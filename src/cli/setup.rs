@@ -48,6 +48,7 @@ impl Steering {
     pub fn applied_to(&self, options: Options) -> Result<Options> {
         let start =
             self.start.as_ref().map(|path| Start::parse(&path.display().to_string(), &read_entries(path)?));
+        let start = start.map(|it| if self.only.is_empty() { it } else { it?.only(&self.only) });
         Ok(Options {
             start: start.transpose()?.map(Into::into),
             fewest_changes: self.fewest_changes,

@@ -23,6 +23,7 @@ mod eval;
 mod syntax;
 mod types;
 
+pub use crate::base::predicates::stops;
 pub use eval::datum::Datum;
 pub use eval::density::Density;
 

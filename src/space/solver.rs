@@ -205,7 +205,7 @@ impl Solver for RunGraph<'_> {
             return Ok(());
         }
         Err(Error::new(format_args!("`{}` needs a timeline", ask.name()))
-            .help("give the case one; a `model` has `steps`, `seen` and `log` for that"))
+            .help("give the case one; a `model` has `steps`, `seen` and `log` for that, and the cases of --input take a log from --log"))
     }
 
     fn rehearse(&mut self, ask: Ask, work: u64, budget: &Budget) -> Rehearsal {

@@ -50,7 +50,7 @@ fn a_bad_show_is_refused_at_its_place() {
         (r#"marks: [(value: "x[0]", at: "[[0, 0]]")]"#, "each of 2 values, found 1"),
         (r#"marks: [(value: "x[0]", at: "[[0, 0], [-1, 0]]")]"#, "from 0 to 999"),
         (r#"marks: [(value: "x[0]", at: "x")]"#, "not a constant"),
-        (r#"grid: "x", cages: "x""#, "cannot depend on a variable"),
+        (r#"grid: "x", cages: "[[x[0][0]]]""#, "cannot depend on a variable"),
     ] {
         let output = solve(show);
         assert!(output.code == 2 && output.stderr.contains(cause), "{show}: {output:?}");

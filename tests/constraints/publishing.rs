@@ -135,3 +135,30 @@ fn marks_in_colour_lie_beneath_the_digits() {
         assert!(drawn.rfind(color).is_some_and(|at| Some(at) < drawn.find(">7<")), "{color}\n{drawn}");
     }
 }
+
+#[test]
+fn among_bools_a_dot_is_false_where_open_cells_have_another_mark() {
+    let spec = r#"(problem: "constraints", ask: Count, rules: (vars: { "on": "[bool; 4]" }, clues: { "given": "on" }))"#;
+    let counts = engine_on(spec, &["solve", "{}", "--input", &scratch("grids.txt", "#.__\n#...\n#0..\n")]);
+    assert_eq!(counts.stdout, "4\n8\n4\n", "{counts:?}");
+}
+
+#[test]
+fn a_layout_that_a_clue_reveals_is_drawn_as_a_constant_one_is() {
+    let spec = |name: &str, cages: &str, clue: &str| {
+        let rules = format!(
+            r#"vars: {{ "cell": "[[1..=2; 2]; 2]", "cage": "[[0..2; 2]; 2]" }}, clues: {{ "layout": "cage", "total": "[cell[0][0], cell[1][1]]" }},
+            show: (grid: "cell", cages: "{cages}", marks: [(clue: "total", as: Corner)])"#
+        );
+        let case = format!(r#"(clues: {{ {clue} "total": "[1, 2]" }})"#);
+        picture(
+            &scratch(name, format!(r#"(problem: "constraints", rules: ({rules}), cases: [{case}])"#)),
+            &[],
+        )
+    };
+    let layout = "[[0, 0], [1, 1]]";
+    assert_eq!(
+        spec("cages.ron", "cage", &format!(r#""layout": "{layout}","#)),
+        spec("cages.ron", layout, "")
+    );
+}

@@ -181,3 +181,60 @@ fn too_few_staff_are_seen_at_once_and_told_as_a_sum() {
         "{reason}"
     );
 }
+
+#[test]
+fn only_the_chosen_variables_of_a_start_count_and_the_changes_are_listed() {
+    let spec = r#"(problem: "constraints", ask: Minimize, cases: [()], rules: (
+        vars: { "open": "bool", "stock": "[0..9; 2]" }, cost: "0",
+        constraints: [(name: "stocked", holds: "if open { stock == [5, 5] } else { stock == [0, 0] }")],
+    ))"#;
+    let start = &scratch("start.json", r#"{"open": true, "stock": [0, 0]}"#);
+    let solve = |more: &[&str]| {
+        engine_on(
+            spec,
+            &[&["solve", "{}", "--format=pretty", "--fewest-changes", "--start", start], more].concat(),
+        )
+    };
+    assert!(
+        solve(&[])
+            .stdout
+            .contains("1 change, the fewest; with those, least cost 0, proved\n    open: true → false\n")
+    );
+    assert!(solve(&["--only=open"]).stdout.contains("0 changes"));
+    assert!(solve(&["--only=opne"]).stderr.contains("has no variable `opne`"));
+}
+
+#[test]
+fn routes_are_listed_stop_by_stop() {
+    let solve = |format| engine(&["solve", "specs/jobs/routes/routes.ron", "--threads=1", format]);
+    let (values, table) =
+        (&solve("--format=json").json()[0]["answer"]["values"], solve("--format=csv").stdout);
+    let (header, rows) = table.split("\n\n").next().unwrap().split_once('\n').unwrap();
+    assert_eq!(header, "route,stop,sites,at,load");
+    let (depot, rows) =
+        (values["at"].as_object().unwrap().keys().next().unwrap(), Vec::from_iter(rows.lines()));
+    assert_eq!(rows.len(), values["at"].as_object().unwrap().len() - 1);
+    let (mut last, pretty) = (&**depot, solve("--format=pretty").stdout);
+    for row in rows {
+        let [_, stop, site, at, _] = Vec::from_iter(row.split(','))[..] else { panic!("{row}") };
+        let from = if stop == "1" { depot } else { last };
+        assert!(
+            values["goes"][from][site] == true && values["at"][site] == at.parse::<i64>().unwrap(),
+            "{row}"
+        );
+        assert!(pretty.contains(&format!("{from} → {site}")), "{pretty}");
+        last = site;
+    }
+}
+
+#[test]
+fn a_conflict_with_very_many_instances_is_told_in_few_lines() {
+    let spec = r#"(problem: "constraints", cases: [()], rules: (vars: { "x": "[0..50; 51]" },
+        constraints: [(name: "rising", each: { "i": "0..50" }, holds: "x[i] < x[i + 1]")]))"#;
+    let text = engine_on(spec, &["why", "{}"]).stdout;
+    assert!(text.contains("because of 50 instances of rising\n") && text.contains("… and 47 more"), "{text}");
+    assert_eq!(
+        engine_on(spec, &["why", "{}", "--format=json"]).json()[0]["because"].as_array().unwrap().len(),
+        50
+    );
+}

@@ -102,3 +102,13 @@ fn a_file_is_waited_for_in_the_middle_of_a_row_and_refused_once_it_is_cut() {
         "{ended:?}"
     );
 }
+
+#[test]
+fn a_file_that_is_rotated_is_not_followed_in_silence() {
+    let path = scratch("rotated.csv", "room,t,cold,fan,heat\na,0,1,yes,2\n");
+    let (child, mut lines) = following(&path);
+    assert_eq!(lines.next().unwrap()["time"], "0");
+    std::fs::rename(scratch("next.csv", "room,t,cold,fan,heat\na,1,1,yes,2\na,2,1,yes,2\n"), &path).unwrap();
+    let ended = child.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("replaced"), "{ended:?}");
+}

@@ -343,3 +343,49 @@ fn a_state_that_is_far_too_unlikely_for_a_float_still_comes_back() {
     assert_near(&chance_of(&found["looks"][0], "s=1"), 1.0, 1e-12);
     assert_near(&found["log_likelihood"], -5000.0 - 2.0 * TAU.ln() + 0.25f64.ln(), 1e-8);
 }
+
+#[test]
+fn a_spread_with_a_floor_ends_on_it_and_its_mean_is_determined() {
+    let floored = TWO_LEVELS.replace("sd[s])", "0.01 + sd[s])");
+    let found = answer(&floored, &(two_levels(5, 40) + &"-1\n".repeat(100)), &["--ask=fit"]);
+    assert_eq!(
+        [&found["converged"], &found["at_end"], &found["undetermined"]],
+        [&json!(true), &json!(["sd[0]"]), &json!([])]
+    );
+    assert_near(&found["errors"]["mean"][0], 0.01 / 10.0, 1e-4);
+}
+
+#[test]
+fn a_chance_whose_maximum_is_0_or_1_has_no_standard_error() {
+    let rules = TWO_LEVELS
+        .replace("consts: {", r#"start_chance: "first[s]", consts: { "first": "[0.5, 0.5]", "#)
+        .replace("fit: {", r#"fit: { "first": "shares", "#);
+    let found = answer(&rules, &two_levels(6, 300), &["--ask=fit"]);
+    assert_eq!((&found["at_end"], &found["undetermined"]), (&json!(["first[0]", "first[1]"]), &json!([])));
+    assert!(found["errors"]["first"][1].is_null() && found["errors"]["flip"].is_f64(), "{found}");
+}
+
+#[test]
+fn restarts_find_data_that_lies_far_from_the_guesses() {
+    let (log, far) = (&two_levels(7, 400), &TWO_LEVELS.replace("[-1, 4]", "[272, 277]"));
+    let best = answer(TWO_LEVELS, log, &["--ask=fit"])["log_likelihood"].as_f64().unwrap();
+    assert_near(&answer(far, log, &["--ask=fit", "--restarts=5"])["log_likelihood"], best, 1e-3);
+}
+
+#[test]
+fn forecasts_allow_for_a_chance_of_exactly_0_and_for_heavy_tails() {
+    let forecast = |chance: &str| {
+        let rules = format!(
+            r#"state: {{ "s": "0..1" }}, moves: [(name: "stay")], readings: {{ "x": (type: "real", chance: "{chance}") }}"#
+        );
+        let output = run(&rules, "x\n2\n", &["--ask=probabilities", "--ahead=1"]);
+        (output.json()[0]["answer"]["forecast"][0].clone(), output.stderr)
+    };
+    let (rain, _) = forecast("if x == 0 { 0.6 } else { 0.4 * exponential(x, 5) }");
+    assert_near(&rain["expected"]["x"], 2.0, 1e-6);
+    assert_near(&rain["band"]["x"][0], 0.0, 0.0);
+    assert_near(&rain["band"]["x"][1], 5.0 * 8f64.ln(), 0.02);
+    assert_near(&forecast("lognormal(x, 0, 8)").0["expected"]["x"], 32f64.exp(), 1e-4 * 32f64.exp());
+    let (half, warning) = forecast("0.5 * normal(x, 0, 1)");
+    assert!(half["expected"]["x"].is_null() && warning.contains("`x` has no forecast"), "{warning}");
+}

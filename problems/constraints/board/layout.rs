@@ -165,14 +165,40 @@ impl Show {
 
 #[derive(Default)]
 pub struct Layout {
-    pub(super) regions: Option<Expr>,
-    pub(super) cages: Option<Expr>,
+    pub(super) regions: Option<Grouping>,
+    pub(super) cages: Option<Grouping>,
     pub(super) layers: Vec<Layer>,
     /// Lines of text that stand below the board.
     pub notes: Vec<String>,
     /// Whether there are lines between the cells, if the spec says.
     pub(super) ruled: Option<bool>,
     is_plain: bool,
+}
+
+/// Rows with a value for each cell. Neighbours with the same value are in one group.
+pub(super) struct Grouping {
+    pub expr: Expr,
+    /// If it is a clue, as a generated layout is: its name and what is revealed of it.
+    pub clue: Option<(String, Partial)>,
+}
+
+impl Grouping {
+    fn of(expr: Option<Expr>, node: &Option<Node>, clues: &[Clue]) -> Option<Self> {
+        let clue = node.as_ref().and_then(|node| clues.iter().find(|it| it.is_of(node.start().text())));
+        Some(Self { expr: expr?, clue: clue.map(|it| (it.name.clone(), it.revealed.clone())) })
+    }
+
+    /// Its value, if the blank puzzle shows all of it.
+    pub fn given(&self) -> Option<Datum> {
+        fn whole(part: &Partial) -> Option<Datum> {
+            match part {
+                Partial::Hidden => None,
+                Partial::Known(value) => Some(value.clone()),
+                Partial::Row(parts, _) => parts.iter().map(whole).collect(),
+            }
+        }
+        whole(&self.clue.as_ref()?.1)
+    }
 }
 
 /// An array of values that are drawn alike.
@@ -221,7 +247,9 @@ impl Layout {
     }
 
     pub fn draws(&self, clue: &Clue) -> bool {
-        self.layers.iter().any(|it| it.clue.as_ref().is_some_and(|it| it.0 == clue.name))
+        let groupings = self.regions.iter().chain(&self.cages).filter(|it| it.given().is_some());
+        let mut drawn = self.layers.iter().map(|it| &it.clue).chain(groupings.map(|it| &it.clue)).flatten();
+        drawn.any(|it| it.0 == clue.name)
     }
 
     pub fn words_of(&self, clue: &str) -> &[String] {
@@ -269,8 +297,11 @@ impl Shown {
         let mut rows =
             |node: &Option<Node>| node.as_ref().map(|node| plain(checker, node)?.into_grid(node)).transpose();
         let (grid, regions, cages) = (rows(&self.grid)?, rows(&self.regions)?, rows(&self.cages)?);
-        if let Some(cages) = cages.as_ref().filter(|it| !it.is_constant()) {
-            return Err(cages.site.beginning().error("`cages` cannot depend on a variable"));
+        let (regions, cages) =
+            (Grouping::of(regions, &self.regions, clues), Grouping::of(cages, &self.cages, clues));
+        if let Some(cages) = cages.as_ref().filter(|it| !it.expr.is_constant() && it.clue.is_none()) {
+            let error = cages.expr.site.beginning().error("`cages` cannot depend on a variable");
+            return Err(error.help("to generate the cages, make the same expression a clue"));
         }
         let grid =
             grid.zip(self.grid.as_ref()).map(|(it, node)| Layout::of_grid(it, node.start().text(), clues));

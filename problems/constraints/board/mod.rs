@@ -16,7 +16,7 @@ use engine::flatten::Flattener;
 use engine::lang::{Datum, Evaluator, Expr, Partial, Scalar, Scope};
 
 pub use layout::{FOLD, Layout, Show, Shown};
-use layout::{Layer, Place};
+use layout::{Grouping, Layer, Place};
 
 /// A board is not drawn if it has more cells or marks.
 pub const MOST_CELLS: usize = 10_000;
@@ -63,16 +63,20 @@ pub struct Board<'b> {
 impl<'b> Board<'b> {
     /// Evaluates a layout. `None` if the board is empty, too large or too slow to work out.
     pub fn new(layout: &'b Layout, scope: &'b Scope, solution: Option<&[Datum]>) -> Option<Self> {
-        let exprs = layout.layers.iter().map(|it| &it.expr).chain(&layout.regions).chain(&layout.cages);
+        let exprs = layout
+            .layers
+            .iter()
+            .map(|it| &it.expr)
+            .chain(layout.regions.iter().chain(&layout.cages).map(|it| &it.expr));
         let cells = exprs.filter(|it| !it.ty.is_ragged()).map(|it| it.ty.cells());
         if cells.fold(0, usize::saturating_add) > MOST_MARKS {
             return None;
         }
         let budget = Budget::brief();
-        let groups = |expr: &Option<Expr>| -> Groups {
-            let state = solution.or(expr.as_ref().filter(|it| it.is_constant()).map(|_| &[][..]));
-            let value =
-                expr.as_ref().zip(state).and_then(|(expr, state)| evaluate(expr, scope, state, &budget));
+        let groups = |grouping: &Option<Grouping>| -> Groups {
+            let evaluated =
+                |expr: &Expr| evaluate(expr, scope, solution.or(expr.is_constant().then_some(&[]))?, &budget);
+            let value = grouping.as_ref().and_then(|it| it.given().or_else(|| evaluated(&it.expr)));
             value.iter().flat_map(scalars).map(|(path, group)| ((path[0], path[1]), group)).collect()
         };
         let (regions, cages) = (groups(&layout.regions), groups(&layout.cages));
@@ -87,7 +91,8 @@ impl<'b> Board<'b> {
         {
             return None;
         }
-        let has_found_regions = layout.regions.as_ref().is_some_and(|it| !it.is_constant());
+        let has_found_regions =
+            layout.regions.as_ref().is_some_and(|it| !it.expr.is_constant() && it.given().is_none());
         let has_lines =
             layout.layers.iter().any(|it| matches!(it.place, Place::Across | Place::Down | Place::Link));
         let (taken, is_ruled) = (BTreeSet::new(), layout.ruled.unwrap_or(!has_lines));

@@ -261,6 +261,7 @@ fn named_array(Variable { name, ty, slots, .. }: &Variable) -> Option<NamedArray
         name: name.clone(),
         steps: slots.clone(),
         axes: ty.axes.iter().zip(&ty.lengths).map(axis).collect(),
+        depot: None,
     })
 }
 

@@ -56,6 +56,11 @@ impl Translator<'_> {
             scalars.push(all);
         }
         predicate.check(&shapes).map_err(|cause| call.site.error(cause))?;
+        if let Some((arcs, depot)) = call.routes() {
+            let (name, arrays) =
+                (&self.evaluator.scope.variables()[arcs].name, &mut self.gates.network.arrays);
+            arrays.iter_mut().filter(|it| it.name == *name).for_each(|it| it.depot = Some(depot));
+        }
         Ok(self.gates.rule(predicate, &shapes, &scalars))
     }
 }

@@ -118,7 +118,7 @@ impl Analysis {
             // The plain evaluator tells of any fault.
             None if self.smooth(both, 1, cx.budget)?.is_err() => Ok(Outcome::Fit(None)),
             None => Err(Error::new("the likelihood has no slope at the start")
-                .help("start from other values")
+                .help("start from other values; if rows lie where a density ends, as 0 does under `gamma`, give that value a chance of its own")
                 .within("fit")
                 .in_rules()),
         }
@@ -133,10 +133,10 @@ impl LogAnalysis for Analysis {
                     .help(r#"add some, as in `fit: { "mean": "real", "sd": "positive", "flip": "chance" }`"#))
             }
             (Ask::Fit | Ask::Probabilities | Ask::Likeliest, _) | (_, None) => Ok(()),
-            (_, Some(obstacle)) => {
-                Err(Error::new(format_args!("of {obstacle}, no run is spelt out, counted or ruled out"))
-                    .help("ask `Probabilities`, `Likeliest` or `Fit`"))
-            }
+            (_, Some(obstacle)) => Err(Error::new(format_args!(
+                "the engine cannot list, rank, count or rule out the runs of {obstacle}"
+            ))
+            .help("ask `Probabilities`, `Likeliest` or `Fit`")),
         }
     }
 

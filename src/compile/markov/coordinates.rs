@@ -33,7 +33,7 @@ impl Coordinates {
                 })
             };
             let coordinates = Vec::from_iter(row.iter().map(|&value| match unknown.range {
-                Range::Real => free(Coordinate::Real(spread), value),
+                Range::Real => free(Coordinate::Real { spread, array: known }, value),
                 Range::Positive => free(Coordinate::Logarithm, value.ln()),
                 Range::Chance => free(Coordinate::Logit, (value / (1.0 - value)).ln()),
                 Range::Shares => free(Coordinate::Logit, value.ln()),

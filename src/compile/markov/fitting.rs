@@ -116,12 +116,13 @@ pub(super) fn fit(
     };
     let (summit, mut numbers) = (&maximum.summit, coordinates.numbers.iter());
     let mut registers = Weigher::new(model, &checked.evidence, (&summit.point, 1)).registers;
-    let (consts, undetermined, collapsed, held) = Default::default();
+    let (consts, undetermined, at_end, collapsed, held) = Default::default();
     let mut fitted = Fitted {
         consts,
         log_likelihood: summit.slope.ln,
         converged: summit.is_converged,
         undetermined,
+        at_end,
         collapsed,
         held,
     };
@@ -133,10 +134,14 @@ pub(super) fn fit(
                 entry.value = registers.lanes(tape, node).next().unwrap_or(start);
                 registers.seed(tape, node, [1.0].into_iter());
                 let gradient = registers.gradient(tape, summit.point.len());
-                entry.error = maximum.curvature.as_ref().and_then(|it| it.error(&gradient));
-                fitted
-                    .undetermined
-                    .extend((summit.is_converged && entry.error.is_none()).then(|| entry.name.clone()));
+                match &maximum.curvature {
+                    Some(curvature) if curvature.is_at_end[place] => fitted.at_end.push(entry.name.clone()),
+                    Some(curvature) => {
+                        entry.error = curvature.error(&gradient);
+                        fitted.undetermined.extend(entry.error.is_none().then(|| entry.name.clone()));
+                    }
+                    None => {}
+                }
                 fitted.collapsed.extend(summit.collapsed.contains(&place).then(|| entry.name.clone()));
             } else {
                 fitted.held.push(entry.name.clone());

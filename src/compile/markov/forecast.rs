@@ -109,13 +109,16 @@ fn describe(mixture: &[(&Spread, f64)], (reading, scope): (&Reading, &Scope), ou
     };
     if matches!(scalar, Scalar::Real | Scalar::Int) {
         let quantile = |share: f64| {
-            let ends = mixture.iter().flat_map(|it| it.0.ends());
-            let (mut low, mut high) =
-                (ends.clone().fold(f64::MAX, f64::min) - 1.0, ends.fold(f64::MIN, f64::max));
-            for _ in 0..64 {
-                let middle = (low + high) / 2.0;
-                *if mixed(&|it| it.up_to(middle)) < share { &mut low } else { &mut high } = middle;
+            // Bisecting the bits of a size finds it to the last digit, whatever its scale.
+            let is_reached = |value: f64| mixed(&|it| it.up_to(value)) >= share;
+            let is_negative = is_reached(-f64::MIN_POSITIVE);
+            let sized = |bits: u64| if is_negative { -f64::from_bits(bits) } else { f64::from_bits(bits) };
+            let (mut low, mut high) = (0, f64::MAX.to_bits());
+            while low < high {
+                let middle = low.midpoint(high);
+                if is_reached(sized(middle)) == is_negative { low = middle + 1 } else { high = middle }
             }
+            let high = sized(high);
             if reading.is_real() { json!(rounded(high, 10)) } else { json!(high.round() as i64) }
         };
         out.expected.insert(name(), rounded(mixed(&|it| it.mean), 10).into());

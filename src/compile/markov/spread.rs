@@ -33,17 +33,17 @@ impl Spread {
     fn new(mut masses: Masses, is_continuous: bool) -> Self {
         masses.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mean, mut total) = (masses.iter().map(|(value, mass)| value * mass).sum(), 0.0);
-        masses.retain(|it| it.1 > 1e-15);
-        for (_, mass) in &mut masses {
-            total += *mass;
-            // A point of the quadrature has half of its mass on either side.
-            *mass = total - if is_continuous { *mass / 2.0 } else { 0.0 };
+        let mut cumulative = Vec::new();
+        for (value, mass) in masses.into_iter().filter(|it| it.1 > 1e-15) {
+            match is_continuous {
+                // A point of the quadrature has half of its mass on either side. None of them is 0.
+                true if value != 0.0 => cumulative.push((value, total + mass / 2.0)),
+                true => cumulative.extend([(value, total), (value, total + mass)]),
+                false => cumulative.push((value, total + mass)),
+            }
+            total += mass;
         }
-        Self { mean, cumulative: masses, is_continuous }
-    }
-
-    pub fn ends(&self) -> impl Iterator<Item = f64> + Clone {
-        self.cumulative.first().into_iter().chain(self.cumulative.last()).map(|it| it.0)
+        Self { mean, cumulative, is_continuous }
     }
 
     /// The probability of no more than this.
@@ -125,7 +125,7 @@ fn masses(interpreter: &Interpreter, reading: &Reading, state: &[Datum]) -> Resu
     let ln_at = |value: f64| {
         Ok(unless_faulty(interpreter.ln_likelihood(reading, bits(value), state))?.unwrap_or(NEVER))
     };
-    let (variable, landmarks) = (&reading.variable, landmarks(interpreter, reading, state)?);
+    let (variable, landmarks) = (&reading.variable, interpreter.landmarks(reading, state)?);
     let points = match (reading.is_real(), variable.last_code()) {
         (true, _) => nodes(landmarks, ln_at)?,
         (false, last @ ..MOST_SUMMED) => (0..=last).map(|code| (variable.value(code).real(), 1.0)).collect(),
@@ -144,24 +144,24 @@ fn masses(interpreter: &Interpreter, reading: &Reading, state: &[Datum]) -> Resu
         .into_iter()
         .map(|(value, width)| Ok((value, width * ln_at(value)?.exp())))
         .collect::<Result<Masses>>()?;
-    let total: f64 = masses.iter().map(|it| it.1).sum();
+    let mut total: f64 = masses.iter().map(|it| it.1).sum();
+    // Exactly 0 may have a probability of its own, as no rain has. It is then what the density lacks.
+    let at_zero = if reading.is_real() { ln_at(0.0)?.exp() } else { 0.0 };
+    if (total + at_zero - 1.0).abs() < (total - 1.0).abs() / 2.0 && (total - 1.0).abs() > 1e-6 {
+        masses.insert(masses.partition_point(|it| it.0 < 0.0), (0.0, at_zero));
+        total += at_zero;
+    }
     masses.iter_mut().for_each(|it| it.1 /= total);
     Ok(((total - 1.0).abs() <= TOLERANCE).then_some(masses))
 }
 
-/// About where the distributions in a chance have their values, and how widely.
-fn landmarks(interpreter: &Interpreter, reading: &Reading, state: &[Datum]) -> Result<Vec<[f64; 2]>> {
-    let value = if reading.is_real() { Datum::Real(1f64.to_bits()) } else { reading.variable.value(0) };
-    let mut evaluator = interpreter.evaluator(state).with_locals(vec![value]);
-    evaluator.landmarks = Some(Vec::new());
-    unless_faulty(evaluator.ln_chance(&reading.chance))?;
-    Ok(evaluator.landmarks.into_iter().flatten().filter(|it| it.iter().all(|it| it.is_finite())).collect())
-}
-
 /// Points and weights for an integral over the reals. They are dense near each landmark, and near 0, where a density may end.
 fn nodes(mut landmarks: Vec<[f64; 2]>, ln_at: impl Fn(f64) -> Result<f64>) -> Result<Masses> {
+    // Only a heavy tail adds to the mean beyond 2^60.
+    let far = 60f64.exp2();
+    let half_powers = if ln_at(far)?.max(ln_at(-far)?) + 2.0 * far.ln() > -40.0 { 1000 } else { 120 };
     let edges = |landmarks: &[[f64; 2]]| {
-        let powers = (-100..=120).map(|it| (f64::from(it) / 2.0).exp2()).flat_map(|it| [it, -it]);
+        let powers = (-100..=half_powers).map(|it| (f64::from(it) / 2.0).exp2()).flat_map(|it| [it, -it]);
         let near = landmarks.iter().flat_map(|&[centre, width]| {
             (-100..=100).map(move |it| centre + width * (f64::from(it) / 16.0).sinh())
         });

@@ -115,6 +115,11 @@ impl Stages {
                 let _ = sender.send((at, result));
             }
         };
+        if workers == 1 {
+            // A browser has no clock to wait by.
+            let mut tool = tool();
+            return self.parts.iter().map(|part| work(&mut tool, part, budget)).collect();
+        }
         std::thread::scope(|scope| {
             for _ in 1..workers {
                 let (share, sender, take_parts) =

@@ -175,13 +175,16 @@ pub fn contrast(model: &Checked, look: usize, state: &[Datum], budget: &Budget) 
 
 fn likeliest_value(interpreter: &Interpreter, reading: &Reading, state: &[Datum]) -> Result<Option<Datum>> {
     let means = interpreter.gaussians(reading, state)?.into_iter().flatten().filter_map(Gaussian::mean);
-    let mut values = Vec::from_iter(means.map(|mean| match reading.is_real() {
+    let bits = |mean: f64| match reading.is_real() {
         // A fitted mean has more digits than anybody reads.
         true => format!("{mean:.6e}").parse().unwrap_or(mean).to_bits() as i64,
         false => mean.round() as i64,
-    }));
+    };
+    let mut values = Vec::from_iter(means.map(bits));
     if values.is_empty() && !reading.is_real() && reading.variable.last_code() < MOST_TRIED {
         values.extend((0..=reading.variable.last_code()).map(|code| reading.variable.value(code).int()));
+    } else if values.is_empty() {
+        values.extend(interpreter.landmarks(reading, state)?.into_iter().map(|[centre, _]| bits(centre)));
     }
 
     let mut best = (NEVER, None);

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::checked::{Chance, Checked};
 use super::evidence::Reading;
+use crate::base::error::unless_faulty;
 use crate::base::{Budget, Result};
 use crate::lang::{Datum, Evaluator, Expr, Gaussian, excerpt};
 use crate::space::backtrack;
@@ -33,6 +34,20 @@ pub const NEVER: f64 = f64::NEG_INFINITY;
 impl<'a> Interpreter<'a> {
     pub fn new(checked: &'a Checked, budget: &'a Budget) -> Self {
         Self { checked, budget, givens: &[] }
+    }
+
+    /// About where the distributions in a reading's chance have their values, and how widely.
+    pub fn landmarks(&self, reading: &Reading, state: &[Datum]) -> Result<Vec<[f64; 2]>> {
+        let value = if reading.is_real() { Datum::Real(1f64.to_bits()) } else { reading.variable.value(0) };
+        let mut evaluator = self.evaluator(state).with_locals(vec![value]);
+        evaluator.landmarks = Some(Vec::new());
+        unless_faulty(evaluator.ln_chance(&reading.chance))?;
+        Ok(evaluator
+            .landmarks
+            .into_iter()
+            .flatten()
+            .filter(|it| it.iter().all(|it| it.is_finite()))
+            .collect())
     }
 
     pub fn evaluator<'e>(&self, state: &'e [Datum]) -> Evaluator<'e>

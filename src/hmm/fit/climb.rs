@@ -6,7 +6,7 @@ use argmin::core::{CostFunction, Executor, Gradient};
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
 
-use super::likelihood::{Coordinate, Likelihood, Slope};
+use super::likelihood::{Coordinate, Likelihood, Slope, moved};
 use crate::base::{Budget, Error, Result};
 
 /// A logarithm that has fallen by the first of these, while the log still presses on it, may be collapsing. At the
@@ -48,12 +48,13 @@ impl Summit {
                 (0..start.len()).filter(is_pressed).filter(|&at| summit.point[at] < start[at] - fall),
             )
         };
-        let tolerance = 10f64.powi(-i32::from(params.fit_digits));
+        let (tolerance, mut has_stalled) = (10f64.powi(-i32::from(params.fit_digits)), false);
         loop {
-            let scales = likelihood.scales(&self.slope);
-            // About twice what one more step would gain.
-            let promise: f64 =
-                scales.iter().zip(&self.slope.gradient).map(|(scale, slope)| (scale * slope).powi(2)).sum();
+            has_stalled |= caution < 1.0;
+            if has_stalled || self.promise(likelihood) < tolerance {
+                self.probe_exact_fits(likelihood, budget)?;
+            }
+            let (scales, promise) = (likelihood.scales(&self.slope), self.promise(likelihood));
             log::info!("log likelihood {:.4}", self.slope.ln);
             self.is_converged = promise < tolerance && fallen(self, FALLS[1]).is_empty();
             if self.is_converged
@@ -77,6 +78,28 @@ impl Summit {
             let Some(slope) = likelihood.slope(&self.point, true, budget)? else { return Ok(()) };
             self.slope = slope;
         }
+    }
+
+    /// About twice what one more step would gain.
+    fn promise(&self, likelihood: &dyn Likelihood) -> f64 {
+        let scales = likelihood.scales(&self.slope);
+        scales.iter().zip(&self.slope.gradient).map(|(scale, slope)| (scale * slope).powi(2)).sum()
+    }
+
+    /// The information is estimated from the residuals, so it is far too low for a mean that fits its rows exactly.
+    /// Where that may be so, the curvature is measured instead.
+    fn probe_exact_fits(&mut self, likelihood: &dyn Likelihood, budget: &Budget) -> Result<()> {
+        for (at, scale) in likelihood.scales(&self.slope).into_iter().enumerate() {
+            let is_real = matches!(likelihood.coordinates()[at], Coordinate::Real { .. });
+            if is_real && (scale == 0.0 || (scale * self.slope.gradient[at]).abs() > 1.0) {
+                let step = 1e-7 * self.point[at].abs().max(1.0);
+                if let Some(near) = likelihood.slope(&moved(&self.point, at, step), false, budget)? {
+                    let information = &mut self.slope.information[at];
+                    *information = information.max((self.slope.gradient[at] - near.gradient[at]) / step);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn round(

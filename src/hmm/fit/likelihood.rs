@@ -4,8 +4,12 @@ use crate::base::{Budget, Result};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Coordinate {
-    /// With the distance over which other starts are spread, or 0 if nothing suggests one.
-    Real(f64),
+    Real {
+        /// The distance over which other starts are spread, or 0 if nothing suggests one.
+        spread: f64,
+        /// The same for all entries of one array.
+        array: usize,
+    },
     Logarithm,
     Logit,
 }
@@ -31,10 +35,17 @@ pub(crate) trait Likelihood {
     /// so low that a step along the gradient changes it by no more than 1.
     fn scales(&self, slope: &Slope) -> Vec<f64> {
         let scale = |((coordinate, gradient), information): ((&Coordinate, &f64), &f64)| match coordinate {
-            Coordinate::Real(_) if *information < 1e-200 => 0.0,
-            Coordinate::Real(_) => information.sqrt().recip(),
+            Coordinate::Real { .. } if *information < 1e-200 => 0.0,
+            Coordinate::Real { .. } => information.sqrt().recip(),
             _ => (information.max(gradient.abs()) + 1e-6).sqrt().recip(),
         };
         self.coordinates().iter().zip(&slope.gradient).zip(&slope.information).map(scale).collect()
     }
+}
+
+/// The point with one coordinate changed by so much.
+pub(super) fn moved(point: &[f64], at: usize, by: f64) -> Vec<f64> {
+    let mut point = point.to_vec();
+    point[at] += by;
+    point
 }

@@ -245,6 +245,15 @@ impl Term {
 }
 
 impl Expr {
+    /// If it is `routes` on a whole variable: that variable's index, and the depot.
+    pub fn routes(&self) -> Option<(usize, usize)> {
+        let Term::Holds(Predicate::Routes, arguments) = &self.term else { return None };
+        match (&arguments[0].term, &arguments[1].term) {
+            (&Term::Variable(arcs), Term::Constant(depot)) => Some(arcs).zip(depot.int().try_into().ok()),
+            _ => None,
+        }
+    }
+
     /// Passes it on if it is an array of rows, as a grid to show must be.
     ///
     /// # Errors

@@ -38,6 +38,7 @@ impl Model<'_> {
             start: Vec::new(),
             incumbent: None,
             start_warning: None,
+            kept: Vec::new(),
             last_variables: Default::default(),
         })))
     }
@@ -52,6 +53,8 @@ pub(super) struct Answerer {
     start: Vec<Literal>,
     incumbent: Option<Plan>,
     start_warning: Option<Error>,
+    /// By variable, the values of which the fewest are to change.
+    kept: Vec<Option<i64>>,
     /// The number of a variable at which a constraint can be checked, and the constraint's, in order.
     pub last_variables: std::cell::OnceCell<Vec<(usize, usize)>>,
 }
@@ -192,9 +195,14 @@ impl Solver for Answerer {
         self.network.cost_form.clone()
     }
 
+    fn kept(&self) -> &[Option<i64>] {
+        &self.kept
+    }
+
     fn start_from(&mut self, start: StartValues, fewest_changes: bool, budget: &Budget) -> Result<()> {
         if fewest_changes {
             self.network.count_changes(&start);
+            self.kept.clone_from(&start.values);
         }
         self.incumbent = self.network.plan_of(&start.values, budget)?;
         self.start = fixing(

@@ -149,8 +149,8 @@ impl Cases<'_> {
     fn next(&mut self, batch: &mut dyn Batch) -> Result<()> {
         let (number, before) = (self.passed + 1, batch.len());
         let found = match self.spec.header.listed {
-            Some(listed) if number > listed as u64 => return self.finish(),
-            Some(_) => batch.push_listed(number),
+            Some(_) if batch.push_listed(number) => true,
+            Some(_) => return self.finish(),
             None if self.file.is_some() => self.read(batch)?,
             None if self.next_file == self.spec.inputs.len() => return self.finish(),
             None => return self.open(),

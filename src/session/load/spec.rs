@@ -42,6 +42,8 @@ pub struct Spec {
     pub(crate) attached: Option<Attached>,
     /// What a caller spent on converting each case's data. The last holds for all later cases too.
     pub(crate) spent: Vec<Spent>,
+    /// Its one case was not written, and so is missing whenever it is parsed again.
+    has_blank_case: bool,
     /// No file beside a native one is to be read.
     pub(crate) is_alone: bool,
 }
@@ -181,6 +183,7 @@ impl Spec {
             defined,
             attached,
             spent,
+            has_blank_case: false,
             is_alone: false,
         };
         spec.lend_log_files();
@@ -189,13 +192,17 @@ impl Spec {
             let allowed = if spec.header.listed.is_some() { Err(both) } else { spec.check_native() };
             allowed.map_err(|error| spec.source.in_field("input", error))?;
             spec.inputs.push(NativeFile::Named(folder.join(input)));
-        } else if spec.header.listed.is_none()
-            && spec.loaded.tables().is_some()
-            && spec.own_loaded()?.list_blank_case()
-        {
-            spec.header.listed = Some(1);
+        } else if spec.header.listed.is_none() && spec.loaded.tables().is_some() {
+            spec.list_blank_case()?;
         }
         Ok(spec)
+    }
+
+    fn list_blank_case(&mut self) -> Result<()> {
+        if self.own_loaded()?.list_blank_case() {
+            (self.header.listed, self.has_blank_case) = (Some(1), true);
+        }
+        Ok(())
     }
 
     fn lend_log_files(&mut self) {
@@ -232,6 +239,7 @@ impl Spec {
             defined: Vec::new(),
             attached: self.attached.clone(),
             spent: self.spent.clone(),
+            has_blank_case: self.has_blank_case,
             is_alone: false,
         })
     }
@@ -239,7 +247,9 @@ impl Spec {
     /// A problem cannot be cloned, so one that a copy shares is parsed again.
     fn own_loaded(&mut self) -> Result<&mut (dyn Loaded + 'static)> {
         if Arc::strong_count(&self.loaded) > 1 {
-            self.loaded = on_deep_stack(|| guarded(|| self.plugin.load(&self.source)))?.1.into();
+            let (_, mut loaded) = on_deep_stack(|| guarded(|| self.plugin.load(&self.source)))?;
+            self.has_blank_case = self.has_blank_case && loaded.list_blank_case();
+            self.loaded = loaded.into();
             self.lend_log_files();
         }
         Ok(Arc::get_mut(&mut self.loaded).expect("no copy shares it"))
@@ -393,9 +403,8 @@ impl Spec {
         };
         change(logs)?;
         self.given_log = Some("<log>".into());
-        let has_none = self.header.listed.unwrap_or(0) == 0 && self.inputs.is_empty();
-        if has_none && self.own_loaded()?.list_blank_case() {
-            self.header.listed = Some(1);
+        if self.header.listed.unwrap_or(0) == 0 && self.inputs.is_empty() {
+            self.list_blank_case()?;
         }
         self.header.expect = None;
         Ok(())

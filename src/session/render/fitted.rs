@@ -13,6 +13,7 @@ pub(super) fn write(fitted: &Fitted, out: &mut String) {
     for entry @ Entry { name, .. } in fitted.entries() {
         let remarks = [
             (&fitted.undetermined, ", not determined"),
+            (&fitted.at_end, ", at an end of its range"),
             (&fitted.collapsed, ", collapsed"),
             (&fitted.held, ", held"),
         ];

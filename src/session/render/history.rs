@@ -70,13 +70,12 @@ pub(super) fn forecast_in_words(
         counted(ahead, "move"),
         likeliest_states(states.iter().map(String::as_str).zip(probabilities.iter().copied()))
     );
-    let short = |value: &Value| {
-        value
-            .as_f64()
-            .and_then(|it| format!("{it:.3e}").parse::<f64>().ok())
-            .map_or_else(|| value.to_string().replace('"', ""), |it| it.to_string())
+    let short = |value: &Value| match value.as_f64().and_then(|it| format!("{it:.3e}").parse::<f64>().ok()) {
+        Some(number) => number.to_string(),
+        None if value.is_null() => "unknown".into(),
+        None => value.to_string().replace('"', ""),
     };
-    for (at, (name, value)) in expected.iter().filter(|it| !it.1.is_null()).enumerate() {
+    for (at, (name, value)) in expected.iter().enumerate() {
         let _ = write!(text, "{} {name}={}", if at == 0 { ";" } else { "," }, short(value));
         band.get(name).inspect(|it| _ = write!(text, " ({} to {})", short(&it[0]), short(&it[1])));
     }

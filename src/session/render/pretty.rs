@@ -81,6 +81,7 @@ impl<'a> Rendering<'a> {
             }
             Outcome::Best { optimum: Some(optimum), ranked } => {
                 let _ = writeln!(out, "{}", self.cost_in_words(&self.cost(optimum)));
+                optimum.witness.iter().for_each(|it| self.changes_in_words(&it.values, out));
                 for (rank, scored) in (1..).zip(ranked) {
                     let _ = writeln!(out, "\nrank {rank}, cost {}", self.cost(scored).in_words());
                     scored.witness.iter().try_for_each(|it| self.show(it, false, style, out))?;
@@ -112,6 +113,19 @@ impl<'a> Rendering<'a> {
             _ => " drawn",
         };
         (!solutions.is_empty()).then(|| format!("{}{remark}", counted(solutions.len(), self.solver.noun())))
+    }
+
+    fn changes_in_words(&self, values: &[i64], out: &mut String) {
+        for (step, (&before, &now)) in self.solver.kept().iter().zip(values).enumerate() {
+            if let Some(before) = before.filter(|&it| it != now) {
+                let [before, now] = [before, now].map(|it| self.solver.value_name(step, it));
+                let _ = writeln!(
+                    out,
+                    "  {}",
+                    printable(&format!("{}: {before} → {now}", self.solver.step_name(step)))
+                );
+            }
+        }
     }
 
     fn cost_in_words(&self, cost: &Cost) -> String {

@@ -10,6 +10,7 @@ use crate::answer::chances::{Forecast, History, Posterior};
 use crate::answer::names::NamedArray;
 use crate::answer::outcome::{Assignment, Outcome, Scored};
 use crate::base::big::decimal;
+use crate::base::predicates::stops;
 use crate::base::text::printable;
 use crate::base::{Decimal, Error, Result};
 use crate::plugin::{Style, Verdict};
@@ -33,6 +34,11 @@ pub(super) fn plain(value: &Value) -> String {
     value
         .as_str()
         .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)
+}
+
+/// The first of the likeliest states, with its probability.
+pub(super) fn likeliest<'a>(states: &'a [String], probabilities: &[f64]) -> Option<(&'a String, f64)> {
+    states.iter().zip(probabilities.iter().copied()).rev().max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// Tables, each a header and rows that begin with the case's number.
@@ -211,9 +217,9 @@ impl<'a> Sheet<'a> {
                 .flat_map(|name| [name.clone(), format!("{name} low"), format!("{name} high")]),
         )?;
         for Forecast { sequence, ahead, states, probabilities, expected, band, .. } in forecast {
-            let likeliest = states.iter().zip(probabilities).rev().max_by(|a, b| a.1.total_cmp(b.1));
+            let likeliest = likeliest(states, probabilities);
             self.texts([&ahead.to_string()].into_iter().chain(sequence).chain(likeliest.map(|it| it.0)))?;
-            self.real(likeliest.map(|it| *it.1))?;
+            self.real(likeliest.map(|it| it.1))?;
             let ends = |name: &str| [0, 1].map(|end| band.get(name).map_or(&Value::Null, |it| &it[end]));
             self.row(
                 expected.iter().flat_map(|(name, value)| [value].into_iter().chain(ends(name))).map(plain),
@@ -277,7 +283,15 @@ impl<'a> Sheet<'a> {
         for array in names.arrays().iter().rev() {
             others.drain(array.steps.clone());
         }
-        names.arrays().iter().try_for_each(|array| self.array(array, header[0], &solutions))?;
+        for array in names.arrays() {
+            let stops = |(_, it): &(_, &Assignment)| {
+                stops(&Vec::from_iter(it.values[array.steps.clone()].iter().map(|&it| it != 0)), array.depot?)
+            };
+            match solutions.iter().map(stops).collect::<Option<Vec<_>>>() {
+                Some(routes) => self.routes(array, header[0], &solutions, &routes)?,
+                None => self.array(array, header[0], &solutions)?,
+            }
+        }
         for (head, solution) in solutions {
             if self.is_header {
                 self.texts(header)?;
@@ -309,6 +323,33 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
+    /// A row for each stop of each route, with that place's entry of each array that goes by the places.
+    fn routes(
+        &mut self,
+        arcs: &NamedArray,
+        number: &str,
+        solutions: &[(Vec<String>, &Assignment)],
+        routes: &[Vec<Vec<usize>>],
+    ) -> Result<()> {
+        let (names, is_one, (title, places)) = (self.rendering.solver, solutions.len() == 1, &arcs.axes[0]);
+        let columns = Vec::from_iter(names.arrays().iter().filter(|it| it.axes == arcs.axes[..1]));
+        let case = self.case.take_if(|_| self.is_alone);
+        self.texts((!is_one).then_some(number))?;
+        self.row(["route", "stop", title].into_iter().chain(columns.iter().map(|it| &*it.name)))?;
+        for ((head, solution), routes) in solutions.iter().zip(routes) {
+            for (route, stops) in (1..).zip(routes) {
+                for (stop, &place) in (1..).zip(stops) {
+                    self.texts(head.first().filter(|_| !is_one))?;
+                    self.texts([&route.to_string(), &stop.to_string(), &places[place]])?;
+                    let steps = columns.iter().map(|it| it.steps.start + place);
+                    self.row(steps.map(|step| names.value_name(step, solution.values[step])))?;
+                }
+            }
+        }
+        self.case = self.case.take().or(case);
+        self.end_table()
+    }
+
     /// A column for each value of the last index, if there are several indexes, and a row for each of the others'.
     fn array(
         &mut self,
@@ -316,7 +357,7 @@ impl<'a> Sheet<'a> {
         number: &str,
         solutions: &[(Vec<String>, &Assignment)],
     ) -> Result<()> {
-        let (NamedArray { name, steps, axes }, names, is_one) =
+        let (NamedArray { name, steps, axes, .. }, names, is_one) =
             (array, self.rendering.solver, solutions.len() == 1);
         let (down, across) = match axes.split_last() {
             Some(((_, labels), down @ [_, ..])) if labels.len() <= MOST_COLUMNS => (down, &labels[..]),

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use same_file::Handle;
+
 use super::options::Options;
 use crate::answer::chances::{Filtered, Follow};
 use crate::base::guard::guarded;
@@ -82,6 +84,7 @@ impl Follower {
                     budget,
                 )
             });
+            rows.last().inspect(|row| budget.reached(row.look as usize, "look"));
             if !show(&rows)? || fed.is_err() || text.is_none() {
                 return fed;
             }
@@ -112,7 +115,7 @@ fn texts_of(path: &Path) -> Result<Receiver<io::Result<String>>> {
             let source: Box<dyn Read + Send> = match &own {
                 path if path == Path::new("-") => Box::new(io::stdin()),
                 path if path.is_file() => {
-                    Box::new(Growing { file: File::open(path)?, path: path.clone(), read: 0 })
+                    Box::new(Growing { file: Handle::from_path(path)?, path: path.clone(), read: 0 })
                 }
                 path => Box::new(File::open(path)?),
             };
@@ -128,7 +131,7 @@ fn texts_of(path: &Path) -> Result<Receiver<io::Result<String>>> {
 
 /// A file that has no end, since more may be written to it.
 struct Growing {
-    file: File,
+    file: Handle,
     path: PathBuf,
     read: u64,
 }
@@ -136,11 +139,11 @@ struct Growing {
 impl Read for Growing {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let arrived = self.file.read(buffer)?;
+            let arrived = self.file.as_file().read(buffer)?;
             self.read += arrived as u64;
             if arrived > 0 || buffer.is_empty() {
                 return Ok(arrived);
-            } else if self.path.metadata()?.len() < self.read {
+            } else if self.path.metadata()?.len() < self.read || Handle::from_path(&self.path)? != self.file {
                 return Err(io::Error::other("it has been cut short or replaced"));
             }
             std::thread::sleep(POLL_EVERY);
