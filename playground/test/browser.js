@@ -1,5 +1,6 @@
 // Chromium, and a server on this machine for the built site.
 
+import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -11,8 +12,11 @@ import puppeteer from "puppeteer-core";
 const dist = new URL("../dist/", import.meta.url);
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
 
+// Chromium has no sandbox for root.
+const args = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+
 export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const browser = await puppeteer.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--no-sandbox"] });
+export const browser = await puppeteer.launch({ executablePath: process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim(), args });
 export const server = createServer(({ url }, response) => {
   response.setHeader("Content-Type", TYPES[extname(url)]).end(readFileSync(new URL(`.${url}`, dist)));
 }).listen(0, "127.0.0.1");

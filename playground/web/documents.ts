@@ -11,7 +11,7 @@ declare const SPECS: Record<string, string>;
 const FIRST = "puzzles/sudoku.ron";
 const LINK = "#spec=";
 const KINDS: [string, RegExp][] = [
-  ["Puzzles", /^(puzzles\/|nonogram|money|model-(fifteen|jugs|river|keypad))/],
+  ["Puzzles", /^(puzzles\/|nonogram|money|talks|model-(fifteen|jugs|river|keypad))/],
   ["Plans", /^(jobs\/|job-shop|nurses|roster|flatzinc|model-(assembly|tardiness|tour|windows))/],
   ["Logs", /^(pump|clock-noisy|model-log)/],
   ["Contest problems", /^(calendar|clock|polylines)/],

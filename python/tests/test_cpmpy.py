@@ -114,8 +114,9 @@ def test_a_growing_model_has_the_optima_that_cp_sat_finds(seed):
         cost, assumed = maker.number(2), maker.booleans[: maker.random.randint(0, 2)]
         solver.minimize(cost)
         peer = cp.Model(constraints, assumed, minimize=cost)
-        assert peer.solve(solver="ortools", num_workers=1) == solver.solve(assumptions=assumed)
-        assert peer.objective_value() == solver.objective_value()
+        least = peer.objective_value() if peer.solve(solver="ortools", num_workers=1) else None
+        assert solver.solve(assumptions=assumed) == (least is not None)
+        assert least == solver.objective_value()
         if solver.objective_value() is None:
             assert not cp.Model(constraints, solver.get_core()).solve(solver="ortools", num_workers=1)
         else:
@@ -158,9 +159,9 @@ def test_a_hint_is_tried_first_and_may_be_wrong():
 
 
 def test_a_limit_keeps_the_best_solution():
-    (solver, at), shown, heard = golomb(14), [], []
+    (solver, at), shown, heard = golomb(11), [], []
     assert solver.solve(
-        work_limit=5_000_000, display=lambda: shown.append(at[-1].value()), callback=heard.append
+        work_limit=30_000_000, display=lambda: shown.append(at[-1].value()), callback=heard.append
     )
     assert solver.status().exitstatus == ExitStatus.FEASIBLE
     assert (
@@ -173,6 +174,8 @@ def test_a_limit_keeps_the_best_solution():
 
 def test_ctrl_c_and_stop_keep_the_best_solution():
     (solver, at), stop = golomb(14), threading.Event()
+    # A process that was started in the background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         solver.solve(display=lambda: signal.raise_signal(signal.SIGINT))
     assert solver.objective_value() == at[-1].value() > 0
@@ -204,8 +207,9 @@ def test_the_tools_for_conflicts_and_corrections_work():
 def test_decimal_weights_are_exact():
     take = cp.boolvar(3)
     cost = cp.FloatSum([0.1, 0.2, 0.30000000001], take)
-    model = cp.Model(take[0] == take[1], take[0] != take[2], maximize=cost)
-    assert model.solve(solver="engine") and list(take.value()) == [False, False, True]
+    solver = CPM_engine(cp.Model(take[0] == take[1], take[0] != take[2]))
+    solver.maximize(cost)
+    assert solver.solve() and list(take.value()) == [False, False, True]
 
 
 def test_bad_input_is_refused():

@@ -42,7 +42,7 @@ def test_each_kind_of_witness_is_drawn(example, name):
 
 
 def test_an_answer_without_a_picture_shows_as_its_text(example):
-    [answer] = example("flatzinc").solve(ask="count")
+    [answer] = example("model-clock").solve(ask="count", case=1)
     with pytest.raises(engine.SpecError, match="no picture"):
         answer.picture()
     assert answer._repr_svg_() is None and f"\n{answer.count}</pre>" in answer._repr_html_()

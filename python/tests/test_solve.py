@@ -51,7 +51,7 @@ def test_cases_are_chosen_and_stay_in_order(knapsack):
 
 @pytest.mark.parametrize(
     "keywords",
-    [{"seed": 1}, {"samples": 2}, {"shares": True}, {"grid": True}, {"search": "beam"}],
+    [{"restarts": 1}, {"samples": 2}, {"shares": True}, {"grid": True}, {"search": "beam"}],
     ids=lambda it: next(iter(it)),
 )
 def test_an_idle_keyword_warns_the_caller(knapsack, keywords):
