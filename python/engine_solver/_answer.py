@@ -162,7 +162,7 @@ class Answer:
         posterior = self._record["posterior"]
         if posterior is None:
             return None
-        cells = memoryview(posterior.matrix()).cast("d")
+        cells: Any = memoryview(posterior.matrix()).cast("d")
         looks = len(cells) // len(posterior.states)
         columns = (cells[start : start + looks].tolist() for start in range(0, len(cells), looks))
         return dict(zip(posterior.states, columns, strict=True))

@@ -189,6 +189,13 @@ def test_listing_stops_at_its_limit_and_leaves_the_solver_whole():
     assert solver.solve()
 
 
+def test_with_an_objective_only_the_best_solutions_are_listed():
+    x, seen = cp.intvar(0, 3, shape=3), []
+    solver = CPM_engine(cp.Model(cp.sum(x) >= 1, minimize=cp.sum(x)))
+    assert solver.solveAll(display=lambda: seen.append(x.value().tolist()), time_limit=60) == 3
+    assert sorted(seen) == [[0, 0, 1], [0, 1, 0], [1, 0, 0]] and solver.count() == 63
+
+
 def test_counts_are_exact_and_samples_uniform():
     bits = cp.boolvar(shape=200)
     assert CPM_engine(cp.Model([a | b for a, b in zip(bits[::2], bits[1::2], strict=True)])).count() == 3**100

@@ -12,8 +12,9 @@ from typing import Any
 
 from cpmpy import SolverLookup
 from cpmpy.exceptions import NotSupportedError
+from cpmpy.expressions.core import Operator
 from cpmpy.expressions.globalfunctions import FloatSum
-from cpmpy.expressions.utils import flatlist
+from cpmpy.expressions.utils import argval, flatlist
 from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverStatus
 
 from .. import _native
@@ -21,7 +22,6 @@ from .._errors import LimitError
 from .._settings import Settings, whole
 from ._expressions import FUNCTIONS, Translator
 from ._globals import GLOBALS
-from ._terms import Sum
 
 _NAME = "engine"
 _LIMITS = frozenset({"time_limit", "work_limit", "max_memory", "stop"})
@@ -53,6 +53,8 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
         self._known = 0
         self._core: list[Any] | None = None
         self.objective_: Any = None
+        self._cost: Any = None
+        """The objective in whole numbers."""
         super().__init__(name=_NAME, cpm_model=cpm_model)
 
     @property
@@ -80,13 +82,11 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
     def objective(self, expr: Any, minimize: bool) -> None:
         if isinstance(expr, FloatSum):
             weights, variables, _ = expr.components()
-            terms = zip(_in_proportion(weights), map(self._translator.variable, variables), strict=True)
-            cost = self._translator.total(Sum(terms))
+            cost = Operator("wsum", [_in_proportion(weights), list(variables)])
         else:
-            cost = self._translator.integer(expr)
-        self._note_variables()
-        self._model.aim(cost, minimize)
-        self.objective_ = expr
+            cost = expr
+        self._model.aim(self.solver_var(cost), minimize)
+        self.objective_, self._cost = expr, cost
 
     def has_objective(self) -> bool:
         return self.objective_ is not None
@@ -130,11 +130,22 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
         assumptions: Iterable[Any] | None = None,
         **keywords: Any,
     ) -> int:
-        """Shows `display` each solution, and returns how many there were. It adds no constraint."""
-        if self.has_objective():
-            raise NotSupportedError("`solveAll` takes no objective: require its best value instead")
+        """Shows `display` each solution or, with an objective, each best one, and returns how many there were.
+
+        It adds no constraint.
+        """
         most = None if solution_limit is None else whole("solution_limit", solution_limit)
-        settings, literals = self._question(_listed(assumptions), {**keywords, "time_limit": time_limit})
+        assumed, began = _listed(assumptions), time.perf_counter()
+        settings, literals = self._question(assumed, {**keywords, "time_limit": time_limit})
+        if self.has_objective():
+            self.solve(time_limit, assumed, **keywords)
+            if self.cpm_status.exitstatus != ExitStatus.OPTIMAL:
+                return 0
+            literals.append(self._translator.literal(self._cost == argval(self._cost)))
+            if time_limit is not None:
+                seconds = time_limit.total_seconds() if isinstance(time_limit, timedelta) else time_limit
+                left = max(seconds - (time.perf_counter() - began), 1e-3)
+                settings = Settings({**keywords, "time_limit": left})
 
         def search(show: Any) -> bool:
             self._model.each_solution(settings, literals, show, most)
