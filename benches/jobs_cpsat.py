@@ -9,7 +9,7 @@ from itertools import pairwise, permutations
 from pathlib import Path
 from types import SimpleNamespace as Data
 
-from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver
+from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, IntervalVar
 
 
 def vans(model: CpModel, it: Data) -> None:
@@ -30,7 +30,7 @@ def vans(model: CpModel, it: Data) -> None:
 
 def flexible_shop(model: CpModel, it: Data) -> None:
     horizon, tasks = sum(map(max, it.time)), []
-    machines: list[list[cp_model.IntervalVar]] = [[] for _ in it.time[0]]
+    machines: list[list[IntervalVar]] = [[] for _ in it.time[0]]
     for times in it.time:
         ways = {machine: model.new_bool_var("") for machine, length in enumerate(times) if length}
         start, end = (model.new_int_var(0, horizon, "") for _ in range(2))

@@ -63,7 +63,7 @@ def roster(people: int, days: int) -> Constraints:
     rng, works = random.Random(6), cp.boolvar(shape=(people, days))
     cover = [cp.sum(day) >= people // 2 + 1 for day in works.T]
     rest = [cp.sum(row[day : day + 4]) <= 3 for row in works for day in range(days - 3)]
-    return cover + rest + [~it for it in works.flat if rng.random() < 0.25]
+    return cover + rest + [~it for it in works.flat if rng.random() < 0.35]
 
 
 def queens(size: int) -> Constraints:
