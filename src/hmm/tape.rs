@@ -5,6 +5,8 @@
 
 use foldhash::HashMap;
 
+use crate::base::simd::vectorised;
+
 pub(crate) type Node = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -215,6 +217,17 @@ impl Registers {
     }
 
     fn evaluate(&mut self, tape: &Tape, node: Node, rows: usize, read: &mut dyn FnMut(usize, &mut [f64])) {
+        vectorised!(self.evaluate_lanes(tape, node, rows, read));
+    }
+
+    #[inline(always)]
+    fn evaluate_lanes(
+        &mut self,
+        tape: &Tape,
+        node: Node,
+        rows: usize,
+        read: &mut dyn FnMut(usize, &mut [f64]),
+    ) {
         let (earlier, own) = self.values.split_at_mut(self.offsets[node as usize]);
         let (out, from) = (&mut own[..rows], |node: Node| &earlier[self.offsets[node as usize]..]);
         match *tape.op(node) {
@@ -255,9 +268,9 @@ impl Registers {
                 }
             }
             Op::Pick(index, ref options) => {
+                let places = places(tape, options, &self.offsets);
                 for (lane, (out, &index)) in out.iter_mut().zip(from(index)).enumerate() {
-                    *out = picked(options, index)
-                        .map_or(f64::NAN, |it| from(it)[if tape.is_wide(it) { lane } else { 0 }]);
+                    *out = picked(&places, index, lane).map_or(f64::NAN, |it| earlier[it]);
                 }
             }
         }
@@ -265,9 +278,13 @@ impl Registers {
 
     /// Hands a node's derivative on to its operands, and clears it.
     fn pass_back(&mut self, tape: &Tape, node: Node, rows: usize) {
-        if !tape.is_learnt[node as usize] {
-            return;
+        if tape.is_learnt[node as usize] {
+            vectorised!(self.pass_lanes_back(tape, node, rows));
         }
+    }
+
+    #[inline(always)]
+    fn pass_lanes_back(&mut self, tape: &Tape, node: Node, rows: usize) {
         let Self { offsets, values, adjoints, .. } = self;
         let (earlier, own) = adjoints.split_at_mut(offsets[node as usize]);
         let (own, from) = (&mut own[..rows], |node: Node| &values[offsets[node as usize]..][..rows]);
@@ -320,10 +337,10 @@ impl Registers {
                 }
             }
             Op::Pick(index, ref options) => {
+                // What this adds to an option that is not learnt is never read.
+                let places = places(tape, options, offsets);
                 for (lane, (adjoint, &index)) in own.iter().zip(from(index)).enumerate() {
-                    if let Some(it) = picked(options, index).filter(|&it| tape.is_learnt[it as usize]) {
-                        earlier[offsets[it as usize] + if tape.is_wide(it) { lane } else { 0 }] += adjoint;
-                    }
+                    picked(&places, index, lane).inspect(|&it| earlier[it] += adjoint);
                 }
             }
         }
@@ -340,18 +357,25 @@ fn is_plain(ops: &[Op], node: Node) -> bool {
     }
 }
 
-#[inline]
-fn picked(options: &[Node], index: f64) -> Option<Node> {
-    options.get(index as usize).copied().filter(|_| index >= 0.0)
+/// Where each option's lanes begin, and the step from one lane to the next.
+fn places(tape: &Tape, options: &[Node], offsets: &[usize]) -> Vec<(usize, usize)> {
+    options.iter().map(|&it| (offsets[it as usize], usize::from(tape.is_wide(it)))).collect()
 }
 
-#[inline]
+#[inline(always)]
+fn picked(places: &[(usize, usize)], index: f64, lane: usize) -> Option<usize> {
+    places.get(index as i32 as usize).filter(|_| index >= 0.0).map(|(first, step)| first + lane * step)
+}
+
+#[inline(always)]
 fn combine(out: &mut [f64], a: &[f64], b: &[f64], apply: impl Fn(f64, f64) -> f64) {
-    out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = apply(a, b));
+    for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+        *out = apply(a, b);
+    }
 }
 
 /// A lane that counts for nothing may have no value.
-#[inline]
+#[inline(always)]
 fn accumulate(
     sums: &mut [f64],
     adjoints: &[f64],

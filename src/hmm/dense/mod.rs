@@ -8,10 +8,12 @@
 //! | `table` | the moves, the stages of a pass, and the chances of a block of stages |
 //! | `number` | plain floating point for as long as that is provably as good, and else numbers with exponents of their own |
 //! | `sum_product`, `max_product` | the scaled forward-backward algorithm, and the Viterbi algorithm |
+//! | `narrow` | its passes in vector registers, for up to 16 states |
 //! | `explored` | the table of any [`Hmm`](super::model::Hmm) that turns out to be small |
 
 mod explored;
 mod max_product;
+mod narrow;
 mod number;
 mod sum_product;
 mod table;

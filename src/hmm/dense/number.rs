@@ -4,9 +4,9 @@ use crate::hmm::semirings::LEAST_FIT;
 use crate::sweep::real::Scaled;
 
 /// While each possible state arrives with this share, and each move has this chance, what underflows cannot matter.
-const FAINT: f64 = 1e-100;
+pub(super) const FAINT: f64 = 1e-100;
 /// It stands in for anything less that is not 0.
-const FLOOR: f64 = 1e-200;
+pub(super) const FLOOR: f64 = 1e-200;
 
 pub(super) trait Number: Copy {
     const ZERO: Self;

@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 
+use super::narrow::{Counts, Matrix, Vectorised};
 use super::number::Number;
-use super::table::{Chances, Entry, Sight, Span, Stage, Table, Weights};
+use super::table::{Block, Chances, Entry, Sight, Span, Stage, Table, Weights};
 use crate::base::{Budget, Result};
 use crate::hmm::posterior::{PosteriorBuilder, Share};
 use crate::hmm::semirings::Compensated;
@@ -33,10 +34,15 @@ fn predict<N: Number>(table: &Table, shares: &[N], chances: &[N], next: &mut [N]
     }
 }
 
-/// Sets the fits to the emission probabilities, scaled so that the updated shares sum to 1. Gives the logarithm of what
-/// they have been divided by, or `None` if no state is left.
+/// Sets the fits to the emission probabilities, scaled so that the updated shares sum to 1. Gives the top and the scale,
+/// or `None` if no state is left.
 #[inline]
-fn update<N: Number>(predicted: &[N], emissions: &[f64], fits: &mut [N], shares: &mut [N]) -> Option<f64> {
+fn update<N: Number>(
+    predicted: &[N],
+    emissions: &[f64],
+    fits: &mut [N],
+    shares: &mut [N],
+) -> Option<(f64, N)> {
     let possible = emissions.iter().zip(predicted).filter(|it| !it.1.is_zero());
     let top = Some(possible.fold(NEVER, |top, (&ln, _)| if ln > top { ln } else { top }))
         .filter(|&it| it > NEVER)?;
@@ -50,23 +56,11 @@ fn update<N: Number>(predicted: &[N], emissions: &[f64], fits: &mut [N], shares:
         *fit = fit.times(scale).floored(ln > NEVER);
         *share = if predicted.is_zero() { N::ZERO } else { predicted.times(*fit).floored(ln > NEVER) };
     }
-    Some(top + total.ln())
+    Some((top, scale))
 }
 
 fn powers<N: Number>(logarithms: &[f64]) -> Vec<N> {
     logarithms.iter().map(|&ln| N::exp(ln).floored(ln > NEVER)).collect()
-}
-
-/// What the forward pass leaves of a block of stages.
-struct Block<N> {
-    /// The shares before it, and then after each stage.
-    shares: Vec<N>,
-    predicted: Vec<N>,
-    fits: Vec<N>,
-    /// Empty unless the table varies.
-    moves: Vec<N>,
-    /// For each stage, what [`update`] gave, unless it saw nothing.
-    ln_scales: Vec<Option<f64>>,
 }
 
 struct Forward<'a, N, C> {
@@ -78,9 +72,10 @@ struct Forward<'a, N, C> {
     weights: Weights,
     starts: Vec<N>,
     moves: Vec<N>,
+    matrix: Option<Box<Matrix>>,
 }
 
-impl<'a, N: Number, C: Chances> Forward<'a, N, C> {
+impl<'a, N: Vectorised, C: Chances> Forward<'a, N, C> {
     fn block(&self, number: usize) -> &'a [Stage] {
         self.stages.chunks(self.table.block()).nth(number).unwrap_or_default()
     }
@@ -98,13 +93,96 @@ impl<'a, N: Number, C: Chances> Forward<'a, N, C> {
         let wanted = (blocks * cells).min(params.hmm_dense_cells);
         let room =
             budget.reserve(2 * wanted * size_of::<N>()).map_or(params.hmm_kept_states, |()| wanted) / cells;
-        let forward = Self { table, stages, chances, budget, halt, weights, starts, moves };
+        let forward = Self { table, stages, chances, budget, halt, weights, starts, moves, matrix: None };
         Ok(Checkpoints::run(forward, (blocks, room.max(blocks.isqrt())), budget, |it| ln.add(it))?
             .map(|pass| (pass, ln.total())))
     }
+
+    /// The forward pass over a block whose chances have been weighed.
+    fn forward(&self, stages: &[Stage], layer: &[N]) -> Option<Block<N>> {
+        let (Self { table, weights, .. }, states) = (self, layer.len());
+        let narrow = |matrix| N::forward(matrix, stages, &weights.emissions, [&self.starts, layer]);
+        if let Some(block) = self.matrix.as_deref().and_then(narrow) {
+            return Some(block);
+        }
+        let (mut predicted, mut tops, mut scales) =
+            (vec![N::ZERO; stages.len() * states], Vec::new(), Vec::new());
+        let (mut fits, mut shares) = (predicted.clone(), layer.to_vec());
+        shares.resize(predicted.len() + states, N::ZERO);
+        let cells = predicted.chunks_exact_mut(states).zip(fits.chunks_exact_mut(states));
+        for (at, ((predicted, fits), emissions)) in
+            cells.zip(weights.emissions.chunks_exact(states)).enumerate()
+        {
+            let (before, after) = shares[at * states..][..2 * states].split_at_mut(states);
+            match stages[at].entry {
+                Entry::Start => predicted.copy_from_slice(&self.starts[table.part(at, states)]),
+                Entry::Stay => predicted.copy_from_slice(before),
+                Entry::Move => {
+                    predict(table, before, &self.moves[table.part(at, table.moves.len())], predicted)
+                }
+            }
+            // Where the goal rules out nothing, the shares are only passed on.
+            let saw = emissions.iter().zip(&*predicted).any(|(&ln, share)| ln != 0.0 && !share.is_zero());
+            if (saw || stages[at].sight != Sight::Goal) && predicted.iter().any(|it| it.is_doubtful()) {
+                return None;
+            }
+            let Some((top, scale)) = update(predicted, emissions, fits, after) else {
+                self.halt.set(Halt::Impossible(stages[at].look));
+                return None;
+            };
+            tops.push(saw.then_some(top));
+            scales.push(scale);
+        }
+        let moves = if table.varies { self.moves.clone() } else { Vec::new() };
+        Some(Block { shares, predicted, fits, moves, tops, scales, is_padded: false })
+    }
+
+    /// Takes the betas to before a block. It gives those after each stage, and how far apart they lie. To `counts` it
+    /// adds how often each move is expected.
+    fn backward(
+        &self,
+        stages: &[Stage],
+        block: &Block<N>,
+        betas: &mut [N],
+        mut counts: Option<&mut [f64]>,
+    ) -> (Vec<N>, usize) {
+        let (table, states) = (self.table, betas.len());
+        let mut pairs = counts.is_some().then(Counts::default);
+        if let Some(matrix) = &self.matrix
+            && let Some(after) = N::backward(matrix, stages, block, betas, pairs.as_mut())
+        {
+            if let Some((counts, pairs)) = counts.zip(pairs) {
+                for ((count, it), chance) in counts.iter_mut().zip(&table.moves).zip(&self.moves) {
+                    *count += pairs[it.from as usize][it.to as usize] * chance.real();
+                }
+            }
+            return (after, matrix.width());
+        }
+        let moves = if table.varies { &block.moves } else { &self.moves };
+        let (mut after, mut seen) = (vec![N::ZERO; stages.len() * states], vec![N::ZERO; states]);
+        for (at, after) in after.chunks_exact_mut(states).enumerate().rev() {
+            after.copy_from_slice(betas);
+            let cells = block.predicted[at * states..].iter().zip(&block.fits[at * states..]);
+            for ((seen, beta), (share, fit)) in seen.iter_mut().zip(&*betas).zip(cells) {
+                // A state that is not predicted may have an infinite beta, and is never counted.
+                *seen = if share.is_zero() && counts.is_some() { N::ZERO } else { weighed(*fit, *beta) };
+            }
+            let own = table.part(at, table.moves.len());
+            let counts =
+                counts.as_mut().map(|it| (&block.shares[at * states..][..states], &mut it[own.clone()]));
+            retreat(table, (stages[at].entry, &moves[own]), (&seen, betas), counts);
+        }
+        (after, states)
+    }
 }
 
-impl<N: Number, C: Chances> Recursion for Forward<'_, N, C> {
+/// The likelihood of a stage's look and all later ones.
+#[inline]
+fn weighed<N: Number>(fit: N, beta: N) -> N {
+    fit.times(beta).floored(!fit.is_zero() && !beta.is_zero())
+}
+
+impl<N: Vectorised, C: Chances> Recursion for Forward<'_, N, C> {
     type Layer = Vec<N>;
     type Cell = Block<N>;
     /// What the block adds to the log likelihood.
@@ -127,39 +205,22 @@ impl<N: Number, C: Chances> Recursion for Forward<'_, N, C> {
             if self.moves.iter().any(|it| it.is_doubtful()) {
                 return Ok(None);
             }
+            self.matrix = Matrix::new(table, &self.moves);
         }
-        let (mut predicted, mut ln) = (vec![N::ZERO; stages.len() * states], Compensated::default());
-        let (mut fits, mut shares, mut ln_scales) =
-            (predicted.clone(), layer.clone(), Vec::with_capacity(stages.len()));
-        shares.resize(predicted.len() + states, N::ZERO);
-        let cells = predicted.chunks_exact_mut(states).zip(fits.chunks_exact_mut(states));
-        for (at, ((predicted, fits), emissions)) in
-            cells.zip(self.weights.emissions.chunks_exact(states)).enumerate()
-        {
-            let (before, after) = shares[at * states..][..2 * states].split_at_mut(states);
-            match stages[at].entry {
-                Entry::Start => predicted.copy_from_slice(&self.starts[table.part(at, states)]),
-                Entry::Stay => predicted.copy_from_slice(before),
-                Entry::Move => {
-                    predict(table, before, &self.moves[table.part(at, table.moves.len())], predicted)
-                }
+        layer.resize(states, N::ZERO);
+        let Some(block) = self.forward(stages, layer) else { return Ok(None) };
+        layer.copy_from_slice(&block.shares[stages.len() * states..][..states]);
+        // The scales are multiplied for as long as that is safe, which spares most of their logarithms.
+        let (mut ln, mut product) = (Compensated::default(), N::ONE);
+        for (top, &scale) in block.tops.iter().zip(&block.scales) {
+            ln.add(top.unwrap_or(0.0));
+            product = product.times(scale);
+            if product.is_doubtful() {
+                ln.add(-std::mem::replace(&mut product, N::ONE).ln());
             }
-            // Where the goal rules out nothing, the shares are only passed on.
-            let saw = emissions.iter().zip(&*predicted).any(|(&ln, share)| ln != 0.0 && !share.is_zero());
-            if (saw || stages[at].sight != Sight::Goal) && predicted.iter().any(|it| it.is_doubtful()) {
-                return Ok(None);
-            }
-            let Some(ln_scale) = update(predicted, emissions, fits, after) else {
-                self.halt.set(Halt::Impossible(stages[at].look));
-                return Ok(None);
-            };
-            ln.add(ln_scale);
-            ln_scales.push(saw.then_some(ln_scale));
         }
-        *layer = shares[predicted.len()..].to_vec();
-        let moves = if table.varies { self.moves.clone() } else { Vec::new() };
-        kept.push(Block { shares, predicted, fits, moves, ln_scales });
-        Ok(Some(ln.total()))
+        kept.push(block);
+        Ok(Some(ln.total() - product.ln()))
     }
 }
 
@@ -218,7 +279,7 @@ pub(crate) fn smooth<C: Chances>(
     })
 }
 
-fn smooth_in<N: Number, C: Chances>(
+fn smooth_in<N: Vectorised, C: Chances>(
     model @ (table, all): (&Table, &[Stage]),
     chances: &mut C,
     (size, halt): (usize, &Cell<Halt>),
@@ -228,41 +289,34 @@ fn smooth_in<N: Number, C: Chances>(
     let (states, mut is_precise) = (table.states, true);
     let mut posterior = PosteriorBuilder::new(ln, (size, states));
     posterior.expect_looks(all.iter().filter(|it| it.sight == Sight::Look).count(), budget)?;
-    let (mut betas, mut seen) = (vec![N::ONE; states], vec![N::ZERO; states]);
+    let mut betas = vec![N::ONE; states];
     pass.rewind(budget, |forward, number, blocks, _| {
         let (stages, block) = (forward.block(number), &blocks[0]);
-        let moves = if table.varies { &block.moves } else { &forward.moves };
         budget.tick(table.work(stages.len()))?;
-        let cells = block.predicted.chunks_exact(states).zip(block.fits.chunks_exact(states));
-        for (at, (predicted, fits)) in cells.enumerate().rev() {
+        let (after, stride) = forward.backward(stages, block, &mut betas, None);
+        for at in (0..stages.len()).rev().filter(|&at| stages[at].sight == Sight::Look) {
+            let [predicted, fits] = [&block.predicted, &block.fits].map(|it| &it[at * states..][..states]);
+            let betas = &after[at * stride..][..states];
             // A state's weight given all other looks. One that is not predicted may have an infinite beta.
             let without =
                 |(share, beta): (&N, &N)| if share.is_zero() { N::ZERO } else { share.times(*beta) };
-            seen.iter_mut().zip(fits).zip(&betas).for_each(|((seen, fit), beta)| {
-                *seen = fit.times(*beta).floored(!fit.is_zero() && !beta.is_zero())
-            });
-            if stages[at].sight == Sight::Look {
-                let unseen = predicted.iter().zip(&betas).map(without).fold(N::ZERO, N::plus);
-                is_precise &= !unseen.is_doubtful();
-                let scale = unseen.recip();
-                let shares =
-                    predicted.iter().zip(&betas).zip(&seen).enumerate().map(|(state, (both, seen))| Share {
-                        node: state as u32,
-                        with: (!both.0.is_zero() && !seen.is_zero()).then(|| both.0.times(*seen).real()),
-                        without: without(both).times(scale).real(),
-                    });
-                posterior.record(
-                    shares,
-                    block.ln_scales[at].map(|ln_scale| unseen.ln() - ln_scale),
-                    budget,
-                )?;
-            }
-            retreat(
-                table,
-                (stages[at].entry, &moves[table.part(at, table.moves.len())]),
-                (&seen, &mut betas),
-                None,
-            );
+            let unseen = predicted.iter().zip(betas).map(without).fold(N::ZERO, N::plus);
+            is_precise &= !unseen.is_doubtful();
+            let scale = unseen.recip();
+            let share = |(state, (both, &fit)): (usize, ((&N, &N), &N))| {
+                let seen = weighed(fit, *both.1);
+                Share {
+                    node: state as u32,
+                    with: (!both.0.is_zero() && !seen.is_zero()).then(|| both.0.times(seen).real()),
+                    without: without(both).times(scale).real(),
+                }
+            };
+            let surprise = block.tops[at].map(|top| unseen.times(block.scales[at]).ln() - top);
+            posterior.record(
+                predicted.iter().zip(betas).zip(fits).enumerate().map(share),
+                surprise,
+                budget,
+            )?;
         }
         Ok(())
     })?;
@@ -283,39 +337,30 @@ pub(crate) fn expect<C: Chances>(
     })
 }
 
-fn expect_in<N: Number, C: Chances>(
+fn expect_in<N: Vectorised, C: Chances>(
     model @ (table, _): (&Table, &[Stage]),
     chances: &mut C,
     (learn, halt): (&mut impl FnMut(&mut C, &[Stage], &Weights) -> Result<()>, &Cell<Halt>),
     budget: &Budget,
 ) -> Result<Option<f64>> {
     let Some((pass, ln)) = Forward::<N, C>::run(model, chances, halt, budget)? else { return Ok(None) };
-    let (states, mut counts) = (table.states, Weights::default());
-    let (mut betas, mut seen) = (vec![N::ONE; states], vec![N::ZERO; states]);
+    let (states, mut counts, mut betas) = (table.states, Weights::default(), vec![N::ONE; table.states]);
     pass.rewind(budget, |forward, number, blocks, _| {
         let (stages, block) = (forward.block(number), &blocks[0]);
-        let moves = if table.varies { &block.moves } else { &forward.moves };
         budget.tick(table.work(stages.len()))?;
-        let sizes = [table.part(stages.len() - 1, states).end, moves.len(), block.fits.len()];
-        for (counts, size) in
-            [&mut counts.starts, &mut counts.moves, &mut counts.emissions].into_iter().zip(sizes)
-        {
+        let sizes = [states, table.moves.len()].map(|size| table.part(stages.len() - 1, size).end);
+        for (counts, size) in [&mut counts.starts, &mut counts.moves].into_iter().zip(sizes) {
             counts.clear();
             counts.resize(size, 0.0);
         }
-        let cells = block.predicted.chunks_exact(states).zip(block.fits.chunks_exact(states));
-        for (at, ((predicted, fits), visits)) in
-            cells.zip(counts.emissions.chunks_exact_mut(states)).enumerate().rev()
+        counts.emissions.resize(stages.len() * states, 0.0);
+        let (after, stride) = forward.backward(stages, block, &mut betas, Some(&mut counts.moves));
+        let layers = block.shares[states..].chunks_exact(states).zip(after.chunks_exact(stride));
+        for (at, (visits, (shares, betas))) in
+            counts.emissions.chunks_exact_mut(states).zip(layers).enumerate()
         {
-            for ((((seen, fit), beta), share), visits) in
-                seen.iter_mut().zip(fits).zip(&betas).zip(predicted).zip(&mut *visits)
-            {
-                *seen = if share.is_zero() {
-                    N::ZERO
-                } else {
-                    fit.times(*beta).floored(!fit.is_zero() && !beta.is_zero())
-                };
-                *visits = share.times(*seen).real();
+            for ((visits, share), beta) in visits.iter_mut().zip(shares).zip(betas) {
+                *visits = if share.is_zero() { 0.0 } else { share.times(*beta).real() };
             }
             if stages[at].entry == Entry::Start {
                 counts.starts[table.part(at, states)]
@@ -323,13 +368,6 @@ fn expect_in<N: Number, C: Chances>(
                     .zip(visits)
                     .for_each(|(count, visits)| *count += *visits);
             }
-            let (own, before) = (table.part(at, table.moves.len()), &block.shares[at * states..][..states]);
-            retreat(
-                table,
-                (stages[at].entry, &moves[own.clone()]),
-                (&seen, &mut betas),
-                Some((before, &mut counts.moves[own])),
-            );
         }
         learn(forward.chances, stages, &counts)
     })?;
@@ -374,6 +412,7 @@ impl Belief {
     pub fn observe(&mut self, emissions: &[f64]) -> Option<f64> {
         let predicted = self.0.clone();
         update(&predicted, emissions, &mut predicted.clone(), &mut self.0)
+            .map(|(top, scale)| top - Number::ln(scale))
     }
 
     /// The possible states, with their probabilities.

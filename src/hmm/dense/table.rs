@@ -117,6 +117,22 @@ pub(crate) struct Weights {
     pub emissions: Vec<f64>,
 }
 
+/// What the forward pass leaves of a block of stages.
+pub(super) struct Block<N> {
+    /// The shares before it, and then after each stage.
+    pub shares: Vec<N>,
+    pub predicted: Vec<N>,
+    /// The emission probabilities, divided by the power of their stage's top and multiplied by its scale.
+    pub fits: Vec<N>,
+    /// Empty unless the table varies.
+    pub moves: Vec<N>,
+    /// For each stage, the logarithm of its greatest emission probability, unless it saw nothing.
+    pub tops: Vec<Option<f64>>,
+    pub scales: Vec<N>,
+    /// Whether it predicts every state at every stage, and has some more cells at the end of its layers.
+    pub is_padded: bool,
+}
+
 pub(crate) trait Chances {
     /// Sets the natural logarithms of a block's chances. Starts and moves that do not vary may be there already.
     fn weigh(&mut self, stages: &[Stage], out: &mut Weights, budget: &Budget) -> Result<()>;
