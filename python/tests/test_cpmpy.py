@@ -226,10 +226,32 @@ def test_bad_input_is_refused():
         solver.solve(num_workers=2)
     with pytest.raises(ValueError, match="positive"):
         solver.solve(time_limit=0)
-    with pytest.raises(OverflowError, match="beyond 64 bits"):
-        solver += x * x * x > 5
-    with pytest.raises(TypeError, match="no constraint"):
-        solver += x + 1
-    with pytest.raises(NotSupportedError):
-        solver += cp.DirectConstraint("AddAllDifferent", [x])
+    with pytest.raises(RuntimeError, match="its own `display`"):
+        solver.solve(display=lambda: solver.add(x > 2))
     assert solver.solve() and x.value() > 1
+    for bad, error, cause in [
+        (x * x * x > 5, OverflowError, "beyond 64 bits"),
+        (x + 1, TypeError, "no constraint"),
+        (cp.DirectConstraint("AddAllDifferent", [x]), NotSupportedError, "does not know"),
+    ]:
+        solver = CPM_engine()
+        with pytest.raises(error, match=cause):
+            solver += [x > 4, bad]
+        with pytest.raises(RuntimeError, match="make a new one"):
+            solver.count()
+
+
+def test_a_callback_hears_each_solution_in_the_users_units_and_ends_on_the_optimum():
+    x, heard = cp.intvar(0, 9, shape=2, name="x"), []
+    solver = CPM_engine(cp.Model(cp.sum(x) == 9))
+    solver.maximize(cp.FloatSum([0.1, 0.25], x, const=1))
+    assert solver.solve(callback=heard.append)
+    assert (heard[-1].incumbent, heard[-1].bound, heard[-1].values) == (3.25, 3.25, {"x[0]": 0, "x[1]": 9})
+
+
+def test_stop_ends_a_listing_at_the_solution_that_is_shown():
+    (hole, apart), stop, seen = pigeons(5, 5), threading.Event(), []
+    count = CPM_engine(cp.Model(apart)).solveAll(
+        lambda: (seen.append(list(hole.value())), stop.set()), stop=stop
+    )
+    assert (count, seen) == (1, [list(hole.value())])

@@ -38,7 +38,9 @@ impl Start {
         let mut solutions = Vec::new();
         for line in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
             let line = line.map_err(|cause| bad(&cause))?;
-            let is_line = line["problem"].is_string() && line["case"].is_u64();
+            let is_line =
+                ["spec", "problem", "case", "status"].iter().filter(|&key| line.get(key).is_some()).count()
+                    >= 3;
             let within = ["/answer/values", "/best/values", "/values", "/witness", "/answer", "/best"];
             let values = match is_line {
                 true => within.iter().find_map(|path| line.pointer(path)?.as_object()),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -19,12 +20,16 @@ from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverSt
 
 from .. import _native
 from .._errors import LimitError
-from .._settings import Settings, whole
+from .._settings import Progress, Settings, whole
 from ._expressions import FUNCTIONS, Translator
 from ._globals import GLOBALS
 
 _NAME = "engine"
 _LIMITS = frozenset({"time_limit", "work_limit", "max_memory", "stop"})
+
+
+class _Stopped(Exception):
+    """Ends a search from its `display`."""
 
 
 class CPM_engine(SolverInterface):  # type: ignore[misc]
@@ -54,7 +59,9 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
         self._core: list[Any] | None = None
         self.objective_: Any = None
         self._cost: Any = None
-        """The objective in whole numbers."""
+        """The objective in whole numbers, with what it has been multiplied by and the constant that it lacks."""
+        self._scale, self._constant = 1, 0
+        self._refusal: str | None = None
         super().__init__(name=_NAME, cpm_model=cpm_model)
 
     @property
@@ -62,18 +69,24 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
         return self._model
 
     def solver_var(self, cpm_var: Any) -> _native.Var:
-        var = self._translator.integer(cpm_var)
-        self._note_variables()
-        return var
+        with self._translating():
+            return self._translator.integer(cpm_var)
 
     def add(self, cpm_expr: Any) -> CPM_engine:
-        self._translator.post(cpm_expr)
-        self._note_variables()
+        with self._translating():
+            self._translator.post(cpm_expr)
         return self
 
     __add__ = add
 
-    def _note_variables(self) -> None:
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
+        """What has been posted cannot be taken back, so a failure would leave a model that nobody wrote."""
+        if self._refusal:
+            raise RuntimeError(self._refusal)
+        self._refusal = "this solver has only a part of an expression that it refused: make a new one"
+        yield
+        self._refusal = None
         new = self._translator.variables[self._known :]
         self._known += len(new)
         self.user_vars.update(new)
@@ -81,12 +94,14 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
 
     def objective(self, expr: Any, minimize: bool) -> None:
         if isinstance(expr, FloatSum):
-            weights, variables, _ = expr.components()
-            cost = Operator("wsum", [_in_proportion(weights), list(variables)])
+            weights, variables, constant = expr.components()
+            scale, factors = _in_proportion(weights)
+            cost = Operator("wsum", [factors, list(variables)])
         else:
-            cost = expr
-        self._model.aim(self.solver_var(cost), minimize)
-        self.objective_, self._cost = expr, cost
+            cost, scale, constant = expr, 1, 0
+        var = self.solver_var(cost)
+        self._model.aim(var, minimize)
+        self.objective_, self._cost, self._scale, self._constant = expr, cost, scale, constant
 
     def has_objective(self) -> bool:
         return self.objective_ is not None
@@ -112,6 +127,34 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
         """
         assumed = _listed(assumptions)
         keywords["time_limit"] = time_limit
+        callback, best, bound, values = keywords.get("callback"), None, None, None
+
+        def report() -> None:
+            costs = [it if it is None else self._unscaled(it) for it in (best, bound)]
+            words = [
+                f"{word} {it}" for word, it in zip(("best", "bound"), costs, strict=True) if it is not None
+            ]
+            if callback:
+                callback(Progress(1, costs[0], costs[1], ", ".join(words), values))
+
+        def hear_solution() -> None:
+            nonlocal best, values
+            self.print_display(display)
+            if callback and self.has_objective():
+                best, values = (
+                    int(argval(self._cost)),
+                    {it.name: it._value for it in self._translator.variables},
+                )
+                report()
+
+        def hear_bound(progress: Progress) -> None:
+            nonlocal bound
+            if progress.bound not in (None, bound):
+                bound = progress.bound
+                report()
+
+        if callable(callback):
+            keywords["callback"] = hear_bound
         settings, literals = self._question(assumed, keywords, "threads", "seed", "gap", "callback")
 
         def search(show: Any) -> bool:
@@ -119,7 +162,17 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
             self._core = None if core is None else [assumed[position] for position in core]
             return self.has_objective()
 
-        return self._run(search, display) > 0
+        is_heard = callback is not None or display is not None
+        found = self._run(search, hear_solution if is_heard else None, keywords.get("stop"))
+        if self.cpm_status.exitstatus == ExitStatus.OPTIMAL and bound != best:
+            bound = best
+            report()
+        return found > 0
+
+    def _unscaled(self, cost: Any) -> Any:
+        return (
+            cost + self._constant if self._scale == 1 else float(Fraction(cost, self._scale)) + self._constant
+        )
 
     def solveAll(
         self,
@@ -151,7 +204,7 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
             self._model.each_solution(settings, literals, show, most)
             return self._model.found != most
 
-        return self._run(search, display)
+        return self._run(search, display, keywords.get("stop"))
 
     def get_core(self) -> list[Any]:
         """Assumptions of the last `solve` that cannot all hold."""
@@ -190,35 +243,46 @@ class CPM_engine(SolverInterface):  # type: ignore[misc]
     ) -> tuple[Settings, list[_native.Literal]]:
         if unknown := sorted(keywords.keys() - _LIMITS - set(more)):
             raise TypeError(
-                f"there is no keyword `{unknown[0]}`, only {', '.join(sorted({*_LIMITS, *more}))}"
+                f"there is no keyword `{unknown[0]}`, only its own parameters and {', '.join(sorted({*_LIMITS, *more}))}"
             )
-        # CPMpy's tools put variables that no constraint has straight into `user_vars`.
-        if len(self.user_vars) > self._known:
-            for variable in sorted(self.user_vars, key=str):
-                self._translator.integer(variable)
-        literals = [self._translator.literal(assumption) for assumption in assumed]
-        self._note_variables()
+        with self._translating():
+            # CPMpy's tools put variables that no constraint has straight into `user_vars`.
+            if len(self.user_vars) > self._known:
+                for variable in sorted(self.user_vars, key=str):
+                    self._translator.integer(variable)
+            literals = [self._translator.literal(assumption) for assumption in assumed]
         return Settings(keywords), literals
 
-    def _run(self, search: Callable[[Any], bool], display: Any) -> int:
+    def _run(self, search: Callable[[Any], bool], display: Any, stop: Any) -> int:
         """The number of solutions that a search finds. It tells whether they are proved to be the best, or all."""
 
+        shown: list[int] | None = None
+        count = 0
+
         def show(values: list[int]) -> None:
+            nonlocal shown, count
+            count += 1
             self._assign(values)
             self.print_display(display)
+            # The search runs ahead of its display, so it would hear of this late.
+            if stop is not None and stop.is_set():
+                shown = values
+                raise _Stopped
 
         self.cpm_status, self._core, began = SolverStatus(self.name), None, time.perf_counter()
         statuses = (ExitStatus.UNKNOWN, ExitStatus.FEASIBLE)
+        self._refusal = "a solver cannot be changed or asked from its own `display` or `callback`"
         try:
             is_proved = search(None if display is None else show)
             statuses = (ExitStatus.UNSATISFIABLE, ExitStatus.OPTIMAL if is_proved else ExitStatus.FEASIBLE)
-        except LimitError:
+        except (LimitError, _Stopped):
             pass
         finally:
-            self._assign(self._model.solution)
+            self._refusal = None
+            self._assign(self._model.solution if shown is None else shown)
             self.cpm_status.exitstatus = statuses[self._model.found > 0]
             self.cpm_status.solve_time = time.perf_counter() - began
-        return self._model.found
+        return self._model.found if shown is None else count
 
     def _assign(self, values: list[int] | None) -> None:
         self.objective_value_ = None
@@ -239,8 +303,8 @@ def _listed(assumptions: Iterable[Any] | None) -> list[Any]:
     return [] if assumptions is None else list(flatlist(list(assumptions)))
 
 
-def _in_proportion(weights: Iterable[float]) -> list[int]:
-    """Whole numbers in the ratios of the simple fractions or the decimals that the weights stand for."""
+def _in_proportion(weights: Iterable[float]) -> tuple[int, list[int]]:
+    """The common denominator of the simple fractions or the decimals that the weights stand for, and the numerators."""
     fractions = []
     for weight in map(float, weights):
         simple = Fraction(weight).limit_denominator(1000)
@@ -248,7 +312,7 @@ def _in_proportion(weights: Iterable[float]) -> list[int]:
     scale = math.lcm(*(fraction.denominator for fraction in fractions))
     if any(abs(fraction * scale) >= 2**63 for fraction in fractions):
         raise OverflowError("the objective's weights have too many digits to be added exactly: round them")
-    return [int(fraction * scale) for fraction in fractions]
+    return scale, [int(fraction * scale) for fraction in fractions]
 
 
 def register() -> None:
