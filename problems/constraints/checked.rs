@@ -1,6 +1,7 @@
 //! The rules under one case's constants, with their names resolved and their types checked.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use engine::flatten::Flattener;
 use engine::lang::{
@@ -341,7 +342,7 @@ fn constraint(
 pub fn warnings(rules: &Declarations, cases: &[&Case], budget: &Budget) -> Result<Vec<Error>> {
     let (bare, mut unused) = ([&Case::default()], BTreeSet::from_iter(rules.vars.iter().map(|it| &it.name)));
     for case in if cases.is_empty() { &bare } else { cases } {
-        match Checked::new(rules, case, budget) {
+        match case.checked.get().map_or_else(|| Checked::new(rules, case, budget).map(Arc::new), Ok) {
             Ok(checked) => unused.retain(|name| !checked.scope.is_used(name)),
             Err(error) if cases.is_empty() => return Err(error),
             // The case reports that for itself.

@@ -43,16 +43,12 @@ pub(super) struct Chains<'a> {
     focus: Option<usize>,
 }
 
-fn whole<'a>(graph: &ConstraintGraph, budget: &'a Budget) -> Result<Oracle<'a>> {
-    Oracle::new(&graph.units.concat(), &Vec::from_iter(0..graph.readers.len()), graph, budget)
-}
-
 impl<'a> Chains<'a> {
     pub fn new(graph: &'a ConstraintGraph, budget: &'a Budget) -> Result<Self> {
         Ok(Self {
             graph,
             budget,
-            prober: whole(graph, budget)?,
+            prober: Oracle::whole(graph, budget)?,
             prover: None,
             failures: HashMap::default(),
             focus: None,
@@ -100,7 +96,7 @@ impl<'a> Chains<'a> {
         let mut doubtful = self.doubtful(notes, exact)?;
         doubtful
             .sort_by_key(|it| (self.graph.is_helper[it.variable], notes.pencil.left[it.variable].count()));
-        let mut prover = self.prover.take().map_or_else(|| whole(self.graph, self.budget), Ok)?;
+        let mut prover = self.prover.take().map_or_else(|| Oracle::whole(self.graph, self.budget), Ok)?;
         let (premises, mut found, mut conflicts) =
             (prover.present(|it| !notes.pencil.has(it)), Vec::new(), 4u64);
         while found.is_empty() && !doubtful.is_empty() {

@@ -50,6 +50,10 @@ impl<'a> Oracle<'a> {
         Ok(Self { owners: owners.collect(), extract, search, has, analysis: Analysis::default(), budget })
     }
 
+    pub fn whole(graph: &ConstraintGraph, budget: &'a Budget) -> Result<Self> {
+        Self::new(&graph.units.concat(), &Vec::from_iter(0..graph.readers.len()), graph, budget)
+    }
+
     pub fn variables(&self) -> &[usize] {
         &self.extract.variables
     }
@@ -120,20 +124,25 @@ impl<'a> Oracle<'a> {
         Ok(Infeasible)
     }
 
-    /// What is enough to rule out all of the values. `None` if so many conflicts do not show that they are.
-    pub fn refute(&mut self, premises: &[Lit], values: &[Candidate], conflicts: u64) -> Result<Option<Core>> {
+    /// What is enough to rule out all of the values. Else, what so many conflicts have shown instead.
+    pub fn refute(
+        &mut self,
+        premises: &[Lit],
+        values: &[Candidate],
+        conflicts: u64,
+    ) -> Result<Result<Core, Feasibility>> {
         if !self.propagate(premises)? {
-            return Ok(Some(self.last_core()));
+            return Ok(Ok(self.last_core()));
         }
         let (plain, others): (Vec<Candidate>, Vec<_>) = values.iter().partition(|&&it| self.excludes(it));
         let mut causes = self.decisions_behind(plain.iter().map(|&it| !self.lit(it)).collect())?;
         for value in others {
-            if self.allows(premises, Some(value), conflicts)? != Infeasible {
-                return Ok(None);
+            match self.allows(premises, Some(value), conflicts)? {
+                Infeasible => causes.extend(self.search.core()),
+                found => return Ok(Err(found)),
             }
-            causes.extend(self.search.core());
         }
-        Ok(Some(self.core_of(causes)))
+        Ok(Ok(self.core_of(causes)))
     }
 
     /// After [`propagate`](Self::propagate): supposes a value, and tells what makes that fail, if propagation does.
@@ -191,13 +200,25 @@ impl<'a> Oracle<'a> {
         conflicts: u64,
     ) -> Result<Vec<usize>> {
         let (mut kept, mut core) = (sorted(constraints.iter().copied()), None::<Vec<usize>>);
-        for &dropped in constraints {
-            if core.as_ref().is_none_or(|core| core.binary_search(&dropped).is_ok()) {
-                let premises = self.premises(|it| it != dropped && kept.binary_search(&it).is_ok(), &is_gone);
-                let Some(smaller) = self.refute(&premises, values, conflicts)? else { continue };
-                core = Some(smaller.constraints);
+        // A hard question is put off, since each constraint that goes meanwhile makes a solution easier to find.
+        let (mut doubtful, mut allowed) =
+            (constraints.to_vec(), conflicts.min(self.budget.params().step_conflicts));
+        while !doubtful.is_empty() {
+            for dropped in std::mem::take(&mut doubtful) {
+                if core.as_ref().is_none_or(|core| core.binary_search(&dropped).is_ok()) {
+                    let premises =
+                        self.premises(|it| it != dropped && kept.binary_search(&it).is_ok(), &is_gone);
+                    match self.refute(&premises, values, allowed)? {
+                        Ok(smaller) => core = Some(smaller.constraints),
+                        Err(found) => {
+                            doubtful.extend((found == Undecided && allowed < conflicts).then_some(dropped));
+                            continue;
+                        }
+                    }
+                }
+                kept.retain(|&it| it != dropped);
             }
-            kept.retain(|&it| it != dropped);
+            allowed = conflicts.min(allowed.saturating_mul(4));
         }
         Ok(kept)
     }

@@ -15,6 +15,9 @@ use crate::answer::conflict::minimise_fully;
 use crate::answer::walkthrough::{Candidate, Inference};
 use crate::base::{Budget, Result};
 
+/// A lead of up to so many units is checked on those alone.
+const MOST_ALONE: usize = 16;
+
 /// Something to tell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Job {
@@ -35,6 +38,8 @@ pub(super) struct Teller<'a> {
     jobs: Vec<Job>,
     /// Those of single units, which are needed again and again.
     oracles: HashMap<Vec<usize>, Oracle<'a>>,
+    /// That of the whole network, so that what one long argument has learnt serves the next.
+    whole: Option<Oracle<'a>>,
     /// Steps on helpers alone. They become part of the next step.
     unspoken: Vec<Draft>,
 }
@@ -47,6 +52,7 @@ impl<'a> Teller<'a> {
             told: graph.blank.clone(),
             jobs: Vec::new(),
             oracles: HashMap::default(),
+            whole: None,
             unspoken: Vec::new(),
         }
     }
@@ -168,8 +174,10 @@ impl<'a> Teller<'a> {
         let is_kept = glances.is_empty()
             && lead.units.len() == 1
             && targets.iter().all(|it| graph.scopes[core[0]].binary_search(it).is_ok());
+        let is_long = lead.units.len() > MOST_ALONE.max(graph.units.len() / 3);
         let mut oracle = match self.oracles.remove(&core).filter(|_| is_kept) {
             Some(oracle) => oracle,
+            None if is_long => self.whole.take().map_or_else(|| Oracle::whole(graph, budget), Ok)?,
             None => Oracle::new(&constraints, &targets, graph, budget)?,
         };
 
@@ -206,7 +214,7 @@ impl<'a> Teller<'a> {
         } else {
             budget.params().step_conflicts
         };
-        if let Some(enough) = oracle.refute(&premises, &removes, ANY_CONFLICTS)? {
+        if let Ok(enough) = oracle.refute(&premises, &removes, ANY_CONFLICTS)? {
             facts.retain(|fact| enough.variables.binary_search(&fact[0].variable).is_ok());
         }
         let needed = match constraints.len() > super::words::FEW_NAMES && conflicts > 0 {
@@ -232,6 +240,8 @@ impl<'a> Teller<'a> {
         }
         if is_kept {
             self.oracles.insert(core.clone(), oracle);
+        } else if is_long {
+            self.whole = Some(oracle);
         }
 
         let (untold, given): (Vec<Candidate>, Vec<_>) = needed.iter().partition(|&&it| told.has(it));

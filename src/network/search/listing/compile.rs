@@ -1,6 +1,6 @@
 //! States a formula as [`Options`], if all its domains are small and its rules are of the kinds that suit them.
 
-use super::options::{Options, Place, Term, Total};
+use super::options::{LANES, Options, Place, Term, Total};
 use crate::base::set::{low_bits, ones};
 use crate::base::{Budget, Result};
 use crate::network::model::{Formula, Literal, Relation, Rule, Statement, Var};
@@ -328,7 +328,8 @@ fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
     let is_telling =
         |row: &Vec<u64>| row.iter().zip(&options.telling).all(|(own, telling)| own & !telling == 0);
     rows.sort_by_key(|row| !is_telling(row));
-    (options.telling_rows, options.row_words) = (rows.partition_point(is_telling), rows.len().div_ceil(64));
+    (options.telling_rows, options.row_words) =
+        (rows.partition_point(is_telling), rows.len().div_ceil(64).next_multiple_of(LANES));
     options.covers = vec![0; options.meanings.len() * options.row_words];
     for (number, row) in rows.iter().enumerate() {
         for option in
@@ -337,7 +338,9 @@ fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
             options.covers[option * options.row_words + number / 64] |= 1 << (number % 64);
         }
     }
-    options.levels.extend((0..options.row_words).map(|word| low_bits((rows.len() - 64 * word).min(64))));
+    options
+        .levels
+        .extend((0..options.row_words).map(|word| low_bits(rows.len().saturating_sub(64 * word).min(64))));
     options.rows = rows.concat();
     options.propagate(&mut 0).map(|()| options)
 }

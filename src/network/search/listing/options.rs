@@ -6,8 +6,14 @@
 
 use super::backtrack::{Choice, Tree};
 use crate::base::set::ones;
+use crate::base::simd::vectorised;
 use crate::base::{Budget, Result};
 use crate::network::model::Var;
+
+/// A set of rows has a multiple of so many words, which fill a vector register.
+pub(super) const LANES: usize = 4;
+/// With more words of rows, going through the options costs more than going through the rows.
+const COUNTED_WORDS: usize = 2 * LANES;
 
 /// Where a variable's options are. They lie in one word, in the order of their values.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +58,8 @@ pub(super) struct Options {
     pub levels: Vec<u64>,
     /// The words that have an open option, with those.
     pub live: Vec<(usize, u64)>,
+    /// The open options as the sums last saw them, and those that have gone since.
+    pub summed: Vec<(u64, u64)>,
     /// The row that the last propagation found to have the fewest options, and their number.
     pub fewest: Option<(usize, u32)>,
 }
@@ -147,20 +155,73 @@ impl Options {
         (count, some)
     }
 
+    /// The rows that matter at the current level: those with fewer than two options or else, if it is the one to branch
+    /// on, the first with two. The open options are counted in all rows at once, in three bit planes.
+    #[inline]
+    fn scarce_rows(&self, work: &mut usize) -> Option<[u64; COUNTED_WORDS]> {
+        if self.row_words > COUNTED_WORDS {
+            return None;
+        }
+        let [mut singles, mut pairs] = [[0; COUNTED_WORDS]; 2];
+        let uncovered = &self.level()[2 * self.words..];
+        for first in (0..self.row_words).step_by(LANES) {
+            let [_, twice, thrice] = vectorised!(self.planes(first));
+            for (lane, rows) in uncovered[first..][..LANES].iter().enumerate() {
+                (singles[first + lane], pairs[first + lane]) = (rows & !twice[lane], rows & !thrice[lane]);
+            }
+            *work += self.live.iter().map(|it| it.1.count_ones() as usize).sum::<usize>() / 3;
+        }
+        if singles != [0; COUNTED_WORDS] {
+            return Some(singles);
+        }
+        let word = pairs.iter().position(|&it| it != 0)?;
+        singles[word] = pairs[word] & pairs[word].wrapping_neg();
+        (64 * word + (pairs[word].trailing_zeros() as usize) < self.telling_rows).then_some(singles)
+    }
+
+    /// Of the rows from this word on, those with at least one, two and three open options.
+    #[inline(always)]
+    fn planes(&self, first: usize) -> [[u64; LANES]; 3] {
+        let [mut once, mut twice, mut thrice] = [[0; LANES]; 3];
+        for &(word, mut open) in &self.live {
+            while open != 0 {
+                let rows = &self.covers
+                    [(64 * word + open.trailing_zeros() as usize) * self.row_words + first..][..LANES];
+                for lane in 0..LANES {
+                    thrice[lane] |= twice[lane] & rows[lane];
+                    twice[lane] |= once[lane] & rows[lane];
+                    once[lane] |= rows[lane];
+                }
+                open &= open - 1;
+            }
+        }
+        [once, twice, thrice]
+    }
+
     /// Takes the last option of each row and narrows the sums, until nothing changes. Adds its work, and fails on a conflict.
     pub fn propagate(&mut self, work: &mut usize) -> Option<()> {
         let (words, start) = (self.words, self.levels.len() - self.level_size());
+        // The level above is at a fixpoint. The root has none, so all its options count as changed.
+        let above = start.checked_sub(self.level_size());
+        let seen = (0..words).map(|word| (above.map_or(!self.levels[word], |it| self.levels[it + word]), 0));
+        self.summed.clear();
+        self.summed.extend(seen.take(if self.totals.is_empty() { 0 } else { words }));
         loop {
             let (open, taken) = self.levels[start..].split_at_mut(words);
             let mut has_changed = false;
+            self.summed.iter_mut().zip(&*open).for_each(|(it, &open)| *it = (open, it.0 ^ open));
             for total in &self.totals {
-                *work += 2 * total.terms.len();
-                has_changed |= total.propagate(open, taken)?;
+                *work += 1;
+                if total.terms.iter().any(|it| self.summed[it.place.word].1 & it.place.mask != 0) {
+                    *work += 2 * total.terms.len();
+                    has_changed |= total.propagate(open, taken)?;
+                }
             }
             self.note_live();
             self.fewest = None;
+            let scarce = self.scarce_rows(work);
             for word in 0..self.row_words {
-                let mut rows = self.levels[start + 2 * words + word];
+                let mut rows = self.levels[start + 2 * words + word] & scarce.map_or(u64::MAX, |it| it[word]);
                 while rows != 0 {
                     let row = 64 * word + rows.trailing_zeros() as usize;
                     let is_rival = !has_changed
@@ -171,7 +232,7 @@ impl Options {
                         (0, _) => return None,
                         (1, only) => {
                             self.take(only);
-                            self.note_live();
+                            self.live.iter_mut().for_each(|(word, open)| *open = self.levels[start + *word]);
                             (has_changed, *work) = (true, *work + 4 + words);
                         }
                         (count, _) if count < enough => self.fewest = Some((row, count)),
