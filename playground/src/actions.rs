@@ -8,8 +8,8 @@ use engine::{Ask, Error, Grade, Options, Result, Spec};
 use serde::Deserialize;
 
 use crate::files::Files;
-use crate::host::{Message, is_stopped, report, warn};
-use crate::progress::watcher;
+use crate::host::{Message, Plan, is_stopped, report, warn};
+use crate::progress::{stopping_at, watcher};
 
 /// A spec with more cases has pictures of its first ones.
 const MOST_PICTURES: usize = 24;
@@ -39,6 +39,8 @@ pub struct Request {
     about: Option<(String, String)>,
     seed: Option<u64>,
     grade: Option<String>,
+    /// For `Solve`: the plan to answer with, from a search that had to be ended.
+    plan: Option<Plan>,
 }
 
 pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
@@ -48,6 +50,8 @@ pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
     (options.ask, options.case, options.seed) = (request.ask, request.case, request.seed);
     if matches!(request.action, Action::Check) {
         options.time_limit = Some(MOMENT);
+    } else if let Some(plan) = &request.plan {
+        options = stopping_at(plan, &options)?;
     } else {
         options.watcher = Some(watcher(spec.clone(), &options, cancel.clone()));
         options.cancel = Some(cancel.clone());

@@ -1,7 +1,7 @@
 //! What the worker's script provides, and what it is told.
 
 use engine::{Error, printable};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(js_namespace = host)]
@@ -10,6 +10,13 @@ extern "C" {
     /// Whether the user has pressed Stop.
     #[wasm_bindgen(js_name = isStopped)]
     pub fn is_stopped() -> bool;
+}
+
+/// An optimisation's best values so far, as JSON.
+#[derive(Deserialize, Serialize)]
+pub struct Plan {
+    pub case: u64,
+    pub values: String,
 }
 
 #[derive(Serialize)]
@@ -37,6 +44,7 @@ pub enum Message<'a> {
         case: u64,
         text: String,
     },
+    Plan(&'a Plan),
     Remark {
         level: &'static str,
         message: &'a str,

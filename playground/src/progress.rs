@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use engine::session::{Cancel, Progress, Start, Watcher};
-use engine::{Options, Result, Spec, Value};
+use engine::{Options, Result, Spec};
 use web_time::Instant;
 
-use crate::host::{Message, is_stopped};
+use crate::host::{Message, Plan, is_stopped};
 
 const TELL_EVERY: Duration = Duration::from_millis(100);
 /// The search gets so many times as long as drawing has taken.
@@ -16,8 +16,8 @@ const SEARCH_SHARE: u32 = 8;
 struct Pace {
     next_news: Instant,
     next_picture: Instant,
-    /// The case and the values of a plan that is not yet drawn.
-    plan: Option<(u64, Value)>,
+    /// One that is not yet drawn.
+    plan: Option<Plan>,
 }
 
 pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
@@ -25,7 +25,11 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
     let pace = Mutex::new(Pace { next_news: soon, next_picture: soon, plan: None });
     let watch = move |mut progress: Progress| {
         let (pace, now) = (&mut *pace.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        pace.plan = progress.solution.take().map(|it| (progress.case, it)).or(pace.plan.take());
+        if let Some(values) = progress.solution.take() {
+            let plan = Plan { case: progress.case.max(1), values: values.to_string() };
+            Message::Plan(&plan).post();
+            pace.plan = Some(plan);
+        }
         if now < pace.next_news {
             return;
         }
@@ -33,10 +37,12 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
         Message::Progress { case: progress.case, text: progress.to_string() }.post();
         if is_stopped() {
             cancel.cancel();
-        } else if let Some((case, plan)) = pace.plan.take_if(|_| now >= pace.next_picture) {
-            draw(&spec, &options, case, &plan)
-                .into_iter()
-                .for_each(|svg| Message::Picture { case, svg }.post());
+        } else if let Some(plan) = pace.plan.take_if(|_| now >= pace.next_picture) {
+            let picture = stopping_at(&plan, &options).and_then(|mut options| {
+                options.witness = true;
+                spec.picture(&options)
+            });
+            picture.into_iter().for_each(|svg| Message::Picture { case: plan.case, svg }.post());
             pace.next_picture = Instant::now() + SEARCH_SHARE * now.elapsed();
         }
     };
@@ -44,12 +50,12 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
 }
 
 /// A search that starts from the plan has it as its first incumbent, and is stopped there.
-fn draw(spec: &Spec, options: &Options, case: u64, plan: &Value) -> Result<String> {
+pub fn stopping_at(plan: &Plan, options: &Options) -> Result<Options> {
     let (mut options, cancel) = (options.clone(), Cancel::default());
-    (options.case, options.witness) = (options.case.or(Some(case.max(1))), true);
-    (options.start, options.cancel) =
-        (Some(Start::parse("the plan", &plan.to_string())?.into()), Some(cancel.clone()));
+    options.case.get_or_insert(plan.case);
+    options.start = Some(Start::parse("the plan", &plan.values)?.into());
+    options.cancel = Some(cancel.clone());
     options.watcher =
         Some(Watcher::new(move |progress| progress.incumbent.iter().for_each(|_| cancel.cancel())).eager());
-    spec.picture(&options)
+    Ok(options)
 }

@@ -168,7 +168,7 @@ for (const button of document.querySelectorAll<HTMLElement>("[data-action]")) {
 }
 byId("stop").onclick = (): void => {
   running?.stop();
-  say("Stopping… Press Stop again to end it without an answer.");
+  say("Stopping…");
 };
 byId("reset").onclick = (): void => editor.replace(source.original);
 byId("share").onclick = share;

@@ -11,6 +11,13 @@ export interface Request {
   about?: [string, string];
   seed?: number;
   grade?: string;
+  plan?: Plan;
+}
+
+/** An optimisation's best values so far, as JSON. */
+export interface Plan {
+  case: number;
+  values: string;
 }
 
 export interface Attachment {
@@ -47,5 +54,7 @@ export type Message =
   | { kind: "spec"; text: string }
   | { kind: "tables"; names: string[] }
   | { kind: "progress"; case: number; text: string }
+  | ({ kind: "plan" } & Plan)
+  | { kind: "deaf" }
   | { kind: "panic"; cause: string }
   | { kind: "done" };

@@ -16,7 +16,7 @@ function exists(blob: string): boolean {
 }
 
 onmessage = ({ data: { engine, task, lifeline } }: MessageEvent<Job>): void => {
-  // In a browser that shows a worker no blob, the page ends the worker instead.
+  // The worker of a page that is opened as a file sees no blob, so the page must end it.
   const canWatch = exists(lifeline);
   let panic: string | undefined;
   const tell = (message: Message): void => postMessage(message);
@@ -29,6 +29,7 @@ onmessage = ({ data: { engine, task, lifeline } }: MessageEvent<Job>): void => {
     },
   };
   Object.assign(globalThis, { host });
+  if (!canWatch) tell({ kind: "deaf" });
   try {
     initSync({ module: engine });
     if ("decode" in task) {
