@@ -14,6 +14,7 @@ use crate::network::search::{Listing, Solver, UNLIMITED};
 
 /// Listing gives up once its solutions have so many values in all.
 const MOST_KEPT_VALUES: usize = 1 << 20;
+const MANY: u64 = 1000;
 /// Samples that are drawn together share their way through the counts, and a limit loses them together.
 const SAMPLES_AT_ONCE: usize = 10_000;
 
@@ -100,6 +101,14 @@ impl Network {
                 }
                 found.extend(keeps_solutions.then(|| Assignment::new(listing.values.clone())));
                 budget.reached(listed as usize, "solution listed");
+                // Where solutions abound and no end is in sight, counting need not wait for its first turn.
+                if counter.is_none()
+                    && listed > MANY
+                    && !listing.is_promising
+                    && budget.work() - start > turn / 6
+                {
+                    break;
+                }
             }
             if method == Method::Count {
                 let Solver { formula, search, .. } = &listing.solver;

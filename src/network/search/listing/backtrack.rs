@@ -72,7 +72,7 @@ impl<T: Tree> Walk for Backtracker<T> {
                     self.tree.undo();
                 }
                 self.is_at_dead_end = true;
-                return budget.tick(10 + 5 * values.len()).map(|()| Feasible);
+                return budget.tick(10 + 2 * values.len()).map(|()| Feasible);
             };
             self.is_at_dead_end = !self.tree.descend(choice.handle, !is_second, budget)?;
             self.path.push((choice, is_second));

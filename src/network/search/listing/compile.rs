@@ -328,8 +328,9 @@ fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
     let is_telling =
         |row: &Vec<u64>| row.iter().zip(&options.telling).all(|(own, telling)| own & !telling == 0);
     rows.sort_by_key(|row| !is_telling(row));
-    (options.telling_rows, options.row_words) =
-        (rows.partition_point(is_telling), rows.len().div_ceil(64).next_multiple_of(LANES));
+    let row_words = rows.len().div_ceil(64);
+    options.row_words = if row_words > 2 { row_words.next_multiple_of(LANES) } else { row_words };
+    options.telling_rows = rows.partition_point(is_telling);
     options.covers = vec![0; options.meanings.len() * options.row_words];
     for (number, row) in rows.iter().enumerate() {
         for option in

@@ -10,9 +10,9 @@ use crate::base::simd::vectorised;
 use crate::base::{Budget, Result};
 use crate::network::model::Var;
 
-/// A set of rows has a multiple of so many words, which fill a vector register.
+/// So many words of rows fill a vector register.
 pub(super) const LANES: usize = 4;
-/// With more words of rows, going through the options costs more than going through the rows.
+/// With up to two words of rows, or more than these, it costs less to go through the rows than through the options.
 const COUNTED_WORDS: usize = 2 * LANES;
 
 /// Where a variable's options are. They lie in one word, in the order of their values.
@@ -58,8 +58,6 @@ pub(super) struct Options {
     pub levels: Vec<u64>,
     /// The words that have an open option, with those.
     pub live: Vec<(usize, u64)>,
-    /// The open options as the sums last saw them, and those that have gone since.
-    pub summed: Vec<(u64, u64)>,
     /// The row that the last propagation found to have the fewest options, and their number.
     pub fewest: Option<(usize, u32)>,
 }
@@ -159,7 +157,7 @@ impl Options {
     /// on, the first with two. The open options are counted in all rows at once, in three bit planes.
     #[inline]
     fn scarce_rows(&self, work: &mut usize) -> Option<[u64; COUNTED_WORDS]> {
-        if self.row_words > COUNTED_WORDS {
+        if !(LANES..=COUNTED_WORDS).contains(&self.row_words) {
             return None;
         }
         let [mut singles, mut pairs] = [[0; COUNTED_WORDS]; 2];
@@ -201,21 +199,12 @@ impl Options {
     /// Takes the last option of each row and narrows the sums, until nothing changes. Adds its work, and fails on a conflict.
     pub fn propagate(&mut self, work: &mut usize) -> Option<()> {
         let (words, start) = (self.words, self.levels.len() - self.level_size());
-        // The level above is at a fixpoint. The root has none, so all its options count as changed.
-        let above = start.checked_sub(self.level_size());
-        let seen = (0..words).map(|word| (above.map_or(!self.levels[word], |it| self.levels[it + word]), 0));
-        self.summed.clear();
-        self.summed.extend(seen.take(if self.totals.is_empty() { 0 } else { words }));
         loop {
             let (open, taken) = self.levels[start..].split_at_mut(words);
             let mut has_changed = false;
-            self.summed.iter_mut().zip(&*open).for_each(|(it, &open)| *it = (open, it.0 ^ open));
             for total in &self.totals {
-                *work += 1;
-                if total.terms.iter().any(|it| self.summed[it.place.word].1 & it.place.mask != 0) {
-                    *work += 2 * total.terms.len();
-                    has_changed |= total.propagate(open, taken)?;
-                }
+                *work += 2 * total.terms.len();
+                has_changed |= total.propagate(open, taken)?;
             }
             self.note_live();
             self.fewest = None;
