@@ -16,7 +16,7 @@ const MOST_INSTANCES: usize = 40;
 const EXAMPLES: usize = 3;
 
 /// The constraint of which this is an instance.
-fn family(name: &str) -> &str {
+pub(crate) fn family(name: &str) -> &str {
     name.split(['(', '[']).next().unwrap_or(name)
 }
 

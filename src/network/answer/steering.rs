@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::best::{Optimisation, Plan};
 use crate::answer::cost::CostForm;
 use crate::answer::event::Context;
+use crate::answer::explanation::family;
 use crate::answer::names::Names;
 use crate::answer::outcome::{Mended, Outcome};
 use crate::answer::start::StartValues;
@@ -65,8 +66,7 @@ impl Network {
                 "no constraint that must hold, and no clue, is named `{}`",
                 shortened(stray)
             ));
-            return Err(error
-                .suggest(stray, BTreeSet::from_iter(names().filter_map(|it| it.split(['(', '[']).next()))));
+            return Err(error.suggest(stray, BTreeSet::from_iter(names().map(family))));
         }
         let is_stated =
             |name: &str| self.families.is_empty() || self.families.iter().any(|family| is_of(name, family));

@@ -14,6 +14,7 @@ use crate::network::search::{Listing, Solver, UNLIMITED};
 
 /// Listing gives up once its solutions have so many values in all.
 const MOST_KEPT_VALUES: usize = 1 << 20;
+/// With more solutions than this, they abound.
 const MANY: u64 = 1000;
 /// Samples that are drawn together share their way through the counts, and a limit loses them together.
 const SAMPLES_AT_ONCE: usize = 10_000;

@@ -6,6 +6,7 @@ use super::graph::ConstraintGraph;
 use super::lead::Load;
 use super::oracle::Oracle;
 use super::pencil::{Pencil, by_variable, sorted};
+use crate::answer::explanation;
 use crate::answer::phrasebook::Technique;
 use crate::answer::walkthrough::{Candidate, Inference};
 use crate::base::error::unless_limited;
@@ -123,7 +124,7 @@ impl<'a> Phrasing<'a, '_> {
     }
 
     fn fits(&self, technique: &Technique, draft: &Draft) -> bool {
-        let family = |&it: &usize| self.graph.names[it].split(['(', '[']).next().unwrap_or_default();
+        let family = |&it: &usize| explanation::family(&self.graph.names[it]);
         let (variables, values) = match &draft.load {
             Load::Variables(count) => (*count, 0),
             Load::Values(values) => (0, values.len()),
