@@ -13,6 +13,7 @@
 //! | `certificate`, `lemmas` | duals and rays as inequalities, and their place in the kernel |
 //! | `cuts` | rounding, cover, clique, implied-bound, subtour and capacity cuts |
 //! | `branching` | pseudo-costs, strong branching and diving |
+//! | `pricing` | column generation, where the program falls into blocks |
 //! | `shortfall` | an infeasible relaxation as a sum that a person can check |
 
 mod basis;
@@ -25,6 +26,7 @@ mod factor;
 mod lemmas;
 mod linearise;
 mod makespans;
+mod pricing;
 mod program;
 mod reduce;
 mod relaxation;
@@ -35,6 +37,7 @@ mod tableau;
 mod tests;
 
 pub(super) use dimensions::Implications;
+pub(super) use pricing::Pricer;
 pub(super) use program::{Column, Dimension, Row};
 pub(super) use relaxation::Relaxation;
 pub(super) use shortfall::{Shortfall, shortfall};

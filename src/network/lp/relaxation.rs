@@ -146,6 +146,11 @@ impl Relaxation {
         self.goal.map(|goal| goal.room(domains))
     }
 
+    /// The objective's value where the columns' costs add up to this.
+    pub fn value_of(&self, costs: i128) -> Option<i128> {
+        self.goal.map(|goal| goal.constant + costs)
+    }
+
     /// Solves for the bounds as last read, and submits the lemma. Returns whether there was one.
     fn solve(&mut self, kernel: &mut Kernel, effort: Effort, budget: &Budget) -> Result<bool> {
         let (tableau, room) = (&mut self.tableau, self.goal.map(|goal| goal.room(&kernel.domains)));

@@ -121,6 +121,23 @@ impl Simplex {
         (self.basis.price, self.work) = (0, self.work + 30 + 10 * terms.len());
     }
 
+    /// Makes a nonbasic column another, which lies from 0 to `most`. Its reduced cost is negative until the next solve.
+    pub fn replace_column(&mut self, column: usize, (most, cost): (i64, i64), terms: &[(u32, i64)]) {
+        let (unit, Matrix { rows, columns }) = (self.units[column], &mut self.matrix);
+        for (row, _) in columns[column].drain(..) {
+            rows[row as usize].retain(|it| it.0 as usize != column);
+        }
+        for &(row, it) in terms {
+            let entry = it as f64 * unit * self.scales[row as usize];
+            rows[row as usize].push((column as u32, entry));
+            columns[column].push((row, entry));
+        }
+        self.costs[column] = cost as f64 * unit / self.cost_unit;
+        let jitter = PERTURBATION * Random::new(self.steps + column as u64).fraction();
+        self.basis.variables[column] = Variable::new(0.0, most as f64 / unit, self.costs[column] + jitter);
+        (self.basis.reduced[column], self.basis.price) = (-1.0, 0);
+    }
+
     /// Whether a row's slack is basic, so that the solution does not rest on it.
     pub fn is_loose(&self, row: usize) -> bool {
         self.basis.variables[self.units.len() + row].position != NONBASIC

@@ -44,8 +44,16 @@ impl Link {
 
     /// Its value where the kernel's variables have these.
     pub fn value_in(self, phases: &[i64]) -> Option<i64> {
-        let base = *phases.get(self.var()?.index())?;
-        Some(if let Self::Truth(lit) = self { lit.holds_for(base).into() } else { self.var()?.value(base) })
+        phases.get(self.var()?.index()).map(|&base| self.value_at(base))
+    }
+
+    /// Its value where its variable's base has this one.
+    pub fn value_at(self, base: i64) -> i64 {
+        match self {
+            Self::Value(var) => var.value(base),
+            Self::Truth(lit) => lit.holds_for(base).into(),
+            Self::None => 0,
+        }
     }
 }
 

@@ -16,6 +16,8 @@ pub(super) enum Strategy {
     Lns,
     /// Local search on routes or on bins.
     Heuristic,
+    /// Column generation.
+    Price,
 }
 
 /// What a turn is judged by.
@@ -26,6 +28,8 @@ pub(super) struct Progress {
     pub conflicts: u64,
     pub refutations: u64,
     pub facts: usize,
+    /// The dives that column generation has ended, and its bound on the objective's value.
+    pub priced: Option<(u64, Option<i128>)>,
 }
 
 /// What the relaxation is worth to this problem.
@@ -82,6 +86,10 @@ impl Judge {
             Strategy::Jump => (is_better, 10 * params.most_rest),
             Strategy::Lns => (is_better, params.lns_most_rest),
             Strategy::Heuristic => (is_better, params.heuristic_most_rest),
+            Strategy::Price => {
+                let ((dives, own), bound) = (now.priced.unwrap_or_default(), objective.zip(now.bound));
+                (is_better || dives == 0 || own >= bound.map(|(it, cost)| it.value(cost)), params.most_rest)
+            }
         };
         let is_hopeless = match strategy {
             Strategy::BranchAndCut => self.worth == Worth::Useless,

@@ -2,9 +2,9 @@
 //!
 //! In branch and bound each solution rules out all that are no better, and the search stays near it. Branch and cut does
 //! the same with the linear relaxation. Cores and probing narrow the root. Local search and large neighbourhoods improve
-//! the incumbent.
+//! the incumbent. Column generation does both.
 
-use super::cdcl::{Allowance, Role};
+use super::cdcl::{Allowance, Cdcl, Role};
 use super::cores::Cores;
 use super::heuristics::{self, Heuristic};
 use super::judging::{Judge, Progress, Strategy, Worth};
@@ -15,9 +15,11 @@ use super::probing::Prober;
 use super::satisfy::{GLANCE, Search};
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::answer::tactics::Statistics;
+use crate::base::error::unless_limited;
 use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Lit, View};
+use crate::network::lp::Pricer;
 use crate::network::model::{Formula, Var};
 
 /// Hears of each better solution, as a value for each of the formula's variables. Returns whether to go on.
@@ -52,6 +54,7 @@ pub(super) struct Optimiser<'a> {
     cores: Option<Cores>,
     lns: Option<Lns>,
     heuristic: Option<(Box<dyn Heuristic>, Option<i64>)>,
+    pricer: Option<Pricer>,
     /// Values to try first.
     pub start: Vec<Lit>,
 }
@@ -83,12 +86,17 @@ impl<'a> Optimiser<'a> {
             (Strategy::Jump, params.jump_share),
             (Strategy::Probe, params.root_probing_share),
             (Strategy::Lns, params.lns_share),
+            (Strategy::Price, params.pricing_share),
             (Strategy::Heuristic, heuristics::subject(formula).map_or(0, |_| params.heuristic_share)),
         ];
         let mut scheduler = Scheduler::new(params.turn, params.turn_growth, shares);
-        for (strategy, turns) in
-            [(Strategy::BranchAndCut, 1), (Strategy::Jump, 2), (Strategy::Probe, 3), (Strategy::Lns, 3)]
-        {
+        for (strategy, turns) in [
+            (Strategy::BranchAndCut, 1),
+            (Strategy::Jump, 2),
+            (Strategy::Price, 2),
+            (Strategy::Probe, 3),
+            (Strategy::Lns, 3),
+        ] {
             scheduler.delay(
                 strategy,
                 params.turn.saturating_mul(turns) - params.turn / 2
@@ -112,6 +120,7 @@ impl<'a> Optimiser<'a> {
             cores: None,
             lns: None,
             heuristic: None,
+            pricer: None,
             start: Vec::new(),
         }
     }
@@ -128,7 +137,7 @@ impl<'a> Optimiser<'a> {
         let is_ready = |strategy| match strategy {
             Strategy::BranchAndBound => true,
             Strategy::BranchAndCut | Strategy::Jump | Strategy::Probe | Strategy::Heuristic => is_free,
-            Strategy::Cores => is_free && self.objective.is_some(),
+            Strategy::Cores | Strategy::Price => is_free && self.objective.is_some(),
             Strategy::Lns => is_free && self.best.is_some(),
         };
         let Some((strategy, turn)) = self.scheduler.next(is_ready) else { return Ok(Standing::Exhausted) };
@@ -148,6 +157,7 @@ impl<'a> Optimiser<'a> {
                 Strategy::Jump => self.jump(until, budget)?,
                 Strategy::Lns => self.explore(budget)?,
                 Strategy::Heuristic => self.improvise(until, budget)?,
+                Strategy::Price => self.price(until, budget)?,
             };
             is_first = false;
             standing = match found {
@@ -346,6 +356,39 @@ impl<'a> Optimiser<'a> {
         Ok(if found == Feasible { found } else { Undecided })
     }
 
+    fn price(&mut self, until: u64, budget: &Budget) -> Result<Feasibility> {
+        self.search.relax(self.formula, self.stated, budget)?;
+        if !self.search.settle(budget)? {
+            return Ok(Infeasible);
+        }
+        let Search { cdcl: Cdcl { relaxation, brancher, .. }, kernel, outputs, .. } = &mut *self.search;
+        let relaxed = relaxation.as_deref().and_then(|it| Some((it, it.room(&kernel.domains)?)));
+        if let (None, Some((relaxation, _))) = (&self.pricer, relaxed) {
+            self.pricer =
+                unless_limited(Pricer::new(relaxation, outputs, &kernel.domains, budget))?.flatten();
+        }
+        let (Some(pricer), Some((relaxation, room)), Some(objective)) =
+            (&mut self.pricer, relaxed, self.objective)
+        else {
+            self.scheduler.set_share(Strategy::Price, 0);
+            return budget.poll().map(|()| Undecided);
+        };
+        brancher.target.iter().for_each(|best| pricer.adopt(best));
+        // Without the memory for it, the search goes on alone.
+        let plan = unless_limited(pricer.run(room, until, &mut brancher.random, budget))?;
+        let bound = pricer.bound.and_then(|it| relaxation.value_of(it));
+        if plan.is_none() || pricer.is_spent {
+            self.pricer = None;
+            self.scheduler.set_share(Strategy::Price, 0);
+            budget.poll()?;
+        }
+        bound.inspect(|bound| self.search.require([!objective.at_most(bound - 1)]));
+        if !self.search.settle(budget)? {
+            return Ok(Infeasible);
+        }
+        plan.flatten().map_or(Ok(Undecided), |plan| self.search.follow(&plan, budget))
+    }
+
     fn explore(&mut self, budget: &Budget) -> Result<Feasibility> {
         let cost = self.objective.map_or(View::constant(0), |it| it.cost);
         let lns = match &mut self.lns {
@@ -368,6 +411,10 @@ impl<'a> Optimiser<'a> {
             conflicts: search.cdcl.conflicts,
             refutations: search.refutations(),
             facts: self.prober.facts,
+            priced: self
+                .pricer
+                .as_ref()
+                .map(|it| (it.dives, it.bound.and_then(|it| search.cdcl.relaxation.as_ref()?.value_of(it)))),
         }
     }
 }

@@ -6,7 +6,9 @@ use super::solver::solutions;
 use crate::answer::tactics::{Statistics, Tactics};
 use crate::base::{Budget, Params, Random};
 use crate::network::Solver;
-use crate::network::model::{Domain, Literal, Network, Relation, Rule, Sum};
+use crate::network::lower::{Purpose, lower};
+use crate::network::lp::{Pricer, Relaxation};
+use crate::network::model::{Domain, Literal, Network, Relation, Rule, Sum, Var};
 use crate::network::search::{Objective, Request};
 
 /// With short turns and no first try, even a tiny problem meets every strategy.
@@ -140,6 +142,76 @@ fn integer_programs_keep_their_solutions_and_optima() {
         audit(sketch.network, &rules, &mut sketch.random, *seed)
     };
     assert!((0..rounds(45) * 10).filter(is_solved).count() > 100);
+}
+
+#[test]
+fn sums_of_different_values_keep_their_solutions() {
+    let is_solved = |seed: &u64| {
+        let mut sketch = Sketch::new(*seed);
+        let cells = Vec::from_iter((0..5).map(|at| sketch.named(Domain::range(at % 3 - 1, 5))));
+        let (random, mut rules) =
+            (&mut sketch.random, vec![(Literal::TRUE, Rule::Distinct(cells[..4].into()))]);
+        for cage in [&cells[..random.range(2..=4) as usize], &cells[random.range(1..=3) as usize..]] {
+            let (sign, total) = ([1, -1][random.below(2)], random.range(1..=3) * cage.len() as i64);
+            let sum = Sum::of(cage.iter().map(|&it| (sign, it)), (-sign * total).into());
+            rules.push((Literal::TRUE, Rule::Linear(sum, Relation::Equal)));
+        }
+        audit(sketch.network, &rules, &mut sketch.random, *seed)
+    };
+    assert!((0..rounds(45)).filter(is_solved).count() > 15);
+}
+
+/// Four lines of three days, declared by line or by day. Most rows stay within a line, and the cover links them.
+fn roster(seed: u64) -> (Sketch, Vec<(Literal, Rule)>) {
+    let mut sketch = Sketch::new(seed);
+    let vars = Vec::from_iter((0..12).map(|at| sketch.named(Domain::range(0, 1 + i64::from(at % 7 == 0)))));
+    let at =
+        |line: usize, day: usize| vars[if seed.is_multiple_of(2) { 3 * line + day } else { 4 * day + line }];
+    let (random, mut rules) = (&mut sketch.random, Vec::new());
+    let mut between = |terms: Vec<Var>, least: i64, most: i64| {
+        for (relation, end) in [(Relation::AtLeast, least), (Relation::AtMost, most)] {
+            let sum = Sum::of(terms.iter().map(|&it| (random.range(2..=4), it)), (-end).into());
+            rules.push((Literal::TRUE, Rule::Linear(sum, relation)));
+        }
+    };
+    (0..4).for_each(|line| between(Vec::from_iter((0..3).map(|day| at(line, day))), 2, 7));
+    (0..3).for_each(|day| between(Vec::from_iter((0..4).map(|line| at(line, day))), 5, 9));
+    (sketch, rules)
+}
+
+/// What column generation alone proves of the least cost, if it finds blocks.
+fn priced_bound(network: &Network, cost: Var, budget: &Budget) -> Option<i128> {
+    let (mut kernel, mut map) = lower(&network.formula, Purpose::Search, budget).unwrap();
+    assert_eq!(kernel.propagate(budget), Ok(true));
+    let relaxation =
+        Relaxation::new(&network.formula, Some((1, cost)), (&mut kernel, &mut map), budget).unwrap()?;
+    let decisions = Vec::from_iter(network.variables.iter().map(|it| map.view(it.var)));
+    let mut pricer = Pricer::new(&relaxation, &decisions, &kernel.domains, budget).unwrap()?;
+    pricer
+        .run(relaxation.room(&kernel.domains)?, budget.work() + 3_000_000, &mut Random::new(0), budget)
+        .unwrap();
+    relaxation.value_of(pricer.bound?)
+}
+
+#[test]
+fn column_generation_bounds_the_optimum_and_often_meets_it() {
+    let (budget, mut tight) = (&Budget::default(), 0);
+    for seed in 0..rounds(45) {
+        let (Sketch { mut network, mut random, .. }, rules) = roster(seed);
+        let vars = Vec::from_iter(network.variables.iter().map(|it| it.var));
+        let sum = Sum::of(vars.iter().map(|&var| (random.range(-9..=30), var)), 0);
+        let costs = solutions(&network, &rules).into_iter().map(|point| sum.value(|var| point[var.index()]));
+        let Some(optimum) = costs.min() else { continue };
+        rules.iter().for_each(|(guard, rule)| network.require(*guard, rule.clone()));
+        let cost = network.formula.total(sum).unwrap();
+        let bound = priced_bound(&network, cost, budget);
+        assert!(bound.is_none_or(|it| it <= optimum), "seed {seed}: {bound:?} is above {optimum}");
+        tight += usize::from(bound == Some(optimum));
+
+        let (mut sketch, rules) = roster(seed);
+        audit(sketch.network, &rules, &mut sketch.random, seed);
+    }
+    assert!(tight > 15, "{tight}");
 }
 
 #[test]
