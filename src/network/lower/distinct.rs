@@ -25,8 +25,13 @@ impl Lowering<'_> {
         let windows = high.abs_diff(low) / BLOCK_VALUES as u64 + 2;
         let is_dense =
             windows <= 16 + vars.len() as u64 / 4 && windows * vars.len() as u64 <= params.most_blocks as u64;
-        if !is_dense || vars.iter().any(|var| var.scale() != 1) {
-            self.post(FixedValues { vars: vars.to_vec(), most_blocks: params.most_blocks }, guard)?;
+        // Equations pass on bounds alone. Where values abound, holes in sums and differences only distract the search.
+        let is_arithmetic = self.is_for_search
+            && u128::from(high.abs_diff(low)) >= 2 * vars.len() as u128
+            && 2 * vars.iter().filter(|var| self.equated.contains(&var.index())).count() > vars.len();
+        if is_arithmetic || !is_dense || vars.iter().any(|var| var.scale() != 1) {
+            let most_blocks = if is_arithmetic { 0 } else { params.most_blocks };
+            self.post(FixedValues { vars: vars.to_vec(), most_blocks }, guard)?;
             return self.post(HallIntervals::new(vars.to_vec(), None), guard);
         }
         self.make_room(vars.len(), 10 * windows as usize)?;

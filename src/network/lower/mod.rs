@@ -7,8 +7,10 @@
 //! | `rules` | one arm for each kind of rule |
 //! | `sums`, `distinct`, `extensional`, `scheduling`, `graph` | the families of constraints |
 //! | `encodings` | tables, lookups and automata as clauses |
+//! | `combinations` | the sets of values that a sum of different variables can take |
 //! | `tours`, `short_tour` | a bound on the length of a circuit, and a first tour |
 
+mod combinations;
 mod decompose;
 mod distinct;
 mod division;

@@ -1,5 +1,7 @@
 //! Posts each kind of rule.
 
+use foldhash::HashSet;
+
 use super::decompose::decomposed;
 use super::map::Map;
 use crate::base::{Budget, Error, Result};
@@ -25,6 +27,8 @@ pub(crate) enum Purpose {
     Count,
     /// The same, and each of so many constraints holds only where its selector is true.
     Explain { constraints: usize },
+    /// The same for long searches, with redundant clauses that each follow from two constraints.
+    Prove { constraints: usize },
 }
 
 /// How much of a formula a kernel holds.
@@ -41,6 +45,8 @@ pub(super) struct Lowering<'a> {
     pub map: &'a mut Map,
     pub budget: &'a Budget,
     pub is_for_search: bool,
+    /// The wide variables that equations have been posted on, by their indexes.
+    pub equated: HashSet<usize>,
 }
 
 /// A kernel for any formula, which has not propagated yet.
@@ -72,7 +78,7 @@ impl Lowered {
         let purpose = &self.purpose;
         let (domains, statements) =
             (&formula.domains[map.variables()..], &formula.statements[self.statements..]);
-        let selectors = if let Purpose::Explain { constraints } = *purpose {
+        let selectors = if let Purpose::Explain { constraints } | Purpose::Prove { constraints } = *purpose {
             constraints - map.selectors.len()
         } else {
             0
@@ -80,7 +86,13 @@ impl Lowered {
         budget.reserve((domains.len() + selectors).saturating_mul(200))?;
         domains.iter().for_each(|domain| map.add(domain, kernel));
         map.selectors.extend((0..selectors).map(|_| kernel.boolean()));
-        let lowering = &mut Lowering { kernel, map, budget, is_for_search: *purpose == Purpose::Search };
+        let lowering = &mut Lowering {
+            kernel,
+            map,
+            budget,
+            is_for_search: *purpose == Purpose::Search,
+            equated: HashSet::default(),
+        };
         // For a search, what the simple rules imply is known before the others are spelt out.
         let is_early = |it: &&Statement| {
             *purpose != Purpose::Search
@@ -94,6 +106,9 @@ impl Lowered {
             statements.iter().filter(|it| !is_early(it)).try_for_each(|it| lowering.statement(it))?;
             lowering.encode_indexes(statements)?;
             self.proposals.extend(lowering.bound_tours(statements)?);
+        }
+        if matches!(purpose, Purpose::Search | Purpose::Prove { .. }) {
+            lowering.encode_combinations(statements)?;
         }
         self.statements = formula.statements.len();
         lowering.kernel.pay(0, budget)

@@ -54,6 +54,7 @@ impl Lowering<'_> {
                 }
             }
             (Relation::Equal, ..) => {
+                self.equated.extend(sum.terms.iter().filter(|it| it.1.is_wide()).map(|it| it.1.index()));
                 self.at_most(&sum, 1, 0, guard).and_then(|()| self.at_most(&sum, -1, 0, guard))
             }
             (Relation::Unequal, ..) => {

@@ -48,7 +48,7 @@ impl<'a> Chains<'a> {
         Ok(Self {
             graph,
             budget,
-            prober: Oracle::whole(graph, budget)?,
+            prober: Oracle::whole(false, graph, budget)?,
             prover: None,
             failures: HashMap::default(),
             focus: None,
@@ -96,7 +96,8 @@ impl<'a> Chains<'a> {
         let mut doubtful = self.doubtful(notes, exact)?;
         doubtful
             .sort_by_key(|it| (self.graph.is_helper[it.variable], notes.pencil.left[it.variable].count()));
-        let mut prover = self.prover.take().map_or_else(|| Oracle::whole(self.graph, self.budget), Ok)?;
+        let mut prover =
+            self.prover.take().map_or_else(|| Oracle::whole(true, self.graph, self.budget), Ok)?;
         let (premises, mut found, mut conflicts) =
             (prover.present(|it| !notes.pencil.has(it)), Vec::new(), 4u64);
         while found.is_empty() && !doubtful.is_empty() {

@@ -40,7 +40,21 @@ impl<'a> Oracle<'a> {
         budget: &'a Budget,
     ) -> Result<Self> {
         let extract = graph.extract(constraints.into(), variables, budget)?;
-        let purpose = Purpose::Explain { constraints: extract.constraints.len() };
+        Self::of(Purpose::Explain { constraints: extract.constraints.len() }, extract, budget)
+    }
+
+    /// The same for long searches. It propagates more than the constraints do one by one.
+    pub fn prover(
+        constraints: &[usize],
+        variables: &[usize],
+        graph: &ConstraintGraph,
+        budget: &'a Budget,
+    ) -> Result<Self> {
+        let extract = graph.extract(constraints.into(), variables, budget)?;
+        Self::of(Purpose::Prove { constraints: extract.constraints.len() }, extract, budget)
+    }
+
+    fn of(purpose: Purpose, extract: Extract, budget: &'a Budget) -> Result<Self> {
         let mut search = Search::new(&*decomposed(&extract.network.formula, budget)?, purpose, budget)?;
         let has = Vec::from_iter(extract.has.iter().map(|literals| search.lits(literals.iter().copied())));
         let owners = has
@@ -50,8 +64,9 @@ impl<'a> Oracle<'a> {
         Ok(Self { owners: owners.collect(), extract, search, has, analysis: Analysis::default(), budget })
     }
 
-    pub fn whole(graph: &ConstraintGraph, budget: &'a Budget) -> Result<Self> {
-        Self::new(&graph.units.concat(), &Vec::from_iter(0..graph.readers.len()), graph, budget)
+    pub fn whole(is_prover: bool, graph: &ConstraintGraph, budget: &'a Budget) -> Result<Self> {
+        let make = if is_prover { Self::prover } else { Self::new };
+        make(&graph.units.concat(), &Vec::from_iter(0..graph.readers.len()), graph, budget)
     }
 
     pub fn variables(&self) -> &[usize] {

@@ -177,7 +177,8 @@ impl<'a> Teller<'a> {
         let is_long = lead.units.len() > MOST_ALONE.max(graph.units.len() / 3);
         let mut oracle = match self.oracles.remove(&core).filter(|_| is_kept) {
             Some(oracle) => oracle,
-            None if is_long => self.whole.take().map_or_else(|| Oracle::whole(graph, budget), Ok)?,
+            None if is_long => self.whole.take().map_or_else(|| Oracle::whole(true, graph, budget), Ok)?,
+            None if lead.units.len() > MOST_ALONE => Oracle::prover(&constraints, &targets, graph, budget)?,
             None => Oracle::new(&constraints, &targets, graph, budget)?,
         };
 

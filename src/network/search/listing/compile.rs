@@ -1,6 +1,6 @@
 //! States a formula as [`Options`], if all its domains are small and its rules are of the kinds that suit them.
 
-use super::options::{LANES, Options, Place, Term, Total};
+use super::options::{Options, Place, TALLIED_WORDS, Tally, Term, Total};
 use crate::base::set::{low_bits, ones};
 use crate::base::{Budget, Result};
 use crate::network::model::{Formula, Literal, Relation, Rule, Statement, Var};
@@ -11,6 +11,8 @@ const MOST_OPTIONS: usize = 1 << 13;
 const MOST_ROWS: usize = 1 << 13;
 /// With no amount beyond this, no sum overflows.
 const MOST_AMOUNT: i128 = 1 << 40;
+/// Up to this total, an equation finds the options of an amount in a table.
+const MOST_LOOKED_UP: i64 = 255;
 
 /// A rule, without what the fixed variables settle. Variables go by their indexes.
 enum Piece<'f> {
@@ -225,15 +227,21 @@ impl Builder<'_> {
     fn total(&mut self, terms: &[(usize, Vec<i64>)], least: i64, most: i64) {
         let term = |(index, own): &(usize, Vec<i64>)| {
             let mut amounts = Box::new([0; 64]);
-            self.of(*index).for_each(|(option, at)| amounts[option % 64] = own[at]);
+            let mut options =
+                vec![0; if least == most && most <= MOST_LOOKED_UP { most as usize + 1 } else { 0 }];
+            for (option, at) in self.of(*index) {
+                amounts[option % 64] = own[at];
+                options.get_mut(own[at] as usize).into_iter().for_each(|it| *it |= 1 << (option % 64));
+            }
             Term {
                 place: self.places[*index],
                 amounts,
+                options,
                 is_monotone: own.is_sorted() || own.iter().rev().is_sorted(),
             }
         };
         let terms = terms.iter().map(term).collect();
-        self.options.totals.push(Total { terms, least, most });
+        self.options.totals.extend(Some(Total { terms, least, most }).filter(|it| !it.terms.is_empty()));
     }
 }
 
@@ -328,8 +336,7 @@ fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
     let is_telling =
         |row: &Vec<u64>| row.iter().zip(&options.telling).all(|(own, telling)| own & !telling == 0);
     rows.sort_by_key(|row| !is_telling(row));
-    let row_words = rows.len().div_ceil(64);
-    options.row_words = if row_words > 2 { row_words.next_multiple_of(LANES) } else { row_words };
+    options.row_words = rows.len().div_ceil(64);
     options.telling_rows = rows.partition_point(is_telling);
     options.covers = vec![0; options.meanings.len() * options.row_words];
     for (number, row) in rows.iter().enumerate() {
@@ -343,5 +350,24 @@ fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
         .levels
         .extend((0..options.row_words).map(|word| low_bits(rows.len().saturating_sub(64 * word).min(64))));
     options.rows = rows.concat();
+    options.tally = (options.row_words >= TALLIED_WORDS).then(|| tally(&options)).flatten();
     options.propagate(&mut 0).map(|()| options)
+}
+
+/// `None` if a row has too many options for a byte.
+fn tally(Options { words, row_words, covers, levels, .. }: &Options) -> Option<Tally> {
+    let (counts, counted, scarce) = (vec![[0; 64]; *row_words], levels[..*words].into(), vec![0; *row_words]);
+    let mut it = Tally { rows: Vec::new(), firsts: vec![0], counts, counted, scarce };
+    for (option, covers) in covers.chunks_exact(*row_words).enumerate() {
+        for (word, &bits) in
+            covers.iter().enumerate().filter(|_| levels[option / 64] >> (option % 64) & 1 == 1)
+        {
+            for bit in ones(bits) {
+                it.counts[word][bit] = it.counts[word][bit].checked_add(1)?;
+                it.rows.push((64 * word + bit) as u16);
+            }
+        }
+        it.firsts.push(it.rows.len() as u32);
+    }
+    Some(it)
 }

@@ -4,16 +4,17 @@
 //! variable is such a row, and so is a value that `distinct` must place, or a clause. The search branches on the
 //! row with the fewest options left. A level is a copy of the few words that say what is open.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
 use super::backtrack::{Choice, Tree};
 use crate::base::set::ones;
 use crate::base::simd::vectorised;
 use crate::base::{Budget, Result};
 use crate::network::model::Var;
 
-/// So many words of rows fill a vector register.
-pub(super) const LANES: usize = 4;
-/// With up to two words of rows, or more than these, it costs less to go through the rows than through the options.
-const COUNTED_WORDS: usize = 2 * LANES;
+/// With fewer words of rows, it costs less to count a row's options than to keep their number.
+pub(super) const TALLIED_WORDS: usize = 3;
 
 /// Where a variable's options are. They lie in one word, in the order of their values.
 #[derive(Clone, Copy, Default)]
@@ -29,12 +30,27 @@ pub(super) struct Total {
     pub most: i64,
 }
 
+/// How many open options each row has, at each level.
+#[derive(Default)]
+pub(super) struct Tally {
+    /// The rows of each option, and where they begin.
+    pub rows: Vec<u16>,
+    pub firsts: Vec<u32>,
+    /// For each level: the numbers, and the options that they count.
+    pub counts: Vec<[u8; 64]>,
+    pub counted: Vec<u64>,
+    /// The rows that matter at the current level.
+    pub scarce: Vec<u64>,
+}
+
 pub(super) struct Term {
     pub place: Place,
     /// By the bits of its word.
     pub amounts: Box<[i64; 64]>,
     /// The amounts only rise, or only fall.
     pub is_monotone: bool,
+    /// In an equation of small amounts: the options that have each.
+    pub options: Vec<u64>,
 }
 
 #[derive(Default)]
@@ -52,6 +68,7 @@ pub(super) struct Options {
     pub telling_rows: usize,
     pub telling: Vec<u64>,
     pub totals: Vec<Total>,
+    pub tally: Option<Tally>,
     /// For each output: its options, its view, and its variable's value if none of those is taken.
     pub outputs: Vec<(Place, Var, i64)>,
     /// For each level: the open options, the taken ones, and the rows that are yet to be covered.
@@ -84,10 +101,28 @@ impl Total {
     fn propagate(&self, open: &mut [u64], taken: &[u64]) -> Option<bool> {
         let bits =
             |term: &Term, open: &[u64]| (open[term.place.word] | taken[term.place.word]) & term.place.mask;
-        let (mut low, mut high, mut widest) = (0, 0, 0);
+        let (mut low, mut high, mut widest, mut unsettled, mut count) =
+            (0, 0, 0, [(&self.terms[0], 0); 2], 0);
         for term in &self.terms {
             let (least, most) = term.bounds(Some(bits(term, open)).filter(|&it| it != 0)?);
             (low, high, widest) = (low + least, high + most, widest.max(most - least));
+            if least < most {
+                (unsettled[count % 2], count) = ((term, least), count + 1);
+            }
+        }
+        // Between two variables, each value that goes takes its partner along.
+        if let (2, [(a, a_least), (b, b_least)], false) = (count, unsettled, self.terms[0].options.is_empty())
+        {
+            let (rest, before, mut kept) =
+                (self.most - low + a_least + b_least, [bits(a, open), bits(b, open)], [0; 2]);
+            for bit in ones(before[0]) {
+                let partners =
+                    b.options.get((rest - a.amounts[bit % 64]) as usize).map_or(0, |it| it & before[1]);
+                kept = [kept[0] | u64::from(partners != 0) << bit, kept[1] | partners];
+            }
+            open[a.place.word] &= kept[0] | !a.place.mask;
+            open[b.place.word] &= kept[1] | !b.place.mask;
+            return (kept[0] != 0).then_some(kept != before);
         }
         let (above, below) = (self.most - low, high - self.least);
         if above.min(below) >= widest {
@@ -153,47 +188,32 @@ impl Options {
         (count, some)
     }
 
-    /// The rows that matter at the current level: those with fewer than two options or else, if it is the one to branch
-    /// on, the first with two. The open options are counted in all rows at once, in three bit planes.
+    /// Brings the tally up to date, and has it name the rows with fewer than two options or else, if it is the one to branch
+    /// on, the first with two. Tells whether there are such.
     #[inline]
-    fn scarce_rows(&self, work: &mut usize) -> Option<[u64; COUNTED_WORDS]> {
-        if !(LANES..=COUNTED_WORDS).contains(&self.row_words) {
-            return None;
-        }
-        let [mut singles, mut pairs] = [[0; COUNTED_WORDS]; 2];
-        let uncovered = &self.level()[2 * self.words..];
-        for first in (0..self.row_words).step_by(LANES) {
-            let [_, twice, thrice] = vectorised!(self.planes(first));
-            for (lane, rows) in uncovered[first..][..LANES].iter().enumerate() {
-                (singles[first + lane], pairs[first + lane]) = (rows & !twice[lane], rows & !thrice[lane]);
-            }
-            *work += self.live.iter().map(|it| it.1.count_ones() as usize).sum::<usize>() / 3;
-        }
-        if singles != [0; COUNTED_WORDS] {
-            return Some(singles);
-        }
-        let word = pairs.iter().position(|&it| it != 0)?;
-        singles[word] = pairs[word] & pairs[word].wrapping_neg();
-        (64 * word + (pairs[word].trailing_zeros() as usize) < self.telling_rows).then_some(singles)
-    }
-
-    /// Of the rows from this word on, those with at least one, two and three open options.
-    #[inline(always)]
-    fn planes(&self, first: usize) -> [[u64; LANES]; 3] {
-        let [mut once, mut twice, mut thrice] = [[0; LANES]; 3];
-        for &(word, mut open) in &self.live {
-            while open != 0 {
-                let rows = &self.covers
-                    [(64 * word + open.trailing_zeros() as usize) * self.row_words + first..][..LANES];
-                for lane in 0..LANES {
-                    thrice[lane] |= twice[lane] & rows[lane];
-                    twice[lane] |= once[lane] & rows[lane];
-                    once[lane] |= rows[lane];
-                }
-                open &= open - 1;
+    fn find_scarce_rows(&mut self, work: &mut usize) -> bool {
+        let (words, start) = (self.words, self.levels.len() - self.level_size());
+        let Some(Tally { rows, firsts, counts, counted, scarce }) = &mut self.tally else { return false };
+        let (at, level) = ((counts.len() - self.row_words, counted.len() - words), &self.levels[start..]);
+        let numbers = counts[at.0..].as_flattened_mut();
+        for (word, (counted, &open)) in counted[at.1..].iter_mut().zip(level).enumerate() {
+            for option in ones(std::mem::replace(counted, open) & !open).map(|bit| 64 * word + bit) {
+                let rows = &rows[firsts[option] as usize..firsts[option + 1] as usize];
+                rows.iter().for_each(|&row| numbers[row as usize] -= 1);
+                *work += 1 + rows.len() / 2;
             }
         }
-        [once, twice, thrice]
+        let (mut any, mut pair) = (0, None);
+        vectorised!(simd => for (word, (numbers, rows)) in counts[at.0..].iter().zip(&level[2 * words..]).enumerate() {
+            let numbers = u8x64::from_slice(simd, numbers);
+            scarce[word] = rows & numbers.simd_lt(2).to_bitmask();
+            any |= scarce[word];
+            let pairs = rows & numbers.simd_eq(2).to_bitmask();
+            pair = pair.or((pairs != 0).then_some(64 * word + pairs.trailing_zeros() as usize));
+        });
+        let pair = pair.filter(|&row| any == 0 && row < self.telling_rows);
+        pair.inspect(|row| scarce[row / 64] = 1 << (row % 64));
+        any != 0 || pair.is_some()
     }
 
     /// Takes the last option of each row and narrows the sums, until nothing changes. Adds its work, and fails on a conflict.
@@ -208,9 +228,11 @@ impl Options {
             }
             self.note_live();
             self.fewest = None;
-            let scarce = self.scarce_rows(work);
+            let are_scarce = self.find_scarce_rows(work);
             for word in 0..self.row_words {
-                let mut rows = self.levels[start + 2 * words + word] & scarce.map_or(u64::MAX, |it| it[word]);
+                let scarce =
+                    self.tally.as_ref().filter(|_| are_scarce).map_or(u64::MAX, |it| it.scarce[word]);
+                let mut rows = self.levels[start + 2 * words + word] & scarce;
                 while rows != 0 {
                     let row = 64 * word + rows.trailing_zeros() as usize;
                     let is_rival = !has_changed
@@ -260,6 +282,10 @@ impl Tree for Options {
     fn descend(&mut self, option: usize, is_first: bool, budget: &Budget) -> Result<bool> {
         let (end, mut work) = (self.levels.len(), 10 + self.words);
         self.levels.extend_from_within(end - self.level_size()..);
+        if let Some(Tally { counts, counted, .. }) = &mut self.tally {
+            counts.extend_from_within(counts.len() - self.row_words..);
+            counted.extend_from_within(counted.len() - self.words..);
+        }
         if is_first {
             self.take(option);
         } else {
@@ -271,6 +297,10 @@ impl Tree for Options {
 
     fn undo(&mut self) {
         self.levels.truncate(self.levels.len() - self.level_size());
+        if let Some(Tally { counts, counted, .. }) = &mut self.tally {
+            counts.truncate(counts.len() - self.row_words);
+            counted.truncate(counted.len() - self.words);
+        }
     }
 
     fn read(&self, values: &mut Vec<i64>) {
