@@ -11,7 +11,7 @@ const STINT: usize = 1 << 14;
 pub struct Execution {
     /// `None` if it escaped.
     pub result: Option<i64>,
-    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "native", feature = "wasm")), expect(dead_code))]
     pub steps: u64,
 }
 

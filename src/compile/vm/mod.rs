@@ -3,9 +3,8 @@
 //! Both give the same results and count the same work, so no answer depends on when a routine is promoted.
 
 mod bytecode;
-#[cfg(feature = "native")]
-mod cranelift;
-#[cfg(feature = "native")]
+
+#[cfg(any(feature = "native", feature = "wasm"))]
 mod jit;
 pub mod op;
 
@@ -39,7 +38,7 @@ impl Tier {
 /// Code that starts from a packed state, and leaves nothing in the frame for another routine.
 pub struct Routine {
     code: Vec<Op>,
-    #[cfg(feature = "native")]
+    #[cfg(any(feature = "native", feature = "wasm"))]
     promotion: jit::Promotion,
 }
 
@@ -47,7 +46,7 @@ impl Routine {
     pub fn new(code: Vec<Op>) -> Self {
         Self {
             code,
-            #[cfg(feature = "native")]
+            #[cfg(any(feature = "native", feature = "wasm"))]
             promotion: jit::Promotion::default(),
         }
     }
@@ -109,7 +108,7 @@ pub struct Vm {
     /// It begins with the words of the current state and of the next. Its length is a power of two.
     frame: Vec<i64>,
     words: usize,
-    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "native", feature = "wasm")), expect(dead_code))]
     tier: Tier,
     pub fuel: Fuel,
 }
@@ -139,7 +138,7 @@ impl Vm {
         budget: &Budget,
     ) -> Result<Option<i64>> {
         self.load(state);
-        #[cfg(feature = "native")]
+        #[cfg(any(feature = "native", feature = "wasm"))]
         if let Some(done) = routine.promotion.call(&mut self.frame, &mut emitted.buffer) {
             emitted.len = done.emitted;
             return self
@@ -161,7 +160,7 @@ impl Vm {
         let next = self.words..2 * self.words;
         let emit = |attempt, cost, frame: &[i64]| emitted.push(attempt, cost, &frame[next.clone()], budget);
         let done = bytecode::execute(&routine.code, &mut self.frame, (&mut self.fuel, budget), emit)?;
-        #[cfg(feature = "native")]
+        #[cfg(any(feature = "native", feature = "wasm"))]
         routine.promotion.warm(done.steps, self.tier, (&routine.code, &self.frame, self.words), budget)?;
         Ok(done.result)
     }

@@ -1,44 +1,66 @@
-//! Instructions as a function for Cranelift. A cell stays in memory only if a computed address can reach it.
+//! Instructions as machine code, through Cranelift.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::mem::offset_of;
-use std::ops::Range;
+use std::sync::Mutex;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlags, Value};
-use cranelift_codegen::isa::TargetFrontendConfig;
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetFrontendConfig};
+use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
 
-use super::op::{Address, Cell, ESCAPE, Op, Position, Primitive, Test, merged};
+use super::plan::{Entry, Exchange, Fallible, Plan, SHORT_STATE, overlaps};
+use crate::compile::vm::op::{Address, Cell, ESCAPE, Op, Position, Primitive, Test};
 
 /// So many jumps in a row to one place become one, which is easier to predict.
 const JUMPS_AS_ONE: usize = 4;
-/// A longer state is emitted by `memcpy`.
-const SHORT_STATE: usize = 16;
 
-/// What the function reads and writes besides the frame.
-#[repr(C)]
-pub struct Exchange {
-    /// The free part of the buffer for moves.
-    pub next: *mut u64,
-    pub end: *mut u64,
-    pub result: i64,
+pub struct Code {
+    pub entry: Entry,
+    /// Owns the code. It is never locked, but is not `Sync` by itself.
+    module: Option<Box<Mutex<JITModule>>>,
 }
 
-/// What a routine does with the frame. A cell that it does not write holds a constant, or the current state.
-pub struct Translator<'r> {
-    code: &'r [Op],
-    frame: &'r [i64],
-    words: usize,
-    /// How many instructions name each cell as their result.
-    writes: BTreeMap<usize, usize>,
-    in_memory: Vec<Range<usize>>,
-    stored_to: Vec<Range<usize>>,
+fn host() -> Fallible<OwnedTargetIsa> {
+    let mut flags = settings::builder();
+    flags.set("opt_level", "speed")?;
+    flags.set("unwind_info", "false")?;
+    flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
+    Ok(cranelift_native::builder()?.finish(settings::Flags::new(flags))?)
+}
+
+impl Code {
+    pub fn new(plan: &Plan) -> Fallible<Self> {
+        let isa =
+            Some(host()?).filter(|isa| isa.pointer_bits() == 64).ok_or("addresses have too few bits")?;
+        let mut module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+        let mut context = module.make_context();
+        plan.translate(&mut context.func, module.target_config());
+        let function = module.declare_anonymous_function(&context.func.signature)?;
+        module.define_function(function, &mut context)?;
+        module.finalize_definitions()?;
+        // SAFETY: the function was built with the signature of `Entry`, in the platform's C convention.
+        let entry =
+            unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(function)) };
+        Ok(Self { entry, module: Some(Box::new(module.into())) })
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        if let Some(module) = self.module.take().and_then(|module| module.into_inner().ok()) {
+            // SAFETY: `entry` is the only pointer into it, and a call borrows `self`.
+            unsafe { module.free_memory() }
+        }
+    }
 }
 
 struct Translation<'r, 'f> {
-    plan: &'r Translator<'r>,
+    plan: &'r Plan<'r>,
     builder: FunctionBuilder<'f>,
     config: TargetFrontendConfig,
     frame: Value,
@@ -52,45 +74,14 @@ struct Translation<'r, 'f> {
     variables: HashMap<Cell, Variable>,
 }
 
-fn overlaps(ranges: &[Range<usize>], cells: Range<usize>) -> bool {
-    ranges.get(ranges.partition_point(|it| it.end <= cells.start)).is_some_and(|it| it.start < cells.end)
-}
-
-impl<'r> Translator<'r> {
-    pub fn new(code: &'r [Op], frame: &'r [i64], words: usize) -> Self {
-        let (mut writes, mut in_memory, mut stored_to) = (BTreeMap::new(), Vec::new(), Vec::new());
-        for &op in code {
-            if let Op::Copy { into, .. }
-            | Op::Compute { into, .. }
-            | Op::Checked { into, .. }
-            | Op::Select { into, .. }
-            | Op::Load { into, .. } = op
-            {
-                *writes.entry(into as usize).or_default() += 1;
-            }
-            match op {
-                Op::Load { from, .. } => in_memory.push(from.reach()),
-                Op::Store { into, .. } => stored_to.push(into.reach()),
-                Op::Emit { .. } if words > SHORT_STATE => stored_to.push(words..2 * words),
-                _ => {}
-            }
-        }
-        let in_memory = merged(in_memory.into_iter().chain(stored_to.iter().cloned()));
-        Self { code, frame, words, writes, in_memory, stored_to: merged(stored_to.into_iter()) }
-    }
-
+impl Plan<'_> {
     /// Roughly what Cranelift allocates. It has an entry for each variable in each block.
     pub fn bytes_needed(&self) -> usize {
         let variables = 2 + self.writes.values().filter(|&&count| count > 1).count();
         (1 << 19) + self.code.len() * (2048 + 2 * variables)
     }
 
-    fn is_written(&self, cells: Range<usize>) -> bool {
-        !cells.is_empty()
-            && (self.writes.range(cells.clone()).next().is_some() || overlaps(&self.stored_to, cells))
-    }
-
-    pub fn translate(&self, function: &mut Function, config: TargetFrontendConfig) {
+    fn translate(&self, function: &mut Function, config: TargetFrontendConfig) {
         function.signature.params = vec![AbiParam::new(I64); 3];
         function.signature.returns = vec![AbiParam::new(I64)];
         let context = &mut FunctionBuilderContext::new();
