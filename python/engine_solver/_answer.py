@@ -46,11 +46,11 @@ def _with_exact_cost(fields: dict[str, Any]) -> dict[str, Any]:
 class _PickledPosterior:
     log_likelihood: float
     states: list[str]
-    cells: bytes
+    cells: bytearray
     looks: str
 
-    def matrix(self) -> bytes:
-        return self.cells
+    def matrix(self) -> bytearray:
+        return self.cells.copy()
 
     def looks_json(self) -> str:
         return self.looks
@@ -176,7 +176,7 @@ class Answer:
         if posterior is None:
             raise TypeError("only the answer to `Probabilities` makes a frame")
         cells = numpy.frombuffer(posterior.matrix()).reshape(len(posterior.states), -1)
-        return pandas.DataFrame(cells.T, columns=posterior.states, copy=True)
+        return pandas.DataFrame(cells.T, columns=posterior.states, copy=False)
 
     def picture(self) -> Picture:
         """The case with this answer's solution, or blank if it has none. Nothing is solved again."""

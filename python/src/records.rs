@@ -2,7 +2,7 @@
 
 use engine::session::{Answer, Event, Posterior, Reply};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::PyByteArray;
 
 use crate::faults::{exception, warnings};
 
@@ -49,16 +49,11 @@ impl PosteriorRecord {
     }
 
     /// The probabilities as floats, state by state.
-    fn matrix<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+    fn matrix<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
         let looks = self.0.looks();
-        PyBytes::new_with(py, size_of::<f64>() * looks * self.0.states().len(), |bytes| {
+        PyByteArray::new_with(py, size_of::<f64>() * looks * self.0.states().len(), |bytes| {
             let cells = bytes.as_chunks_mut().0;
-            for look in 0..looks {
-                self.0
-                    .listed_at(look)
-                    .iter()
-                    .for_each(|&(state, it)| cells[state as usize * looks + look] = it.to_ne_bytes());
-            }
+            self.0.for_each(|look, state, it| cells[state as usize * looks + look] = it.to_ne_bytes());
             Ok(())
         })
     }

@@ -1,11 +1,12 @@
 //! The answers to `Probabilities` and `Likeliest`, and to the rows of a log that is followed.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::assignment::Assignment;
+use super::marginals::Marginals;
 use super::names::Names;
 use crate::base::budget::Budget;
 use crate::base::error::Result;
@@ -23,8 +24,7 @@ pub struct Posterior {
     pub forecast: Vec<Forecast>,
     /// The median of the looks' surprises.
     pub(crate) usual_surprise: f64,
-    pub(crate) rows: Vec<PosteriorRow>,
-    pub(crate) listed: Vec<(u32, f64)>,
+    pub(crate) marginals: Arc<Marginals>,
     pub(crate) names: StateNames,
     /// The looks' sequences and times, for one that outlives its model before its JSON is written.
     pub(crate) labels: [Labels; 2],
@@ -55,20 +55,10 @@ impl Labels {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct PosteriorRow {
-    pub listed: Range<usize>,
-    /// How many states are possible, and the probability of those that are not listed.
-    pub count: u32,
-    pub omitted: f64,
-    /// `None` if the look saw nothing.
-    pub surprise: Option<f64>,
-}
-
 impl Posterior {
     /// The number of looks.
     pub fn looks(&self) -> usize {
-        self.rows.len()
+        self.marginals.looks()
     }
 
     /// The states that some look lists, in the order of their values.
@@ -78,12 +68,18 @@ impl Posterior {
 
     /// The possible states at a look, with their probabilities. A large answer leaves out those below 10⁻¹⁰.
     pub fn at(&self, look: usize) -> impl Iterator<Item = (&str, f64)> {
-        self.listed_at(look).iter().map(|&(state, probability)| (self.names.get(state), probability))
+        self.listed_at(look).map(|(state, probability)| (self.names.get(state), probability))
     }
 
     /// The same, with each state as its place among the [`states`](Self::states).
-    pub fn listed_at(&self, look: usize) -> &[(u32, f64)] {
-        self.rows.get(look).map_or(&[], |row| &self.listed[row.listed.clone()])
+    pub(crate) fn listed_at(&self, look: usize) -> impl Iterator<Item = (u32, f64)> {
+        self.marginals.at(look)
+    }
+
+    /// Shows each look with each state that it lists, as its place among the [`states`](Self::states), and its probability.
+    #[inline]
+    pub fn for_each(&self, show: impl FnMut(usize, u32, f64)) {
+        self.marginals.for_each(show);
     }
 
     /// The surprise above which a look is worth telling of. Among many looks, some fit rather badly by chance.
@@ -94,7 +90,7 @@ impl Posterior {
     /// Every look with such a surprise. They may be more than `suspects` lists.
     pub(crate) fn alarming_looks(&self) -> Vec<usize> {
         let least = Some(self.alarming_surprise());
-        (0..self.looks()).filter(|&look| self.rows[look].surprise > least).collect()
+        (0..self.looks()).filter(|&look| self.marginals.surprise(look) > least).collect()
     }
 
     /// The suspects whose surprise is alarming.
@@ -103,8 +99,9 @@ impl Posterior {
     }
 
     /// The likeliest state at a look, and its probability. Of equals, it is the first.
+    #[inline]
     pub(crate) fn likeliest_at(&self, look: usize) -> (u32, f64) {
-        self.listed_at(look).iter().fold((0, -1.0), |best, &it| if it.1 > best.1 { it } else { best })
+        self.listed_at(look).fold((0, -1.0), |best, it| if it.1 > best.1 { it } else { best })
     }
 }
 

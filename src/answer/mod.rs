@@ -9,6 +9,7 @@ pub(crate) mod event;
 pub(crate) mod explanation;
 pub(crate) mod fitted;
 pub(crate) mod logbook;
+pub(crate) mod marginals;
 pub(crate) mod names;
 pub(crate) mod outcome;
 pub(crate) mod phrasebook;

@@ -2,6 +2,7 @@
 
 pub(crate) mod big;
 pub(crate) mod budget;
+pub(crate) mod chance;
 pub(crate) mod dates;
 mod decimal;
 pub(crate) mod error;

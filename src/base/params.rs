@@ -149,6 +149,21 @@ params! {
     /// A branch goes up first from this fraction on.
     lp_round_up: f64 = 0.3, 0.0..=1.0;
 
+    // Column generation.
+
+    /// Its share, where the relaxation falls into blocks.
+    pricing_share: u64 = 16, 0..=1000;
+    /// The most cells in the decision diagrams of all blocks.
+    pricing_cells: usize = 12_000_000, 0..=1 << 30;
+    /// The part of the best prices so far in those that columns are sought with.
+    pricing_damping: f64 = 0.6, 0.0..1.0;
+    /// The most rounds before a dive holds its first block.
+    pricing_root_rounds: u32 = 100;
+    /// The most before it holds each later one.
+    pricing_rounds: u32 = 8;
+    /// The rounds also end once the master is so near to its bound.
+    pricing_gap: f64 = 0.3, 0.0..=1e9;
+
     // Lookahead, for networks whose propagators give marginals.
 
     /// The work of the first turn, for each unit of the four shares below.
@@ -212,14 +227,14 @@ params! {
     /// Where no move helps, it makes the least bad one so many times in a hundred.
     jump_forced: usize = 100, 0..=100;
     /// The share of local search on routes or on bins.
-heuristic_share: u64 = 6, 0..=1000;
-/// While it does not pay, its share is divided by up to this.
-heuristic_most_rest: u64 = 3, 1..=1_000_000;
-/// The conflicts allowed for completing what it proposes, or a start.
-start_conflicts: u64 = 300, 1..=1_000_000_000;
-/// Under a limit, a priority that is not the last may take so many hundredths of what is left before the next has a turn.
-priority_percent: u32 = 80, 1..=100;
-/// The share of probing at the root.
+    heuristic_share: u64 = 6, 0..=1000;
+    /// While it does not pay, its share is divided by up to this.
+    heuristic_most_rest: u64 = 3, 1..=1_000_000;
+    /// The conflicts allowed for completing what it proposes, or a start.
+    start_conflicts: u64 = 300, 1..=1_000_000_000;
+    /// Under a limit, a priority that is not the last may take so many hundredths of what is left before the next has a turn.
+    priority_percent: u32 = 80, 1..=100;
+    /// The share of probing at the root.
     root_probing_share: u64 = 1, 0..=1000;
     /// It tries variables with at most so many values.
     most_probed_values: u32 = 8;
@@ -379,6 +394,10 @@ priority_percent: u32 = 80, 1..=100;
     hmm_dense_looks: usize = 32;
     /// That method keeps so many numbers between two checkpoints, and steps through gaps of so many moves times states.
     hmm_dense_cells: usize = 1 << 24, 0..=1 << 30;
+    /// From so many stages on, a pass over a few states is made in vector registers.
+    hmm_striped_stages: usize = 256, 1..;
+    /// The cells that such a pass holds at once. A fit holds 32 times as many.
+    hmm_slab_cells: usize = 1 << 14, 1..=1 << 24;
     /// Up to so many moves times states, a gap's layers are kept for tracing several runs back through it.
     hmm_shared_trellis: u64 = 1 << 20;
     /// The steps of L-BFGS before a fit's coordinates are scaled anew. Each round has twice as many as the last.

@@ -19,6 +19,9 @@ pub(crate) fn levels() -> [Level; 2] {
 
 /// Runs plain code compiled once for each instruction set. It reaches only what is inlined into it.
 macro_rules! vectorised {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!(crate::base::simd::level(), $simd => $body)
+    };
     ($body:expr) => {
         fearless_simd::dispatch!(crate::base::simd::level(), _simd => $body)
     };

@@ -37,7 +37,8 @@ fn smooth(hmm: &mut dyn Hmm, ghost: Option<Scaled>, budget: &Budget) -> Result<O
     };
     let nodes = pass.recursion.sweep.graph.nodes();
     budget.reserve(nodes * size_of::<Scaled>())?;
-    let mut posterior = PosteriorBuilder::new(ln_scale + total.ln_over(Scaled::ONE), (looks, nodes));
+    let mut posterior =
+        PosteriorBuilder::new(ln_scale + total.ln_over(Scaled::ONE), (looks, looks), nodes, budget)?;
     posterior.bounded = pass.recursion.gave_up_at;
     let mut backward = Backward::default();
     pass.rewind(budget, |filter, stage, visits, scale| {
@@ -57,7 +58,7 @@ fn smooth(hmm: &mut dyn Hmm, ghost: Option<Scaled>, budget: &Budget) -> Result<O
             let with = Some(through.times(visit.fit)).filter(|it| !it.is_zero()).map(|it| it.over(seen));
             Share { node: visit.node, with, without: through.over(unseen) }
         });
-        posterior.record(shares, scale.emission.map(|top| unseen.ln_over(seen) - top), budget)
+        posterior.record(stage - 1, shares, scale.emission.map(|top| unseen.ln_over(seen) - top), budget)
     })?;
     Ok(Some(posterior))
 }

@@ -1,7 +1,8 @@
-//! Gathers each look's posterior probabilities, from the last look to the first, and picks the suspects.
+//! Gathers each look's posterior probabilities, in any order, and picks the suspects.
 
 use super::model::Witnessed;
-use crate::answer::chances::{Posterior, PosteriorRow, StateNames, Suspect};
+use crate::answer::chances::{Posterior, StateNames, Suspect};
+use crate::answer::marginals::{IMPOSSIBLE, Marginals, SparseRow, UNSURPRISED};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::growth::make_room;
@@ -10,6 +11,8 @@ use crate::base::growth::make_room;
 const FEW: usize = 1 << 20;
 /// Beyond that, a probability below this is rounded to 0 and so not listed.
 const NEGLIGIBLE: f64 = 1e-10;
+/// Up to so many states have a cell each at every look.
+const FEW_STATES: usize = 16;
 /// A hundredth of the looks are suspects, within these bounds.
 const SUSPECTS: (usize, usize) = (100, 10_000);
 
@@ -22,9 +25,9 @@ pub(super) struct Share {
 }
 
 pub(crate) struct PosteriorBuilder {
-    /// Its looks are in reverse, and its states are nodes.
-    posterior: Posterior,
-    least: f64,
+    log_likelihood: f64,
+    /// Its states are nodes.
+    marginals: Marginals,
     /// For each node, whether it is possible at some look that does not list it.
     is_possible: Vec<bool>,
     /// For each look, the state that the others make likeliest, and how likely.
@@ -34,117 +37,165 @@ pub(crate) struct PosteriorBuilder {
 }
 
 impl PosteriorBuilder {
-    pub(super) fn new(log_likelihood: f64, (looks, states): (usize, usize)) -> Self {
-        let least = if looks.saturating_mul(states) > FEW { NEGLIGIBLE } else { 0.0 };
-        let posterior = Posterior { log_likelihood, ..Posterior::default() };
-        Self { posterior, least, is_possible: vec![false; states], expected: Vec::new(), bounded: 0 }
+    /// For so many looks, of so many in the whole log.
+    pub(super) fn new(
+        log_likelihood: f64,
+        (looks, all): (usize, usize),
+        states: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let (width, rows) = if states <= FEW_STATES { (states, 0) } else { (0, looks) };
+        budget.reserve(looks * (2 + width) * size_of::<f64>() + rows * size_of::<SparseRow>())?;
+        let marginals = Marginals {
+            surprises: vec![0.0; looks],
+            least: if all.saturating_mul(states) > FEW { NEGLIGIBLE } else { 0.0 },
+            width,
+            cells: vec![0.0; looks * width],
+            columns: (0..width as u32).collect(),
+            rows: vec![SparseRow::default(); rows],
+            listed: Vec::new(),
+        };
+        let (is_possible, expected) = (vec![false; states], vec![(0, 0.0); looks]);
+        Ok(Self { log_likelihood, marginals, is_possible, expected, bounded: 0 })
     }
 
-    /// Makes room for so many looks at once.
-    pub(super) fn expect_looks(&mut self, looks: usize, budget: &Budget) -> Result<()> {
-        make_room(&mut self.posterior.listed, looks * self.is_possible.len().min(4), budget)?;
-        make_room(&mut self.expected, looks, budget)?;
-        make_room(&mut self.posterior.rows, looks, budget)
-    }
-
-    /// Puts together the posteriors of some parts of a log. `looks` are theirs, each part's from its first to its last.
-    pub fn joined(mut parts: Vec<Self>, looks: impl Iterator<Item = u32>) -> Option<Self> {
-        let mut whole = parts.pop()?;
-        for Self { posterior, is_possible, expected, .. } in parts.into_iter().rev() {
-            let known = whole.posterior.listed.len();
-            let shifted = |row: PosteriorRow| PosteriorRow {
-                listed: known + row.listed.start..known + row.listed.end,
-                ..row
-            };
-            whole.posterior.log_likelihood += posterior.log_likelihood;
-            whole.posterior.rows.extend(posterior.rows.into_iter().map(shifted));
-            whole.posterior.listed.extend(posterior.listed);
-            whole.expected.extend(expected);
+    /// Puts together the posteriors of some parts of a log. `looks` are theirs, one part after another.
+    pub fn joined(
+        mut parts: Vec<Self>,
+        mut looks: impl Iterator<Item = u32> + Clone,
+        budget: &Budget,
+    ) -> Result<Self> {
+        if let Some(whole) = (parts.len() == 1 && looks.clone().is_sorted()).then(|| parts.remove(0)) {
+            return Ok(whole);
+        }
+        let all = parts.iter().map(|it| it.expected.len()).sum();
+        let mut whole =
+            Self::new(0.0, (all, all), parts.first().map_or(0, |it| it.is_possible.len()), budget)?;
+        for Self { log_likelihood, marginals: part, is_possible, expected, .. } in parts {
+            let (Marginals { surprises, cells, rows, listed, .. }, width) =
+                (&mut whole.marginals, part.width);
+            for (own, look) in (0..expected.len()).zip(looks.by_ref().map(|it| it as usize)) {
+                (surprises[look], whole.expected[look]) = (part.surprises[own], expected[own]);
+                cells[look * width..][..width].copy_from_slice(&part.cells[own * width..][..width]);
+                if let Some(row) = part.rows.get(own) {
+                    let listed = listed.len() + row.listed.start..listed.len() + row.listed.end;
+                    rows[look] = SparseRow { listed, ..*row };
+                }
+            }
+            make_room(listed, part.listed.len(), budget)?;
+            listed.extend(part.listed);
+            whole.log_likelihood += log_likelihood;
             whole.is_possible.iter_mut().zip(is_possible).for_each(|(known, is)| *known |= is);
         }
-        let (rows, expected) = (whole.posterior.rows.clone(), whole.expected.clone());
-        for (look, (row, expected)) in looks.zip(rows.into_iter().zip(expected).rev()) {
-            let at = whole.expected.len() - 1 - look as usize;
-            (whole.posterior.rows[at], whole.expected[at]) = (row, expected);
-        }
-        Some(whole)
+        Ok(whole)
     }
 
     /// The probability of each state at a look, as far as it is listed.
     pub fn at(&self, look: usize) -> Vec<f64> {
-        let (Posterior { rows, listed, .. }, mut all) = (&self.posterior, vec![0.0; self.is_possible.len()]);
-        listed[rows[rows.len() - 1 - look].listed.clone()]
-            .iter()
-            .for_each(|&(node, it)| all[node as usize] = it);
+        let mut all = vec![0.0; self.is_possible.len()];
+        self.marginals.at(look).for_each(|(node, it)| all[node as usize] = it);
         all
     }
 
-    /// Adds the look before the last one added.
+    /// Sets a look of a model with few states, from a cell for each.
+    #[inline(always)]
+    pub(super) fn record_all(
+        &mut self,
+        look: usize,
+        row: impl Iterator<Item = f64>,
+        surprise: f64,
+        expected: (u32, f32),
+    ) {
+        let Marginals { surprises, cells, width, .. } = &mut self.marginals;
+        cells[look * *width..].iter_mut().zip(row).for_each(|(cell, it)| *cell = it);
+        (surprises[look], self.expected[look]) = (surprise, expected);
+    }
+
     #[inline]
     pub(super) fn record(
         &mut self,
+        look: usize,
         shares: impl ExactSizeIterator<Item = Share>,
         surprise: Option<f64>,
         budget: &Budget,
     ) -> Result<()> {
-        let Posterior { rows, listed, .. } = &mut self.posterior;
+        let Marginals { surprises, least, width, cells, rows, listed, .. } = &mut self.marginals;
         budget.tick(20 + 10 * shares.len())?;
         make_room(listed, shares.len(), budget)?;
-        make_room(rows, 1, budget)?;
-        let (first, least) = (listed.len(), self.least);
-        let (mut expected, mut count, mut omitted) = ((0, 0.0), 0, 0.0);
+        let (first, cells) = (listed.len(), &mut cells[look * *width..][..*width]);
+        let (mut expected, mut count, mut omitted) = ((0, 0.0), 0, None);
+        cells.fill(IMPOSSIBLE);
         for Share { node, with, without } in shares {
             expected = if without > expected.1 { (node, without) } else { expected };
             count += u32::from(with.is_some());
-            match with {
-                Some(probability) if probability >= least => listed.push((node, probability.min(1.0))),
-                Some(tiny) => (omitted, self.is_possible[node as usize]) = (omitted + tiny, true),
+            match with.map(|it| it.min(1.0)) {
+                Some(probability) if *width > 0 => cells[node as usize] = probability,
+                Some(probability) if probability >= *least => listed.push((node, probability)),
+                Some(tiny) => {
+                    (omitted, self.is_possible[node as usize]) = (Some(omitted.unwrap_or(0.0) + tiny), true)
+                }
                 None => {}
             }
         }
-
-        rows.push(PosteriorRow { listed: first..listed.len(), count, omitted, surprise });
-        self.expected.push((expected.0, expected.1 as f32));
+        if let Some(row) = rows.get_mut(look) {
+            *row = SparseRow { listed: first..listed.len(), count, omitted };
+        }
+        (surprises[look], self.expected[look]) =
+            (surprise.unwrap_or(UNSURPRISED), (expected.0, expected.1 as f32));
         Ok(())
     }
 
-    pub fn finish(self, hmm: &mut dyn Witnessed, budget: &Budget) -> Result<Posterior> {
-        let Self { mut posterior, expected, is_possible, bounded, .. } = self;
-        // A state that is never listed still has a name, and so a column.
-        let listed = posterior.listed.len();
-        posterior.listed.extend((0..).zip(is_possible).filter(|it| it.1).map(|it| (it.0, 0.0)));
-        posterior.rows.reverse();
-        posterior.names = StateNames::numbering(hmm, &mut posterior.listed, |it| &mut it.0, budget)?;
-        posterior.listed.truncate(listed);
-        for row in &posterior.rows {
-            posterior.listed[row.listed.clone()].sort_unstable_by_key(|it| it.0);
+    pub fn finish(mut self, hmm: &mut dyn Witnessed, budget: &Budget) -> Result<Posterior> {
+        let (names, (usual_surprise, misfits)) = (self.name_states(hmm, budget)?, self.misfits());
+        let mut suspects = Vec::new();
+        for (look, surprise) in misfits {
+            let (node, probability) = self.expected[look];
+            let (state, contrast) = (hmm.name(look, node as usize), hmm.contrast(look, node, budget)?);
+            let (is_lower_bound, probability) = (look < self.bounded, probability.into());
+            suspects.push(Suspect { look, surprise, is_lower_bound, state, probability, contrast });
+        }
+        let (log_likelihood, marginals) = (self.log_likelihood, self.marginals.into());
+        Ok(Posterior { log_likelihood, suspects, usual_surprise, marginals, names, ..Posterior::default() })
+    }
+
+    /// Numbers the states as an answer lists them. One that is possible but never listed has a name too.
+    fn name_states(&mut self, hmm: &dyn Witnessed, budget: &Budget) -> Result<StateNames> {
+        let Marginals { width, cells, columns, rows, listed, .. } = &mut self.marginals;
+        if *width > 0 {
+            columns
+                .retain(|&node| cells.iter().skip(node as usize).step_by(*width).any(|&it| it != IMPOSSIBLE));
+            let mut pairs = Vec::from_iter(columns.iter().map(|&node| (node, node)));
+            let names = StateNames::numbering(hmm, &mut pairs, |it| &mut it.0, budget)?;
+            pairs.into_iter().for_each(|(state, node)| columns[state as usize] = node);
+            return Ok(names);
+        }
+        let length = listed.len();
+        listed.extend((0..).zip(&self.is_possible).filter(|it| *it.1).map(|it| (it.0, 0.0)));
+        let names = StateNames::numbering(hmm, listed, |it| &mut it.0, budget)?;
+        listed.truncate(length);
+        for row in rows {
+            listed[row.listed.clone()].sort_unstable_by_key(|it| it.0);
             budget.tick(4 * row.listed.len())?;
         }
-        let mut misfits =
-            Vec::from_iter((0..).zip(&posterior.rows).filter_map(|(look, it)| Some((look, it.surprise?))));
-        let worse = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        let (middle, most) = (misfits.len() / 2, (posterior.looks() / 100).clamp(SUSPECTS.0, SUSPECTS.1));
-        if !misfits.is_empty() {
-            posterior.usual_surprise = misfits.select_nth_unstable_by(middle, worse).1.1;
-            misfits.truncate(if most < middle { middle } else { usize::MAX });
-        }
-        if most < misfits.len() {
-            misfits.select_nth_unstable_by(most, worse);
-            misfits.truncate(most);
-        }
-        misfits.sort_unstable_by(worse);
-        for (look, surprise) in misfits {
-            let (node, probability) = expected[expected.len() - 1 - look];
-            let (state, contrast) = (hmm.name(look, node as usize), hmm.contrast(look, node, budget)?);
-            posterior.suspects.push(Suspect {
-                look,
-                surprise,
-                is_lower_bound: look < bounded,
-                state,
-                probability: probability.into(),
-                contrast,
-            });
-        }
-        Ok(posterior)
+        Ok(names)
+    }
+
+    /// The median surprise, and the worst looks with theirs, worst first.
+    fn misfits(&self) -> (f64, Vec<(usize, f64)>) {
+        let surprises = &self.marginals.surprises;
+        // Integers in the order of the reals, with the worst first, are selected several times as fast.
+        let key = |it: f64| if it > 0.0 { -(it.to_bits() as i64) } else { it.abs().to_bits() as i64 };
+        let real = |key: i64| f64::from_bits(key.unsigned_abs()).copysign(-key as f64);
+        let mut keys = Vec::with_capacity(surprises.len());
+        keys.extend(surprises.iter().filter(|&&it| it > UNSURPRISED).map(|&it| key(it)));
+        let (middle, most) = (keys.len() / 2, (surprises.len() / 100).clamp(SUSPECTS.0, SUSPECTS.1));
+        let Some(last) = most.min(keys.len()).checked_sub(1) else { return (0.0, Vec::new()) };
+        let usual = real(*keys.select_nth_unstable(middle).1);
+        keys.truncate(if last < middle { middle } else { usize::MAX });
+        let least = real(*keys.select_nth_unstable(last).1);
+        let mut misfits = Vec::from_iter(surprises.iter().copied().enumerate().filter(|it| it.1 >= least));
+        misfits.sort_unstable_by_key(|&(look, it)| (key(it), look));
+        misfits.truncate(most);
+        (usual, misfits)
     }
 }

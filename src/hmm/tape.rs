@@ -47,6 +47,8 @@ pub(crate) enum Op {
     Spread(Node),
     Unary(Unary, Node),
     Binary(Binary, Node, Node),
+    /// `peak - ((x - mean) * sharpness)²`, of these four in the order `x`, `mean`, `sharpness`, `peak`.
+    Bell([Node; 4]),
     /// An index and the options, of which only the one picked needs a value.
     Pick(Node, Box<[Node]>),
 }
@@ -68,6 +70,7 @@ impl Op {
             Self::Constant(_) | Self::Parameter(_) | Self::Column(_) => (None, &[][..]),
             &(Self::Spread(a) | Self::Unary(_, a)) => (Some(a), &[][..]),
             Self::Binary(_, a, b) => (Some(*a), std::slice::from_ref(b)),
+            Self::Bell(operands) => (None, &operands[..]),
             Self::Pick(index, options) => (Some(*index), &options[..]),
         };
         first.into_iter().chain(others.iter().copied())
@@ -92,6 +95,33 @@ impl Tape {
         self.is_power[node as usize]
     }
 
+    /// For each node, whether one of these depends on it.
+    fn sources(&self, nodes: impl Iterator<Item = Node>) -> Vec<bool> {
+        let mut is_source = vec![false; self.len()];
+        nodes.for_each(|node| is_source[node as usize] = true);
+        for (node, op) in self.ops.iter().enumerate().rev() {
+            op.operands().for_each(|operand| is_source[operand as usize] |= is_source[node]);
+        }
+        is_source
+    }
+
+    /// The parameters that these depend on.
+    pub fn parameters_of(&self, nodes: &[Node]) -> impl Iterator<Item = usize> {
+        let sources = self.ops.iter().zip(self.sources(nodes.iter().copied())).filter(|it| it.1);
+        sources.filter_map(|(op, _)| if let &Op::Parameter(place) = op { Some(place) } else { None })
+    }
+
+    /// The nodes whose values a node's derivative is made of.
+    fn read_in_reverse(&self, node: Node) -> Vec<Node> {
+        match *self.op(node) {
+            _ if !self.is_learnt[node as usize] => Vec::new(),
+            Op::Spread(_) | Op::Binary(Binary::Add | Binary::Subtract, ..) => Vec::new(),
+            Op::Binary(Binary::IfRead, column, _) | Op::Pick(column, _) => vec![column],
+            Op::Bell(operands) => operands.into(),
+            _ => vec![node],
+        }
+    }
+
     pub fn constant(&mut self, value: f64) -> Node {
         self.add(Op::Constant(value.to_bits()))
     }
@@ -103,6 +133,7 @@ impl Tape {
         };
         match &mut op {
             Op::Binary(_, a, b) => [a, b].into_iter().for_each(widen),
+            Op::Bell(operands) => operands.iter_mut().for_each(widen),
             Op::Pick(index, _) => widen(index),
             _ => {}
         }
@@ -130,11 +161,18 @@ impl Tape {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Run {
+    ForResults = 1,
+    /// It works out only what the derivatives need.
+    ForReverse = 2,
+}
+
 /// The values of the nodes that some results need, and the derivatives of a sum by those.
 #[derive(Clone)]
 pub(crate) struct Registers {
-    /// The nodes that are needed: the narrow ones and the spread ones, and the other wide ones.
-    needed: [Vec<Node>; 2],
+    /// The nodes that are needed: the narrow ones and the spread ones, and the other wide ones for each kind of run.
+    needed: [Vec<Node>; 3],
     /// Where each node's lanes begin.
     offsets: Vec<usize>,
     lanes: usize,
@@ -144,11 +182,7 @@ pub(crate) struct Registers {
 
 impl Registers {
     pub fn new(tape: &Tape, results: impl Iterator<Item = Node>, lanes: usize) -> Self {
-        let (mut is_needed, mut needed, mut size) = (vec![false; tape.len()], [Vec::new(), Vec::new()], 0);
-        results.for_each(|node| is_needed[node as usize] = true);
-        for (node, op) in tape.ops.iter().enumerate().rev() {
-            op.operands().for_each(|operand| is_needed[operand as usize] |= is_needed[node]);
-        }
+        let (is_needed, mut needed, mut size) = (tape.sources(results), <[Vec<Node>; 3]>::default(), 0);
         let offset = |(node, is_needed): (Node, bool)| {
             let first = size;
             if is_needed {
@@ -158,6 +192,8 @@ impl Registers {
             first
         };
         let offsets = (0..).zip(is_needed).map(offset).collect();
+        let is_read = tape.sources(needed[1].iter().flat_map(|&node| tape.read_in_reverse(node)));
+        needed[2] = needed[1].iter().copied().filter(|&node| is_read[node as usize]).collect();
         Self { needed, offsets, lanes, values: vec![0.0; size], adjoints: vec![0.0; size] }
     }
 
@@ -176,8 +212,9 @@ impl Registers {
     }
 
     /// `read` fills in a column for so many rows.
-    pub fn run(&mut self, tape: &Tape, rows: usize, mut read: impl FnMut(usize, &mut [f64])) {
-        (0..self.needed[1].len()).for_each(|at| self.evaluate(tape, self.needed[1][at], rows, &mut read));
+    pub fn run(&mut self, tape: &Tape, (rows, run): (usize, Run), mut read: impl FnMut(usize, &mut [f64])) {
+        let run = run as usize;
+        (0..self.needed[run].len()).for_each(|at| self.evaluate(tape, self.needed[run][at], rows, &mut read));
     }
 
     /// A result, row by row without end.
@@ -185,6 +222,16 @@ impl Registers {
     pub fn lanes(&self, tape: &Tape, node: Node) -> impl Iterator<Item = f64> {
         let (values, step) = (&self.values[self.offsets[node as usize]..], usize::from(tape.is_wide(node)));
         (0..).map(move |lane| values[lane * step])
+    }
+
+    /// Appends a result for so many rows.
+    pub fn append(&self, tape: &Tape, (node, rows): (Node, usize), out: &mut Vec<f64>) {
+        let values = &self.values[self.offsets[node as usize]..];
+        if tape.is_wide(node) {
+            out.extend_from_slice(&values[..rows])
+        } else {
+            out.resize(out.len() + rows, values[0])
+        }
     }
 
     /// Adds a result to the sum that is differentiated, with a factor for each row.
@@ -267,6 +314,13 @@ impl Registers {
                     Binary::IfRead => combine(out, a, b, |a, b| if a.is_nan() { 0.0 } else { b }),
                 }
             }
+            Op::Bell(operands) => {
+                let [x, mean, sharpness, peak] = operands.map(|it| &from(it)[..rows]);
+                for lane in 0..rows {
+                    let scaled = (x[lane] - mean[lane]) * sharpness[lane];
+                    out[lane] = peak[lane] - scaled * scaled;
+                }
+            }
             Op::Pick(index, ref options) => {
                 let places = places(tape, options, &self.offsets);
                 for (lane, (out, &index)) in out.iter_mut().zip(from(index)).enumerate() {
@@ -335,6 +389,20 @@ impl Registers {
                         _ => chain!(a, b, |_, _, _| 1.0),
                     }
                 }
+            }
+            Op::Bell([x, mean, sharpness, peak]) => {
+                let parts = [x, mean, sharpness].map(from);
+                macro_rules! chain {
+                    ($operand:expr, $partial:expr) => {
+                        if tape.is_learnt[$operand as usize] {
+                            accumulate(&mut earlier[offsets[$operand as usize]..], own, parts, $partial)
+                        }
+                    };
+                }
+                chain!(x, |x, mean, sharpness| -2.0 * (x - mean) * sharpness * sharpness);
+                chain!(mean, |x, mean, sharpness| 2.0 * (x - mean) * sharpness * sharpness);
+                chain!(sharpness, |x, mean, sharpness| -2.0 * (x - mean) * sharpness * (x - mean));
+                chain!(peak, |_, _, _| 1.0);
             }
             Op::Pick(index, ref options) => {
                 // What this adds to an option that is not learnt is never read.

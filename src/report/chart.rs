@@ -37,10 +37,9 @@ impl Chart<'_> {
     pub fn in_order(&self, order: &[usize]) -> Section {
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &look)| places[look] = place);
-        let posterior = self.posterior.map(|it| Posterior {
-            rows: order.iter().map(|&look| it.rows[look].clone()).collect(),
-            ..it.clone()
-        });
+        let posterior = self
+            .posterior
+            .map(|it| Posterior { marginals: it.marginals.in_order(order).into(), ..it.clone() });
         let run = self
             .run
             .map(|it| History { states: order.iter().map(|&look| it.states[look]).collect(), ..it.clone() });

@@ -14,44 +14,64 @@ pub(super) struct Leg {
     pub written: bool,
 }
 
+const ONE_MOVE: Leg = Leg { gap: Gap { min: 1, max: 1 }, written: false };
+
 /// The steps of a space are its looks or, if there is none, the end of the run.
 pub(super) struct Schedule {
     legs: Vec<Leg>,
     /// The legs are cut into those before each step, and then those after the last.
+    /// Both are empty for a timeline of looks alone, which are one move apart.
     cuts: Vec<usize>,
+    steps: usize,
     pub has_looks: bool,
     pub has_timeline: bool,
 }
 
 impl Schedule {
     pub fn new(timeline: Option<&[Moment]>) -> Self {
-        let unwritten = |gap| Leg { gap, written: false };
+        if let Some(looks @ [_, ..]) = timeline.filter(|it| it.iter().all(|it| matches!(it, Moment::Look))) {
+            return Self {
+                legs: Vec::new(),
+                cuts: Vec::new(),
+                steps: looks.len(),
+                has_looks: true,
+                has_timeline: true,
+            };
+        }
         let (mut cuts, mut legs) = (vec![0], Vec::new());
         if timeline.is_none() {
-            legs.push(unwritten(Gap::ANY));
+            legs.push(Leg { gap: Gap::ANY, written: false });
         }
         for &moment in timeline.unwrap_or_default() {
             if let Moment::Gap(gap) = moment {
                 legs.push(Leg { gap, written: true });
                 continue;
             } else if cuts.len() > 1 && cuts.last() == Some(&legs.len()) {
-                legs.push(unwritten(Gap::exactly(1)));
+                legs.push(ONE_MOVE);
             }
             cuts.push(legs.len());
         }
         let has_looks = cuts.len() > 1;
         cuts.extend(std::iter::repeat_n(legs.len(), if has_looks { 1 } else { 2 }));
-        Self { legs, cuts, has_looks, has_timeline: timeline.is_some() }
+        Self { legs, steps: cuts.len() - 2, cuts, has_looks, has_timeline: timeline.is_some() }
     }
 
     #[inline]
     pub fn steps(&self) -> usize {
-        self.cuts.len() - 2
+        self.steps
     }
 
     #[inline]
     fn stretch(&self, step: usize) -> &[Leg] {
-        &self.legs[self.cuts[step]..self.cuts[step + 1]]
+        match self.cuts.get(step..step + 2) {
+            Some(cuts) => &self.legs[cuts[0]..cuts[1]],
+            None if (1..self.steps).contains(&step) => &[ONE_MOVE],
+            None => &[],
+        }
+    }
+
+    fn legs(&self) -> impl Iterator<Item = &Leg> {
+        self.stretches().flatten()
     }
 
     /// The legs before each step, then those after the last.
@@ -85,12 +105,12 @@ impl Schedule {
 
     /// Of the lengths of all legs, those that a run reports.
     pub fn written(&self, lengths: Vec<u64>) -> Vec<u64> {
-        self.legs.iter().zip(lengths).filter(|(leg, _)| leg.written).map(|(_, length)| length).collect()
+        self.legs().zip(lengths).filter(|(leg, _)| leg.written).map(|(_, length)| length).collect()
     }
 
     /// The lengths of all legs, from those that a run of so many moves reports.
     pub fn lengths(&self, written: &[u64], moves: u64) -> Result<Vec<u64>> {
-        let gaps = self.legs.iter().filter(|leg| leg.written).count();
+        let gaps = self.legs().filter(|leg| leg.written).count();
         if written.len() != gaps {
             return Err(Error::new(format_args!("{} lengths are given for {gaps} gaps", written.len())));
         }
@@ -102,7 +122,7 @@ impl Schedule {
                 Err(Error::new(format_args!("a gap of {gap} moves is given the length {length}")))
             }
         };
-        let lengths = self.legs.iter().map(length).collect::<Result<Vec<_>>>()?;
+        let lengths = self.legs().map(length).collect::<Result<Vec<_>>>()?;
         match lengths.iter().copied().fold(0, u64::saturating_add) {
             total if total == moves => Ok(lengths),
             total => {
@@ -113,17 +133,21 @@ impl Schedule {
 
     /// Given the lengths of all legs, how many moves come before each look.
     pub fn moves_to_looks(&self, lengths: &[u64]) -> Vec<u64> {
-        let mut moves = 0;
-        let reach = |cuts: &[usize]| {
-            moves += lengths[cuts[0]..cuts[1]].iter().sum::<u64>();
+        let (mut moves, mut lengths) = (0, lengths.iter());
+        let reach = |legs: &[Leg]| {
+            moves += lengths.by_ref().take(legs.len()).sum::<u64>();
             moves
         };
-        self.cuts.windows(2).take(if self.has_looks { self.steps() } else { 0 }).map(reach).collect()
+        self.stretches().take(if self.has_looks { self.steps } else { 0 }).map(reach).collect()
     }
 
     /// The fewest and the most moves in a run.
     pub fn length(&self) -> (u128, u128) {
-        total(&self.legs)
+        if self.cuts.is_empty() {
+            (self.steps as u128 - 1, self.steps as u128 - 1)
+        } else {
+            total(&self.legs)
+        }
     }
 
     /// The moves before a step, in words.

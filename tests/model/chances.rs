@@ -271,8 +271,11 @@ fn solve_with(text: &str, settings: &[(&str, &str)]) -> Vec<Value> {
 #[test]
 fn the_fast_paths_and_the_checkpoints_agree_with_the_general_passes() {
     const NOT_DENSE: (&str, &str) = ("hmm_dense_looks", "1000");
-    let variants: [&[_]; 4] = [
+    const STRIPED: (&str, &str) = ("hmm_striped_stages", "1");
+    let variants: [&[_]; 6] = [
         &[],
+        &[STRIPED],
+        &[STRIPED, ("hmm_slab_cells", "100")],
         &[("hmm_dense_cells", "60")],
         &[NOT_DENSE, ("hmm_steady_every", "3")],
         &[NOT_DENSE, ("hmm_kept_states", "0")],

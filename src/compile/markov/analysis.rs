@@ -14,6 +14,7 @@ use crate::answer::names::Names;
 use crate::answer::outcome::Outcome;
 use crate::answer::solver::LogAnalysis;
 use crate::answer::{Ask, Contrast, Model};
+use crate::base::error::unless_faulty;
 use crate::base::{Budget, Error, Result};
 use crate::compile::space::compiled::CompiledSpace;
 use crate::compile::space::emission::contrast;
@@ -63,7 +64,7 @@ impl Analysis {
         let parts = stages.map(
             workers,
             weigher,
-            |weigher, part, budget| dense::smooth((&model.table, part), weigher, looks, budget),
+            |weigher, (_, part), budget| dense::smooth((&model.table, part), weigher, looks, budget),
             budget,
         )?;
         Ok(parts.into_iter().collect())
@@ -71,10 +72,8 @@ impl Analysis {
 
     fn probabilities(&self, cx: &Context) -> Result<Option<Posterior>> {
         let Some(both @ (model, stages)) = &self.tabulate(cx.budget)? else { return Ok(None) };
-        let parts = self.smooth(both, cx.tactics.workers, cx.budget)?;
-        let Some(posterior) = parts.ok().and_then(|it| PosteriorBuilder::joined(it, stages.looks())) else {
-            return Ok(None);
-        };
+        let Ok(parts) = self.smooth(both, cx.tactics.workers, cx.budget)? else { return Ok(None) };
+        let posterior = PosteriorBuilder::joined(parts, stages.looks(), cx.budget)?;
         let (mut forecast, mut forecaster) = (Vec::new(), Forecaster::default());
         for &look in stages.last_looks.iter().filter(|_| cx.ahead > 0) {
             forecast.extend(forecaster.ahead(
@@ -93,7 +92,7 @@ impl Analysis {
         let runs = stages.map(
             cx.tactics.workers,
             weigher,
-            |weigher, part, budget| dense::decode((&model.table, part), weigher, false, budget),
+            |weigher, (_, part), budget| dense::decode((&model.table, part), weigher, false, budget),
             cx.budget,
         )?;
         let Some(runs) = Option::<Vec<_>>::from_iter(runs) else { return Ok(None) };
@@ -153,15 +152,17 @@ impl LogAnalysis for Analysis {
             .iter()
             .map(|it| (it.last_code() as f64 + 1.0).powf(it.slots.len() as f64))
             .product::<f64>();
-        let has_short_gaps = |log: &Log| {
-            (0..log.rows()).map(|row| log.moves_before(row) as f64).sum::<f64>() <= FEW * log.rows() as f64
-        };
-        let is_faster =
-            self.0.uses_columns() && states <= FEW && self.0.evidence.log().is_some_and(has_short_gaps);
+        let has_short_gaps = |log: &Log| log.moves() as f64 <= FEW * log.rows() as f64;
+        let is_cheap = states <= FEW && self.0.evidence.log().is_some_and(has_short_gaps) && !cx.listening();
         Ok(Some(match ask {
             Ask::Fit => self.fit(cx)?,
-            Ask::Probabilities if !self.is_plain() || cx.ahead > 0 || is_faster && !cx.listening() => {
+            Ask::Probabilities if !self.is_plain() || cx.ahead > 0 || is_cheap && self.0.uses_columns() => {
                 Outcome::Probabilities(self.probabilities(cx)?.map(Box::new))
+            }
+            Ask::Probabilities if is_cheap && self.0.looks() >= cx.budget.params().hmm_striped_stages => {
+                // A fault may lie in a state that the log rules out.
+                let posterior = unless_faulty(self.probabilities(cx))?;
+                return Ok(posterior.map(|it| Outcome::Probabilities(it.map(Box::new))));
             }
             Ask::Likeliest if !self.is_plain() => {
                 cx.ranks.map_or(Ok(()), |_| {

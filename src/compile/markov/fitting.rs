@@ -1,5 +1,9 @@
 //! `Fit`: the log likelihood of a table, with its gradient, and what is made of its maximum.
 
+use std::sync::Mutex;
+
+use smallvec::SmallVec;
+
 use super::stages::Stages;
 use super::tabulated::Tabulated;
 use super::weigher::Weigher;
@@ -8,38 +12,66 @@ use crate::answer::outcome::Outcome;
 use crate::answer::tactics::Tactics;
 use crate::base::error::unless_faulty;
 use crate::base::{Budget, Random, Result};
-use crate::hmm::dense::{Stage, Weights, expect};
+use crate::hmm::dense::{Alphabet, Counts, Detail, Sight, Slab, Stage, expect};
 use crate::hmm::fit::{Coordinate, Likelihood, Slope, maximise};
+use crate::hmm::tape::Run;
 use crate::lang::Datum;
 
-/// The information is estimated from at least so many draws in all, and so many for each block.
-const DRAWS: [usize; 2] = [32, 2];
+/// The information is estimated from so many draws. The blocks of a log share theirs, but each has at least one.
+const DRAWS: usize = 64;
 
 struct LogLikelihood<'a> {
     model: &'a Tabulated,
     stages: &'a Stages,
     workers: usize,
+    /// For each coordinate.
+    is_emitted: Vec<bool>,
+    /// For each part.
+    alphabets: Vec<Option<Alphabet>>,
+    /// The memory of the last passes, for the next.
+    spare: Mutex<Vec<Slab>>,
 }
 
-impl LogLikelihood<'_> {
+impl<'a> LogLikelihood<'a> {
+    fn new(model: &'a Tabulated, stages: &'a Stages, workers: usize) -> Self {
+        let checked = &model.checked;
+        let row = |stage: Stage| {
+            let places = 0..if stage.sight == Sight::Look { checked.readings.len() } else { 0 };
+            let values = places.map(|place| checked.evidence.value(stage.look as usize, place));
+            (stage.sight, SmallVec::<[_; 2]>::from_iter(values))
+        };
+        let alphabet =
+            |part: &Vec<Stage>| Alphabet::of(&model.table, part, row).filter(|_| checked.looks.is_empty());
+        let mut is_emitted = vec![false; model.coordinates.start.len()];
+        model.tape.parameters_of(&model.chances[2]).for_each(|place| is_emitted[place] = true);
+        Self {
+            model,
+            stages,
+            workers,
+            is_emitted,
+            alphabets: stages.parts.iter().map(alphabet).collect(),
+            spare: Mutex::default(),
+        }
+    }
     /// The gradient is an expectation under the posterior (Fisher's identity), so one pass forward and back gives it.
     /// With random signs on the roots of the counts, the square of the same sum estimates the information.
     fn slope_of(
         &self,
         weigher: &mut Weigher,
-        part: &[Stage],
-        draws: usize,
+        (number, part): (usize, &[Stage]),
+        (point, detail, draws): (&[f64], Detail, usize),
         budget: &Budget,
     ) -> Result<Option<Slope>> {
         let (Tabulated { table, tape, coordinates, .. }, mut random) =
             (self.model, Random::new(part[0].look.into()));
-        let size = coordinates.start.len();
+        let (size, alphabet) = (coordinates.start.len(), self.alphabets[number].as_ref());
         let (mut gradient, mut information) = (vec![0.0; size], vec![0.0; size]);
         let mut gather = |weigher: &mut Weigher| {
             gradient.iter_mut().zip(weigher.registers.gradient(tape, size)).for_each(|(sum, it)| *sum += it)
         };
-        let learn = |weigher: &mut Weigher, stages: &[Stage], counts: &Weights| {
-            weigher.run(stages, budget)?;
+        let learn = |weigher: &mut Weigher, stages: &[Stage], counts: &Counts| {
+            let draws = if counts.is_whole && draws > 0 { DRAWS } else { draws };
+            weigher.run(stages, Run::ForReverse, budget)?;
             weigher.seed(stages.len(), counts, |count| count);
             if draws > 0 {
                 gather(weigher);
@@ -57,7 +89,13 @@ impl LogLikelihood<'_> {
             }
             budget.tick((1 + draws) * weigher.registers.work(stages.len()))
         };
-        let ln = unless_faulty(expect((table, part), weigher, learn, budget))?.and_then(Result::ok);
+        let mut slab = self.spare.lock().ok().and_then(|mut it| it.pop()).unwrap_or_default();
+        let emitted = point.iter().zip(&self.is_emitted).filter(|it| *it.1).map(|it| it.0.to_bits());
+        slab.set_key(emitted.chain([number as u64]).collect());
+        let ln =
+            unless_faulty(expect((table, part), (weigher, alphabet), (&mut slab, detail), learn, budget))?
+                .and_then(Result::ok);
+        self.spare.lock().into_iter().for_each(|mut it| it.push(std::mem::take(&mut slab)));
         gather(weigher);
         Ok(ln.map(|ln| Slope { ln, gradient, information }))
     }
@@ -72,11 +110,16 @@ impl Likelihood for LogLikelihood<'_> {
         self.model.checked.looks()
     }
 
-    fn slope(&self, point: &[f64], with_information: bool, budget: &Budget) -> Result<Option<Slope>> {
-        let Self { model, stages, workers } = *self;
+    fn is_emitted(&self, at: usize) -> bool {
+        self.is_emitted[at]
+    }
+
+    fn slope(&self, point: &[f64], detail: Detail, budget: &Budget) -> Result<Option<Slope>> {
+        let Self { model, stages, workers, .. } = *self;
+
         let length: usize = stages.parts.iter().map(Vec::len).sum();
-        let draws = if with_information {
-            (DRAWS[0] * model.table.block() / length.max(model.table.block())).max(DRAWS[1])
+        let draws = if detail == Detail::Information {
+            DRAWS.div_ceil(length.div_ceil(model.table.block()))
         } else {
             0
         };
@@ -84,7 +127,7 @@ impl Likelihood for LogLikelihood<'_> {
         let parts = stages.map(
             workers,
             weigher,
-            |weigher, part, budget| self.slope_of(weigher, part, draws, budget),
+            |weigher, part, budget| self.slope_of(weigher, part, (point, detail, draws), budget),
             budget,
         )?;
         let add =
@@ -109,7 +152,7 @@ pub(super) fn fit(
     budget: &Budget,
 ) -> Result<Option<Outcome>> {
     let Tabulated { checked, tape, coordinates, .. } = model;
-    let likelihood = LogLikelihood { model, stages, workers: tactics.workers };
+    let likelihood = LogLikelihood::new(model, stages, tactics.workers);
     let Some(maximum) = maximise(&likelihood, &coordinates.start, (tactics.restarts, tactics.seed), budget)?
     else {
         return Ok(None);
@@ -190,33 +233,34 @@ mod tests {
 
     #[test]
     fn the_gradient_is_that_of_finite_differences() {
-        for (seed, chance) in (0..).zip(CHANCES) {
+        for (seed, chance) in (0..).zip(CHANCES.iter().flat_map(|&it| [it; 3])) {
             let (mut random, budget) = (Random::new(seed), &Budget::default());
+            // Moves that vary take the general pass, and the others the striped one. Coarse rows make an alphabet.
+            let (flip, levels) = [("p * exp(a[s] * u)", 100), ("p", 100), ("p", 2)][seed as usize % 3];
             let rules = format!(
                 r#"#![enable(implicit_some)] (
                 consts: {{ "a": "[0.3, 1.2, -0.4]", "b": "[0.8, 1.7, 1.1]", "p": "0.3", "w": "[0.2, 0.3, 0.5]", "twice": "[2 * it for it in b]" }},
                 fit: {{ "a": "real", "b": "positive", "p": "chance", "w": "shares" }},
                 state: {{ "s": "0..2" }}, start_chance: "w[s]", inputs: {{ "u": "real" }}, sequence: "run",
                 clock: (column: "t", move: "1"),
-                moves: [(name: "stay", chance: "1 - p"), (name: "flip", set: {{ "s": "1 - s" }}, chance: "p * exp(a[s] * u * {})")],
+                moves: [(name: "stay", chance: "1 - p"), (name: "flip", set: {{ "s": "1 - s" }}, chance: "{flip}")],
                 readings: {{
                     "k": (type: "0..6", chance: "if s == 0 {{ binomial(k, 5, p) }} else {{ poisson(k, b[2]) }}"),
                     "x": (type: "real", chance: "{chance}"),
                 }},
-            )"#,
-                seed % 2
+                        )"#
             );
             let row = |at: usize| {
                 let x = if random.chance(15) {
                     String::new()
                 } else {
-                    format!("{:.2}", 0.1 + 3.0 * random.fraction())
+                    format!("{:.2}", 0.1 + 3.0 * random.below(levels) as f64 / levels as f64)
                 };
                 format!(
                     "{},{},{:.2},{},{x}\n",
                     at % 3,
                     at * 2 / 3 + at / 100 * 5,
-                    random.fraction(),
+                    (0.5 + random.below(levels) as f64) / levels as f64,
                     random.below(6)
                 )
             };
@@ -231,8 +275,8 @@ mod tests {
             let (model, stages) =
                 (&Tabulated::new(checked, true, budget).unwrap(), &Stages::of(checked, budget).unwrap());
             let at = |point: &[f64]| {
-                LogLikelihood { model, stages, workers: 1 }
-                    .slope(point, false, budget)
+                LogLikelihood::new(model, stages, 1)
+                    .slope(point, Detail::Emissions, budget)
                     .unwrap()
                     .expect(chance)
             };

@@ -2,14 +2,13 @@
 
 use std::f64::consts::TAU;
 
+use crate::base::chance::NEVER;
 use crate::hmm::tape::Binary::{
     self, Add, Divide, Equal, Less, LnSum, Max, Min, Multiply, Subtract, TimesLn,
 };
 use crate::hmm::tape::Unary::{self, Exp, Floor, Ln, LnGamma};
 use crate::hmm::tape::{Node, Op, Tape};
 use crate::lang::Density;
-
-const NEVER: f64 = f64::NEG_INFINITY;
 
 /// A node, or a number.
 pub(super) trait Operand {
@@ -68,12 +67,9 @@ pub(super) fn logarithm(tape: &mut Tape, node: Node) -> Node {
 
 /// The logarithm of a normal density. What does not depend on `x` is kept apart, as that is the same for all rows.
 pub(super) fn ln_normal(tape: &mut Tape, x: Node, mean: Node, deviation: Node) -> Node {
-    let (offset, sharpness) =
-        (binary(tape, Subtract, x, mean), binary(tape, Divide, 0.5f64.sqrt(), deviation));
-    let (scaled, ln_width) = (binary(tape, Multiply, offset, sharpness), logarithm(tape, deviation));
-    let (square, ln_peak) =
-        (binary(tape, Multiply, scaled, scaled), binary(tape, Subtract, -TAU.ln() / 2.0, ln_width));
-    binary(tape, Subtract, ln_peak, square)
+    let (sharpness, ln_width) = (binary(tape, Divide, 0.5f64.sqrt(), deviation), logarithm(tape, deviation));
+    let ln_peak = binary(tape, Subtract, -TAU.ln() / 2.0, ln_width);
+    tape.add(Op::Bell([x, mean, sharpness, ln_peak]))
 }
 
 /// As [`Density`] defines them.

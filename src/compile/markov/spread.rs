@@ -1,10 +1,11 @@
 //! A reading's distribution in one state, from its chance: by a sum over its values, or by quadrature.
 
+use crate::base::chance::NEVER;
 use crate::base::error::unless_faulty;
 use crate::base::{Budget, Result};
 use crate::compile::system::checked::Checked;
 use crate::compile::system::evidence::Reading;
-use crate::compile::system::interpreter::{Interpreter, NEVER};
+use crate::compile::system::interpreter::Interpreter;
 use crate::lang::Datum;
 
 /// A reading with more values is only summed near those that its chance names.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::base::guard::{guarded, spawn_deep};
 use crate::base::{Budget, Cancel, Error, Result};
 use crate::compile::system::checked::Checked;
-use crate::hmm::dense::{Sight, Stage};
+use crate::hmm::dense::{Entry, Sight, Stage};
 use crate::space::Moment;
 
 /// A part takes sequences until it has so many stages.
@@ -64,8 +64,12 @@ impl Stages {
         budget: &Budget,
     ) -> Result<()> {
         let (mut part, mut last) = (self.parts.pop_if(|it| it.len() < PART).unwrap_or_default(), None);
-        let mut add = |moves: u64, is_first, look, sight| {
-            if moves > 1 {
+        part.reserve(looks.size_hint().0 + 1);
+        let mut add = |moves: u64, is_first: bool, look, sight| {
+            if moves == 1 && !is_first {
+                part.push(Stage { look, entry: Entry::Move, sight });
+                return Ok(());
+            } else if moves > 1 {
                 self.in_gaps = self.in_gaps.saturating_add(moves);
                 if self.in_gaps > MOST_IN_GAPS {
                     let error = Error::new(format_args!(
@@ -90,16 +94,16 @@ impl Stages {
     }
 
     /// In the order of the parts.
-    pub fn looks(&self) -> impl Iterator<Item = u32> {
+    pub fn looks(&self) -> impl Iterator<Item = u32> + Clone {
         self.parts.iter().flatten().filter(|it| it.sight == Sight::Look).map(|it| it.look)
     }
 
-    /// What some work makes of each part. Each of so many threads first makes a tool for it.
+    /// What some work makes of each part, which comes with its number. Each of so many threads first makes a tool for it.
     pub fn map<Tool, T: Send>(
         &self,
         workers: usize,
         tool: impl Fn() -> Tool + Sync,
-        work: impl Fn(&mut Tool, &[Stage], &Budget) -> Result<T> + Sync,
+        work: impl Fn(&mut Tool, (usize, &[Stage]), &Budget) -> Result<T> + Sync,
         budget: &Budget,
     ) -> Result<Vec<T>> {
         // Only one thread can count work exactly.
@@ -110,7 +114,7 @@ impl Stages {
             while let Some((at, part)) =
                 Some(next.fetch_add(1, Relaxed)).and_then(|at| Some((at, self.parts.get(at)?)))
             {
-                let result = guarded(|| work(&mut tool, part, budget));
+                let result = guarded(|| work(&mut tool, (at, part), budget));
                 next.fetch_max(if result.is_err() { self.parts.len() } else { 0 }, Relaxed);
                 let _ = sender.send((at, result));
             }
@@ -118,7 +122,12 @@ impl Stages {
         if workers == 1 {
             // A browser has no clock to wait by.
             let mut tool = tool();
-            return self.parts.iter().map(|part| work(&mut tool, part, budget)).collect();
+            return self
+                .parts
+                .iter()
+                .enumerate()
+                .map(|(at, part)| work(&mut tool, (at, part), budget))
+                .collect();
         }
         std::thread::scope(|scope| {
             for _ in 1..workers {

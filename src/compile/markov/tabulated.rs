@@ -7,21 +7,20 @@ use foldhash::HashMap;
 use super::coordinates::Coordinates;
 use super::formulas::binary;
 use super::trace::{Traced, Tracer};
+use crate::base::chance::NEVER;
 use crate::base::{Budget, Error, Result};
 use crate::compile::space::emission::MOST_MEASURED;
 use crate::compile::system::checked::{Chance, Checked};
 use crate::compile::system::evidence::Evidence;
-use crate::compile::system::interpreter::{Interpreter, NEVER, State};
+use crate::compile::system::interpreter::{Interpreter, State};
 use crate::compile::system::totals::{check_moves, check_reading, dead_end};
 use crate::hmm::dense::{Move, Table};
 use crate::hmm::ln_sum;
 use crate::hmm::tape::Binary::{Add, IfRead, LnSum, Subtract};
 use crate::hmm::tape::{Node, Op, Tape};
-use crate::lang::{Datum, Scalar, Site};
+use crate::lang::{Datum, Site};
 
 const MOST_STATES: usize = 1 << 16;
-/// A float holds every integer up to this.
-const MOST_EXACT: u64 = 1 << 53;
 
 /// Which of the rules' moves it is, and its parameters.
 pub(super) type Origin = (usize, Vec<Datum>);
@@ -219,16 +218,6 @@ impl Tabulated {
             coordinates,
             opaque,
         })
-    }
-
-    /// A column's value as the tape has it. An integer that a float cannot hold has none.
-    #[inline]
-    pub fn number(&self, place: usize, value: i64) -> f64 {
-        match self.checked.readings[place].variable.ty.scalar {
-            Scalar::Real => f64::from_bits(value as u64),
-            _ if value.unsigned_abs() > MOST_EXACT => f64::INFINITY,
-            _ => value as f64,
-        }
     }
 
     /// Refuses chances whose totals show a slip, at the first of these looks that has each. With the values of a fit,

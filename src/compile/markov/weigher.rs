@@ -1,13 +1,18 @@
 //! Runs a table's tape on blocks of rows. What that leaves without a value goes to the plain evaluator.
 
 use super::tabulated::Tabulated;
+use crate::base::chance::NEVER;
+use crate::base::simd::vectorised;
 use crate::base::{Budget, Error, Result};
 use crate::compile::system::evidence::Evidence;
-use crate::compile::system::interpreter::{Interpreter, NEVER, ln_chance};
+use crate::compile::system::interpreter::{Interpreter, ln_chance};
 use crate::compile::system::totals::dead_end;
-use crate::hmm::dense::{Chances, Entry, Sight, Stage, Weights};
+use crate::hmm::dense::{Chances, Counts, Entry, Sight, Stage, Weights, by_state};
 use crate::hmm::ln_sum;
-use crate::hmm::tape::Registers;
+use crate::hmm::tape::{Registers, Run};
+
+/// A float holds every integer up to this.
+const MOST_EXACT: u64 = 1 << 53;
 
 #[derive(Clone)]
 pub(super) struct Weigher<'a> {
@@ -18,7 +23,17 @@ pub(super) struct Weigher<'a> {
 
 fn lacks_value(logarithms: &[f64]) -> bool {
     // Without an early exit, this is a vector loop.
-    logarithms.iter().fold(false, |any, ln| any | ln.is_nan() | (*ln == f64::INFINITY))
+    vectorised!(logarithms.iter().fold(false, |any, ln| any | ln.is_nan() | (*ln == f64::INFINITY)))
+}
+
+/// An integer that a float cannot hold has no value there.
+#[inline]
+fn on_tape(value: i64, is_real: bool) -> f64 {
+    match value.unsigned_abs() {
+        _ if is_real => f64::from_bits(value as u64),
+        ..=MOST_EXACT => value as f64,
+        _ => f64::INFINITY,
+    }
 }
 
 fn normalise(logarithms: &mut [f64]) {
@@ -27,43 +42,54 @@ fn normalise(logarithms: &mut [f64]) {
 }
 
 impl<'a> Weigher<'a> {
-    /// At this point of the model's coordinates, and for blocks of up to so many stages.
+    /// At this point of the model's coordinates, and for so many stages in all.
     pub fn new(model: &'a Tabulated, evidence: &'a Evidence, (point, stages): (&[f64], usize)) -> Self {
         let numbers = model.coordinates.numbers.iter().flatten().map(|it| it.0);
         let mut registers = Registers::new(
             &model.tape,
             model.chances.iter().flatten().copied().chain(numbers),
-            stages.min(model.table.block()),
+            if stages > 1 { model.table.block() } else { 1 },
         );
         registers.set_parameters(&model.tape, point);
         Self { model, evidence, registers }
     }
 
-    pub fn run(&mut self, stages: &[Stage], budget: &Budget) -> Result<()> {
+    pub fn run(&mut self, stages: &[Stage], run: Run, budget: &Budget) -> Result<()> {
         let Self { model, evidence, registers } = self;
-        registers.run(&model.tape, stages.len(), |place, out| {
-            let is_input = model.checked.readings[place].is_input;
-            for (out, stage) in out.iter_mut().zip(stages) {
-                let value = evidence
-                    .value(stage.look as usize, place)
-                    .filter(|_| is_input || stage.sight == Sight::Look);
-                *out = value.map_or(f64::NAN, |it| model.number(place, it));
+        registers.run(&model.tape, (stages.len(), run), |place, out| {
+            let reading = &model.checked.readings[place];
+            let (is_input, is_real) = (reading.is_input, reading.is_real());
+            let number = |stage: &Stage, value: Option<i64>| {
+                value
+                    .filter(|_| is_input || stage.sight == Sight::Look)
+                    .map_or(f64::NAN, |it| on_tape(it, is_real))
+            };
+            let cells = out.iter_mut().zip(stages);
+            match evidence.log().map(|log| log.column(place)) {
+                Some(column) => cells.for_each(|(out, it)| *out = number(it, column(it.look as usize))),
+                None => {
+                    cells.for_each(|(out, it)| *out = number(it, evidence.value(it.look as usize, place)))
+                }
             }
         });
         budget.tick(registers.work(stages.len()))
     }
 
     /// Adds to the sum that is differentiated each chance of the last run's stages, times what its count gives.
-    pub fn seed(&mut self, stages: usize, counts: &Weights, mut factor: impl FnMut(f64) -> f64) {
+    pub fn seed(&mut self, stages: usize, counts: &Counts, mut factor: impl FnMut(f64) -> f64) {
         let Self { model, registers, .. } = self;
-        for (nodes, counts) in model.chances.iter().zip([&counts.starts, &counts.moves, &counts.emissions]) {
-            for (at, &node) in nodes.iter().enumerate() {
+        let [starts, moves, emissions] = &model.chances;
+        for (nodes, counts) in [(starts, &counts.starts), (moves, &counts.moves)] {
+            for (at, &node) in nodes.iter().enumerate().take(counts.len()) {
                 registers.seed(
                     &model.tape,
                     node,
                     counts[at..].iter().step_by(nodes.len()).map(|&it| factor(it)),
                 );
             }
+        }
+        for (&node, visits) in emissions.iter().zip(counts.visits.chunks_exact(stages.max(1))) {
+            registers.seed(&model.tape, node, visits.iter().map(|&it| factor(it)));
         }
         registers.reverse(&model.tape, stages);
     }
@@ -127,7 +153,7 @@ impl<'a> Weigher<'a> {
 
 impl Chances for Weigher<'_> {
     fn weigh(&mut self, stages: &[Stage], out: &mut Weights, budget: &Budget) -> Result<()> {
-        self.run(stages, budget)?;
+        self.run(stages, Run::ForResults, budget)?;
         let Tabulated { checked, table, tape, chances, states, goals, .. } = self.model;
         let steered = if table.varies { stages.len() } else { usize::from(out.starts.is_empty()) };
         let mut is_whole = true;
@@ -164,6 +190,28 @@ impl Chances for Weigher<'_> {
                 }
                 _ => {}
             }
+        }
+        Ok(())
+    }
+
+    fn weigh_by_state(
+        &mut self,
+        stages: &[Stage],
+        weights: &mut Weights,
+        out: &mut Vec<f64>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let Tabulated { checked, tape, chances: [.., emissions], goals, .. } = self.model;
+        self.run(stages, Run::ForResults, budget)?;
+        out.clear();
+        emissions.iter().for_each(|&node| self.registers.append(tape, (node, stages.len()), out));
+        if lacks_value(out) || !checked.looks.is_empty() {
+            return self
+                .weigh(stages, weights, budget)
+                .map(|()| by_state(&weights.emissions, stages.len(), out));
+        }
+        for (at, _) in stages.iter().enumerate().filter(|it| it.1.sight == Sight::Goal) {
+            out[at..].iter_mut().step_by(stages.len()).zip(goals).for_each(|(ln, goal)| *ln = *goal);
         }
         Ok(())
     }

@@ -6,10 +6,11 @@ use super::emission::{self, Emissions};
 use super::program::{HOLDS, Program};
 
 use crate::answer::{Contrast, Series};
+use crate::base::chance::NEVER;
 use crate::base::{Budget, Error, Result};
 use crate::compile::codegen::compile;
 use crate::compile::system::checked::Checked;
-use crate::compile::system::interpreter::{Interpreter, NEVER};
+use crate::compile::system::interpreter::Interpreter;
 use crate::compile::system::totals::check_moves;
 use crate::compile::vm::{Emitted, Vm};
 use crate::lang::excerpt;

@@ -7,10 +7,11 @@ use std::ops::RangeInclusive;
 use super::layout::Layout;
 
 use crate::answer::{Contrast, Series};
+use crate::base::chance::NEVER;
 use crate::base::{Budget, Result};
 use crate::compile::system::checked::Checked;
 use crate::compile::system::evidence::Reading;
-use crate::compile::system::interpreter::{Interpreter, NEVER};
+use crate::compile::system::interpreter::Interpreter;
 use crate::compile::system::totals::{check_area, check_bells, check_reading, check_total};
 use crate::lang::{Datum, Gaussian, Scalar, excerpt};
 use crate::space::Met;

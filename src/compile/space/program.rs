@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::layout::Layout;
+use crate::base::chance::NEVER;
 use crate::base::{Budget, Result};
-use crate::compile::system::interpreter::{Interpreter, NEVER, Successor, ln_chance};
+use crate::compile::system::interpreter::{Interpreter, Successor, ln_chance};
 use crate::compile::vm::op::Cell;
 use crate::compile::vm::{Emitted, Routine, Vm};
 use crate::lang::{Datum, Evaluator, Expr, Interval};

@@ -8,7 +8,7 @@ use super::rules::{Case, MoveDeclaration, Preference, Setting, System};
 use crate::answer::Ask;
 use crate::base::error::Place;
 use crate::base::{Budget, Error, Result};
-use crate::input::{Column, LogClock, Logs};
+use crate::input::{Column, Log, LogClock, Logs};
 use crate::lang::{
     Checker, Datum, Definition, Evaluator, Expr, Node, Qualifier, Scalar, Scope, Signature, Term, Type,
     Variable,
@@ -172,7 +172,8 @@ impl Checked {
     }
 
     pub(crate) fn looks(&self) -> usize {
-        self.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count()
+        let listed = || self.timeline.iter().flatten().filter(|moment| **moment == Moment::Look).count();
+        self.evidence.log().map_or_else(listed, Log::rows)
     }
 
     /// From the least to the greatest value that a real reading has at any look.

@@ -127,10 +127,10 @@ impl Evidence {
     ) -> Result<Option<(Self, Vec<Moment>)>> {
         let Some(log) = logs.read(named, (columns, clock), budget)? else { return Ok(None) };
         budget.reserve(log.rows() * size_of::<Moment>())?;
-        let mut timeline = Vec::with_capacity(log.rows());
-        for row in 0..log.rows() {
-            let moves = Some(log.moves_before(row))
-                .filter(|&moves| row > 0 && moves != 1 && log.sequences().len() < 2);
+        let is_regular = clock.is_none() || log.sequences().len() > 1;
+        let mut timeline = vec![Moment::Look; if is_regular { log.rows() } else { 0 }];
+        for row in timeline.len()..log.rows() {
+            let moves = Some(log.moves_before(row)).filter(|&moves| row > 0 && moves != 1);
             timeline.extend(moves.map(|moves| Moment::Gap(Gap::exactly(moves))));
             timeline.push(Moment::Look);
         }

@@ -5,7 +5,8 @@ use std::mem::replace;
 use std::ops::Range;
 
 use super::checked::Checked;
-use super::interpreter::{Interpreter, NEVER, State};
+use super::interpreter::{Interpreter, State};
+use crate::base::chance::NEVER;
 use crate::base::set::ones;
 use crate::base::{Budget, Result};
 use crate::lang::{Datum, Scalar, Variable};

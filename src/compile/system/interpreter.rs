@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::checked::{Chance, Checked};
 use super::evidence::Reading;
+use crate::base::chance::NEVER;
 use crate::base::error::unless_faulty;
 use crate::base::{Budget, Result};
 use crate::lang::{Datum, Evaluator, Expr, Gaussian, excerpt};
@@ -28,8 +29,6 @@ pub struct Successor {
     pub cost: i64,
     pub ln_chance: f64,
 }
-
-pub const NEVER: f64 = f64::NEG_INFINITY;
 
 impl<'a> Interpreter<'a> {
     pub fn new(checked: &'a Checked, budget: &'a Budget) -> Self {

@@ -1,13 +1,12 @@
 //! The Viterbi algorithm on logarithms, a block of stages at a time.
 
 use super::table::{Chances, Entry, Sight, Span, Stage, Table, Weights};
+use crate::base::chance::NEVER;
 use crate::base::growth::make_room;
 use crate::base::{Budget, Result};
 use crate::hmm::semirings::{Compensated, highest};
 use crate::sweep::checkpoint::{Checkpoints, Recursion};
 use crate::sweep::trellis::Trajectory;
-
-const NEVER: f64 = f64::NEG_INFINITY;
 
 /// The likeliest run.
 pub(crate) struct Decoded {

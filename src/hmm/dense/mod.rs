@@ -8,17 +8,18 @@
 //! | `table` | the moves, the stages of a pass, and the chances of a block of stages |
 //! | `number` | plain floating point for as long as that is provably as good, and else numbers with exponents of their own |
 //! | `sum_product`, `max_product` | the scaled forward-backward algorithm, and the Viterbi algorithm |
-//! | `narrow` | its passes in vector registers, for up to 16 states |
+//! | `striped` | the forward-backward algorithm in vector registers, for up to 16 states |
 //! | `explored` | the table of any [`Hmm`](super::model::Hmm) that turns out to be small |
 
 mod explored;
 mod max_product;
-mod narrow;
 mod number;
+mod striped;
 mod sum_product;
 mod table;
 
 pub(super) use explored::Explored;
 pub(crate) use max_product::decode;
+pub(crate) use striped::{Alphabet, Slab};
 pub(crate) use sum_product::{Belief, expect, smooth};
-pub(crate) use table::{Chances, Entry, Move, Sight, Stage, Table, Weights};
+pub(crate) use table::{Chances, Counts, Detail, Entry, Move, Sight, Stage, Table, Weights, by_state};

@@ -2,16 +2,16 @@
 
 use std::cell::Cell;
 
-use super::narrow::{Counts, Matrix, Vectorised};
 use super::number::Number;
-use super::table::{Block, Chances, Entry, Sight, Span, Stage, Table, Weights};
+use super::striped::{self, Alphabet, Slab};
+use super::table::{Chances, Counts, Detail, Entry, Sight, Span, Stage, Table, Weights, by_state};
+use crate::base::chance::NEVER;
+use crate::base::error::unless_faulty;
 use crate::base::{Budget, Result};
 use crate::hmm::posterior::{PosteriorBuilder, Share};
 use crate::hmm::semirings::Compensated;
 use crate::sweep::checkpoint::{Checkpoints, Recursion};
 use crate::sweep::real::Scaled;
-
-const NEVER: f64 = f64::NEG_INFINITY;
 
 /// Why a pass has no result.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +63,20 @@ fn powers<N: Number>(logarithms: &[f64]) -> Vec<N> {
     logarithms.iter().map(|&ln| N::exp(ln).floored(ln > NEVER)).collect()
 }
 
+/// What the forward pass leaves of a block of stages.
+struct Block<N> {
+    /// The shares before it, and then after each stage.
+    shares: Vec<N>,
+    predicted: Vec<N>,
+    /// The emission probabilities, divided by the power of their stage's top and multiplied by its scale.
+    fits: Vec<N>,
+    /// Empty unless the table varies.
+    moves: Vec<N>,
+    /// For each stage, the logarithm of its greatest emission probability, unless it saw nothing.
+    tops: Vec<Option<f64>>,
+    scales: Vec<N>,
+}
+
 struct Forward<'a, N, C> {
     table: &'a Table,
     stages: &'a [Stage],
@@ -72,10 +86,9 @@ struct Forward<'a, N, C> {
     weights: Weights,
     starts: Vec<N>,
     moves: Vec<N>,
-    matrix: Option<Box<Matrix>>,
 }
 
-impl<'a, N: Vectorised, C: Chances> Forward<'a, N, C> {
+impl<'a, N: Number, C: Chances> Forward<'a, N, C> {
     fn block(&self, number: usize) -> &'a [Stage] {
         self.stages.chunks(self.table.block()).nth(number).unwrap_or_default()
     }
@@ -93,7 +106,7 @@ impl<'a, N: Vectorised, C: Chances> Forward<'a, N, C> {
         let wanted = (blocks * cells).min(params.hmm_dense_cells);
         let room =
             budget.reserve(2 * wanted * size_of::<N>()).map_or(params.hmm_kept_states, |()| wanted) / cells;
-        let forward = Self { table, stages, chances, budget, halt, weights, starts, moves, matrix: None };
+        let forward = Self { table, stages, chances, budget, halt, weights, starts, moves };
         Ok(Checkpoints::run(forward, (blocks, room.max(blocks.isqrt())), budget, |it| ln.add(it))?
             .map(|pass| (pass, ln.total())))
     }
@@ -101,10 +114,7 @@ impl<'a, N: Vectorised, C: Chances> Forward<'a, N, C> {
     /// The forward pass over a block whose chances have been weighed.
     fn forward(&self, stages: &[Stage], layer: &[N]) -> Option<Block<N>> {
         let (Self { table, weights, .. }, states) = (self, layer.len());
-        let narrow = |matrix| N::forward(matrix, stages, &weights.emissions, [&self.starts, layer]);
-        if let Some(block) = self.matrix.as_deref().and_then(narrow) {
-            return Some(block);
-        }
+
         let (mut predicted, mut tops, mut scales) =
             (vec![N::ZERO; stages.len() * states], Vec::new(), Vec::new());
         let (mut fits, mut shares) = (predicted.clone(), layer.to_vec());
@@ -134,30 +144,20 @@ impl<'a, N: Vectorised, C: Chances> Forward<'a, N, C> {
             scales.push(scale);
         }
         let moves = if table.varies { self.moves.clone() } else { Vec::new() };
-        Some(Block { shares, predicted, fits, moves, tops, scales, is_padded: false })
+        Some(Block { shares, predicted, fits, moves, tops, scales })
     }
 
-    /// Takes the betas to before a block. It gives those after each stage, and how far apart they lie. To `counts` it
-    /// adds how often each move is expected.
+    /// Takes the betas to before a block. It gives those after each stage. To `counts` it adds how often each move
+    /// is expected.
     fn backward(
         &self,
         stages: &[Stage],
         block: &Block<N>,
         betas: &mut [N],
         mut counts: Option<&mut [f64]>,
-    ) -> (Vec<N>, usize) {
+    ) -> Vec<N> {
         let (table, states) = (self.table, betas.len());
-        let mut pairs = counts.is_some().then(Counts::default);
-        if let Some(matrix) = &self.matrix
-            && let Some(after) = N::backward(matrix, stages, block, betas, pairs.as_mut())
-        {
-            if let Some((counts, pairs)) = counts.zip(pairs) {
-                for ((count, it), chance) in counts.iter_mut().zip(&table.moves).zip(&self.moves) {
-                    *count += pairs[it.from as usize][it.to as usize] * chance.real();
-                }
-            }
-            return (after, matrix.width());
-        }
+
         let moves = if table.varies { &block.moves } else { &self.moves };
         let (mut after, mut seen) = (vec![N::ZERO; stages.len() * states], vec![N::ZERO; states]);
         for (at, after) in after.chunks_exact_mut(states).enumerate().rev() {
@@ -172,7 +172,7 @@ impl<'a, N: Vectorised, C: Chances> Forward<'a, N, C> {
                 counts.as_mut().map(|it| (&block.shares[at * states..][..states], &mut it[own.clone()]));
             retreat(table, (stages[at].entry, &moves[own]), (&seen, betas), counts);
         }
-        (after, states)
+        after
     }
 }
 
@@ -182,7 +182,7 @@ fn weighed<N: Number>(fit: N, beta: N) -> N {
     fit.times(beta).floored(!fit.is_zero() && !beta.is_zero())
 }
 
-impl<N: Vectorised, C: Chances> Recursion for Forward<'_, N, C> {
+impl<N: Number, C: Chances> Recursion for Forward<'_, N, C> {
     type Layer = Vec<N>;
     type Cell = Block<N>;
     /// What the block adds to the log likelihood.
@@ -205,7 +205,6 @@ impl<N: Vectorised, C: Chances> Recursion for Forward<'_, N, C> {
             if self.moves.iter().any(|it| it.is_doubtful()) {
                 return Ok(None);
             }
-            self.matrix = Matrix::new(table, &self.moves);
         }
         layer.resize(states, N::ZERO);
         let Some(block) = self.forward(stages, layer) else { return Ok(None) };
@@ -265,7 +264,7 @@ fn exactly<T>(mut pass: impl FnMut(bool, &Cell<Halt>) -> Result<Option<T>>) -> R
     Ok(found.ok_or(if let Halt::Impossible(look) = halt.get() { look } else { 0 }))
 }
 
-/// The posterior of each look, from the last to the first, or else the look at which no state is left.
+/// The posterior of each look, or else the look at which no state is left.
 /// `size` is the number of looks in all.
 pub(crate) fn smooth<C: Chances>(
     model: (&Table, &[Stage]),
@@ -273,13 +272,17 @@ pub(crate) fn smooth<C: Chances>(
     size: usize,
     budget: &Budget,
 ) -> Result<Result<PosteriorBuilder, u32>> {
+    // The general pass meets any fault at its first look.
+    if let Some(posterior) = unless_faulty(striped::smooth(model, chances, size, budget))?.flatten() {
+        return Ok(Ok(posterior));
+    }
     exactly(|is_plain, halt| match is_plain {
         true => smooth_in::<f64, C>(model, chances, (size, halt), budget),
         false => smooth_in::<Scaled, C>(model, chances, (size, halt), budget),
     })
 }
 
-fn smooth_in<N: Vectorised, C: Chances>(
+fn smooth_in<N: Number, C: Chances>(
     model @ (table, all): (&Table, &[Stage]),
     chances: &mut C,
     (size, halt): (usize, &Cell<Halt>),
@@ -287,16 +290,16 @@ fn smooth_in<N: Vectorised, C: Chances>(
 ) -> Result<Option<PosteriorBuilder>> {
     let Some((pass, ln)) = Forward::<N, C>::run(model, chances, halt, budget)? else { return Ok(None) };
     let (states, mut is_precise) = (table.states, true);
-    let mut posterior = PosteriorBuilder::new(ln, (size, states));
-    posterior.expect_looks(all.iter().filter(|it| it.sight == Sight::Look).count(), budget)?;
+    let mut look = all.iter().filter(|it| it.sight == Sight::Look).count();
+    let mut posterior = PosteriorBuilder::new(ln, (look, size), states, budget)?;
     let mut betas = vec![N::ONE; states];
     pass.rewind(budget, |forward, number, blocks, _| {
         let (stages, block) = (forward.block(number), &blocks[0]);
         budget.tick(table.work(stages.len()))?;
-        let (after, stride) = forward.backward(stages, block, &mut betas, None);
+        let after = forward.backward(stages, block, &mut betas, None);
         for at in (0..stages.len()).rev().filter(|&at| stages[at].sight == Sight::Look) {
             let [predicted, fits] = [&block.predicted, &block.fits].map(|it| &it[at * states..][..states]);
-            let betas = &after[at * stride..][..states];
+            let betas = &after[at * states..][..states];
             // A state's weight given all other looks. One that is not predicted may have an infinite beta.
             let without =
                 |(share, beta): (&N, &N)| if share.is_zero() { N::ZERO } else { share.times(*beta) };
@@ -312,7 +315,9 @@ fn smooth_in<N: Vectorised, C: Chances>(
                 }
             };
             let surprise = block.tops[at].map(|top| unseen.times(block.scales[at]).ln() - top);
+            look -= 1;
             posterior.record(
+                look,
                 predicted.iter().zip(betas).zip(fits).enumerate().map(share),
                 surprise,
                 budget,
@@ -323,28 +328,31 @@ fn smooth_in<N: Vectorised, C: Chances>(
     Ok(is_precise.then_some(posterior))
 }
 
-/// The log likelihood, or else the look at which no state is left. `learn` hears how often each chance of a block is
-/// expected to have been taken. That is the derivative of the log likelihood by the chance's logarithm.
+/// The log likelihood, or else the look at which no state is left. `learn` hears the counts of some stages at a time.
 pub(crate) fn expect<C: Chances>(
     model: (&Table, &[Stage]),
-    chances: &mut C,
-    mut learn: impl FnMut(&mut C, &[Stage], &Weights) -> Result<()>,
+    (chances, alphabet): (&mut C, Option<&Alphabet>),
+    room: (&mut Slab, Detail),
+    mut learn: impl FnMut(&mut C, &[Stage], &Counts) -> Result<()>,
     budget: &Budget,
 ) -> Result<Result<f64, u32>> {
+    if let Some(ln) = striped::expect(model, (chances, alphabet), room, &mut learn, budget)? {
+        return Ok(Ok(ln));
+    }
     exactly(|is_plain, halt| match is_plain {
         true => expect_in::<f64, C>(model, chances, (&mut learn, halt), budget),
         false => expect_in::<Scaled, C>(model, chances, (&mut learn, halt), budget),
     })
 }
 
-fn expect_in<N: Vectorised, C: Chances>(
+fn expect_in<N: Number, C: Chances>(
     model @ (table, _): (&Table, &[Stage]),
     chances: &mut C,
-    (learn, halt): (&mut impl FnMut(&mut C, &[Stage], &Weights) -> Result<()>, &Cell<Halt>),
+    (learn, halt): (&mut impl FnMut(&mut C, &[Stage], &Counts) -> Result<()>, &Cell<Halt>),
     budget: &Budget,
 ) -> Result<Option<f64>> {
     let Some((pass, ln)) = Forward::<N, C>::run(model, chances, halt, budget)? else { return Ok(None) };
-    let (states, mut counts, mut betas) = (table.states, Weights::default(), vec![N::ONE; table.states]);
+    let (states, mut counts, mut betas) = (table.states, Counts::default(), vec![N::ONE; table.states]);
     pass.rewind(budget, |forward, number, blocks, _| {
         let (stages, block) = (forward.block(number), &blocks[0]);
         budget.tick(table.work(stages.len()))?;
@@ -353,12 +361,10 @@ fn expect_in<N: Vectorised, C: Chances>(
             counts.clear();
             counts.resize(size, 0.0);
         }
-        counts.emissions.resize(stages.len() * states, 0.0);
-        let (after, stride) = forward.backward(stages, block, &mut betas, Some(&mut counts.moves));
-        let layers = block.shares[states..].chunks_exact(states).zip(after.chunks_exact(stride));
-        for (at, (visits, (shares, betas))) in
-            counts.emissions.chunks_exact_mut(states).zip(layers).enumerate()
-        {
+        let mut visits = vec![0.0; stages.len() * states];
+        let after = forward.backward(stages, block, &mut betas, Some(&mut counts.moves));
+        let layers = block.shares[states..].chunks_exact(states).zip(after.chunks_exact(states));
+        for (at, (visits, (shares, betas))) in visits.chunks_exact_mut(states).zip(layers).enumerate() {
             for ((visits, share), beta) in visits.iter_mut().zip(shares).zip(betas) {
                 *visits = if share.is_zero() { 0.0 } else { share.times(*beta).real() };
             }
@@ -369,6 +375,7 @@ fn expect_in<N: Vectorised, C: Chances>(
                     .for_each(|(count, visits)| *count += *visits);
             }
         }
+        by_state(&visits, stages.len(), &mut counts.visits);
         learn(forward.chances, stages, &counts)
     })?;
     Ok(Some(ln))

@@ -75,7 +75,7 @@ pub(crate) enum Entry {
     Move,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Sight {
     Look,
     /// It lies in the gap before its look.
@@ -92,6 +92,11 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    /// It only fills a lane.
+    pub(super) fn idle(look: u32) -> Self {
+        Self { look, entry: Entry::Start, sight: Sight::Nothing }
+    }
+
     /// The stages of so many moves, and of what is seen after them.
     pub fn after(moves: u64, is_first: bool, look: u32, sight: Sight) -> impl Iterator<Item = Self> {
         let first = u64::from(!is_first && moves > 0);
@@ -109,7 +114,7 @@ impl Stage {
     }
 }
 
-/// A number for each chance of a block, stage by stage. Unless the table varies, the stages share their starts and moves.
+/// The logarithm of each chance of a block, stage by stage. Unless the table varies, the stages share their starts and moves.
 #[derive(Default)]
 pub(crate) struct Weights {
     pub starts: Vec<f64>,
@@ -117,23 +122,49 @@ pub(crate) struct Weights {
     pub emissions: Vec<f64>,
 }
 
-/// What the forward pass leaves of a block of stages.
-pub(super) struct Block<N> {
-    /// The shares before it, and then after each stage.
-    pub shares: Vec<N>,
-    pub predicted: Vec<N>,
-    /// The emission probabilities, divided by the power of their stage's top and multiplied by its scale.
-    pub fits: Vec<N>,
-    /// Empty unless the table varies.
-    pub moves: Vec<N>,
-    /// For each stage, the logarithm of its greatest emission probability, unless it saw nothing.
-    pub tops: Vec<Option<f64>>,
-    pub scales: Vec<N>,
-    /// Whether it predicts every state at every stage, and has some more cells at the end of its layers.
-    pub is_padded: bool,
+/// How much a fit wants to know of a point. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Detail {
+    Likelihood,
+    /// The derivatives by what only the starts and the moves depend on.
+    Moves,
+    /// All the derivatives.
+    Emissions,
+    Information,
+}
+
+/// How often each chance of some stages is expected to have been taken. That is the derivative of the log likelihood by
+/// the chance's logarithm. Any of the three may be empty.
+#[derive(Default)]
+pub(crate) struct Counts {
+    /// As the [`Weights`] have them.
+    pub starts: Vec<f64>,
+    pub moves: Vec<f64>,
+    /// State by state.
+    pub visits: Vec<f64>,
+    /// They are sums over all blocks.
+    pub is_whole: bool,
+}
+
+/// Takes the cells of so many stages, and puts them state by state.
+pub(crate) fn by_state(cells: &[f64], stages: usize, out: &mut Vec<f64>) {
+    let states = cells.len() / stages;
+    out.clear();
+    (0..states).for_each(|state| out.extend(cells[state..].iter().step_by(states)));
 }
 
 pub(crate) trait Chances {
     /// Sets the natural logarithms of a block's chances. Starts and moves that do not vary may be there already.
     fn weigh(&mut self, stages: &[Stage], out: &mut Weights, budget: &Budget) -> Result<()>;
+
+    /// Sets the emissions alone, state by state. The `weights` have been weighed before, and may be again.
+    fn weigh_by_state(
+        &mut self,
+        stages: &[Stage],
+        weights: &mut Weights,
+        out: &mut Vec<f64>,
+        budget: &Budget,
+    ) -> Result<()> {
+        self.weigh(stages, weights, budget).map(|()| by_state(&weights.emissions, stages.len(), out))
+    }
 }

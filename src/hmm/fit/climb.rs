@@ -8,6 +8,7 @@ use argmin::solver::quasinewton::LBFGS;
 
 use super::likelihood::{Coordinate, Likelihood, Slope, moved};
 use crate::base::{Budget, Error, Result};
+use crate::hmm::dense::Detail;
 
 /// A logarithm that has fallen by the first of these, while the log still presses on it, may be collapsing. At the
 /// second it is.
@@ -27,7 +28,7 @@ pub(crate) struct Summit {
 impl Summit {
     /// `None` if it has no likelihood.
     pub(super) fn at(point: Vec<f64>, likelihood: &dyn Likelihood, budget: &Budget) -> Result<Option<Self>> {
-        Ok(likelihood.slope(&point, true, budget)?.map(|slope| Self {
+        Ok(likelihood.slope(&point, Detail::Information, budget)?.map(|slope| Self {
             point,
             slope,
             is_converged: false,
@@ -75,7 +76,9 @@ impl Summit {
             caution =
                 if self.slope.ln > before + 1e-3 * promise.min(tolerance) { 1.0 } else { caution / 30.0 };
             (taken, steps) = (taken + steps, (2 * steps).min(params.fit_longest_round));
-            let Some(slope) = likelihood.slope(&self.point, true, budget)? else { return Ok(()) };
+            let Some(slope) = likelihood.slope(&self.point, Detail::Information, budget)? else {
+                return Ok(());
+            };
             self.slope = slope;
         }
     }
@@ -93,7 +96,9 @@ impl Summit {
             let is_real = matches!(likelihood.coordinates()[at], Coordinate::Real { .. });
             if is_real && (scale == 0.0 || (scale * self.slope.gradient[at]).abs() > 1.0) {
                 let step = 1e-7 * self.point[at].abs().max(1.0);
-                if let Some(near) = likelihood.slope(&moved(&self.point, at, step), false, budget)? {
+                if let Some(near) =
+                    likelihood.slope(&moved(&self.point, at, step), Detail::Emissions, budget)?
+                {
                     let information = &mut self.slope.information[at];
                     *information = information.max((self.slope.gradient[at] - near.gradient[at]) / step);
                 }
@@ -154,7 +159,7 @@ impl Descent<'_> {
                 .zip(self.scales)
                 .map(|((from, by), scale)| from + by * scale),
         );
-        let found = self.likelihood.slope(&point, false, self.budget).map_err(|error| {
+        let found = self.likelihood.slope(&point, Detail::Emissions, self.budget).map_err(|error| {
             self.stop.replace(Some(error));
             argmin::core::Error::msg("stopped")
         })?;

@@ -5,6 +5,7 @@
 
 use super::likelihood::{Coordinate, Likelihood, Slope, moved};
 use crate::base::{Budget, Result};
+use crate::hmm::dense::Detail;
 
 const STEP: f64 = 1e-4;
 /// The least that serves is taken. If none does, the point is no maximum.
@@ -42,9 +43,16 @@ impl Curvature {
         for at in free() {
             budget.reached(at, "standard error");
             let near = moved(point, at, STEP * scales[at]);
-            let Some(other) = likelihood.slope(&near, false, budget)? else { return Ok(None) };
+            let detail = if likelihood.is_emitted(at) { Detail::Emissions } else { Detail::Moves };
+            let Some(other) = likelihood.slope(&near, detail, budget)? else { return Ok(None) };
             let change = |of: usize| (slope.gradient[of] - other.gradient[of]) * scales[of] / STEP;
             information.push(Vec::from_iter(free().map(change)));
+        }
+        // What the cheaper passes have left out is the same the other way round.
+        let (emitted, others): (Vec<_>, Vec<_>) =
+            free().enumerate().partition(|it| likelihood.is_emitted(it.1));
+        for (row, _) in others {
+            emitted.iter().for_each(|&(column, _)| information[row][column] = information[column][row]);
         }
         budget.tick(scales.len().pow(3))?;
         let factors = RIDGES
@@ -81,7 +89,9 @@ fn is_at_end(
         return Ok(false);
     }
     let falls = |by: f64| -> Result<bool> {
-        Ok(likelihood.slope(&moved(point, at, by), false, budget)?.is_none_or(|it| it.ln < slope.ln - SLIGHT))
+        Ok(likelihood
+            .slope(&moved(point, at, by), Detail::Likelihood, budget)?
+            .is_none_or(|it| it.ln < slope.ln - SLIGHT))
     };
     Ok(falls(-FAR)? != falls(FAR)?)
 }

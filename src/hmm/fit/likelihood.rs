@@ -1,6 +1,7 @@
 //! What a fit maximises.
 
 use crate::base::{Budget, Result};
+use crate::hmm::dense::Detail;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Coordinate {
@@ -28,8 +29,11 @@ pub(crate) trait Likelihood {
 
     fn looks(&self) -> usize;
 
+    /// Whether some emission depends on a coordinate.
+    fn is_emitted(&self, at: usize) -> bool;
+
     /// `None` where the log is impossible, or some chance has no value.
-    fn slope(&self, point: &[f64], with_information: bool, budget: &Budget) -> Result<Option<Slope>>;
+    fn slope(&self, point: &[f64], detail: Detail, budget: &Budget) -> Result<Option<Slope>>;
 
     /// For each coordinate, about its standard error if the states were seen. That of a logarithm or a logit is held
     /// so low that a step along the gradient changes it by no more than 1.

@@ -1,5 +1,6 @@
 //! Logs: a row for each look, from CSV, JSON Lines or columns in memory.
 
+mod chunk;
 mod delimited;
 mod follow;
 mod frame;
@@ -9,8 +10,9 @@ mod quantity;
 mod rows;
 mod text;
 
+pub use chunk::Chunk;
 pub(crate) use follow::{Arrivals, Batch};
-pub use frame::{Chunk, FrameColumn};
+pub use frame::FrameColumn;
 pub use quantity::Quantity;
 pub use rows::{Column, Log};
 

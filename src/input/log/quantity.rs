@@ -30,21 +30,26 @@ impl Quantity {
     }
 
     /// Parses a cell, or gives `None` if it holds no such value. A number has to be in its plain form.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, cell: Cell) -> Option<i64> {
-        let bits = |real: f64| real.is_finite().then(|| (real + 0.0).to_bits() as i64);
         match (self, cell) {
             (Self::Real, Cell::Real(real)) => bits(real),
             (Self::Real, Cell::Int(number)) => bits(number as f64),
-            (Self::Real, _) => bits(cell.text().parse().ok()?),
             (Self::Int(range), Cell::Int(number)) => Some(number).filter(|it| range.contains(it)),
-            (Self::Int(range), _) => whole(&cell.text()).filter(|it| range.contains(it)),
-            (Self::Decimal, _) => {
+            _ => self.value_of_text(cell),
+        }
+    }
+
+    fn value_of_text(&self, cell: Cell) -> Option<i64> {
+        match self {
+            Self::Real => bits(cell.text().parse().ok()?),
+            Self::Int(range) => whole(&cell.text()).filter(|it| range.contains(it)),
+            Self::Decimal => {
                 decimal(&cell.text()).and_then(|it| Some(it.units.checked_mul(16)? | i64::from(it.places)))
             }
-            (Self::Text, _) => (!is_nothing(&cell.text())).then_some(0),
-            (Self::Bool, _) => cell.truth().map(i64::from),
-            (Self::Symbol(symbols), _) => symbol(symbols, &cell.text()),
+            Self::Text => (!is_nothing(&cell.text())).then_some(0),
+            Self::Bool => cell.truth().map(i64::from),
+            Self::Symbol(symbols) => symbol(symbols, &cell.text()),
         }
     }
 
@@ -71,6 +76,11 @@ impl Quantity {
             }
         }
     }
+}
+
+#[inline]
+fn bits(real: f64) -> Option<i64> {
+    real.is_finite().then(|| (real + 0.0).to_bits() as i64)
 }
 
 #[inline]

@@ -4,6 +4,7 @@ use bitvec::vec::BitVec;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::chunk::Chunk;
 use super::quantity::Quantity;
 use crate::base::growth::make_room;
 use crate::base::text::shortened;
@@ -88,8 +89,11 @@ pub struct Log {
     columns: usize,
     /// Row by row.
     values: Vec<i64>,
-    is_read: BitVec,
-    lines: Vec<u64>,
+    /// It may end early.
+    is_missing: BitVec,
+    rows: usize,
+    /// The rows that are not on the line after the one before, with their lines.
+    lines: Vec<(usize, u64)>,
     texts: Vec<String>,
     /// With a clock: each row's timestamp, and the moves before it.
     times: Timestamps,
@@ -104,14 +108,32 @@ pub struct Log {
 impl Log {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.lines.len()
+        self.rows
     }
 
     /// A value as its [`Quantity`] gives it, unless nothing was read.
     #[inline]
     pub fn value(&self, row: usize, column: usize) -> Option<i64> {
-        let at = row * self.columns + column;
-        self.values.get(at).copied().filter(|_| self.is_read[at])
+        self.column(column)(row)
+    }
+
+    /// The same for any row of one column.
+    #[inline]
+    pub(crate) fn column(&self, column: usize) -> impl Fn(usize) -> Option<i64> {
+        let (values, is_missing, width) = (&self.values[..], &self.is_missing[..], self.columns);
+        move |row| {
+            let at = row * width + column;
+            values.get(at).copied().filter(|_| at >= is_missing.len() || !is_missing[at])
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, value: Option<i64>) {
+        if value.is_none() {
+            self.is_missing.resize(self.values.len(), false);
+            self.is_missing.push(true);
+        }
+        self.values.push(value.unwrap_or(0));
     }
 
     /// The different texts of its columns of [`Quantity::Text`].
@@ -137,7 +159,10 @@ impl Log {
 
     /// The rows of each sequence.
     pub(crate) fn parts(&self) -> Vec<Vec<u32>> {
-        let mut parts = vec![Vec::new(); self.sequences.len().max(1)];
+        if self.sequences.len() < 2 {
+            return vec![(0..self.rows() as u32).collect()];
+        }
+        let mut parts = vec![Vec::new(); self.sequences.len()];
         (0..self.rows()).for_each(|row| parts[self.sequence(row)].push(row as u32));
         parts
     }
@@ -160,10 +185,12 @@ impl Log {
                 .chain(other.sequences.is_empty().then(|| file.into())),
         );
         self.times.extend(&other.times, 0..other.times.len());
-        self.is_read.extend_from_bitslice(&other.is_read);
+        self.is_missing.resize(self.values.len(), false);
+        self.is_missing.extend_from_bitslice(&other.is_missing);
         self.columns = other.columns;
         self.values.extend(other.values);
-        self.lines.extend(other.lines);
+        self.lines.extend(other.lines.iter().map(|&(row, line)| (self.rows + row, line)));
+        self.rows += other.rows;
         Ok(())
     }
 
@@ -171,6 +198,11 @@ impl Log {
     #[inline]
     pub fn moves_before(&self, row: usize) -> u64 {
         self.moves.get(row).copied().unwrap_or(u64::from(row > 0))
+    }
+
+    /// The moves in all.
+    pub(crate) fn moves(&self) -> u64 {
+        self.moves.iter().copied().reduce(u64::saturating_add).unwrap_or(self.rows.saturating_sub(1) as u64)
     }
 
     /// The row's timestamp as it is written, if there is a clock.
@@ -185,7 +217,8 @@ impl Log {
 
     /// The row's line in the file, from 1.
     pub fn line(&self, row: usize) -> Option<u64> {
-        self.lines.get(row).copied()
+        let (first, line) = self.lines[..self.lines.partition_point(|it| it.0 <= row)].last()?;
+        (row < self.rows).then(|| line + (row - first) as u64)
     }
 }
 
@@ -327,8 +360,7 @@ impl<'a> Collation<'a> {
         }
         for field in 0..width {
             let value = self.value(field, cell(field)).map_err(|error| self.named(field, error))?;
-            self.log.values.push(value.unwrap_or(0));
-            self.log.is_read.push(value.is_some());
+            self.log.push(value);
         }
         match self.clock.map_or(0, |clock| clock.columns().len()) {
             0 => {}
@@ -339,8 +371,49 @@ impl<'a> Collation<'a> {
                 pushed.map_err(|(part, error)| self.named(width + part, error))?;
             }
         }
-        self.log.lines.push(line);
+        if self.log.lines.last().is_none_or(|&(first, its)| its + (row - first) as u64 != line) {
+            self.log.lines.push((row, line));
+        }
+        self.log.rows += 1;
         Ok(())
+    }
+
+    /// Takes all the rows at once, if each field is a column of plain numbers with no fault. Tells whether it did.
+    pub fn take_numbers(&mut self, rows: usize, fields: &[&[Chunk]]) -> Result<bool> {
+        let width = self.columns.len();
+        let is_plain = |it: &Column| it.missing.is_empty() && it.empty.is_none() && it.quantity.is_number();
+        if fields.len() != width
+            || rows > MOST_ROWS
+            || self.fault.is_some()
+            || !self.columns.iter().all(is_plain)
+        {
+            return Ok(false);
+        }
+        self.budget.reserve(rows * width * size_of::<i64>())?;
+        let (mut values, mut is_missing) = (vec![0; rows * width], BitVec::new());
+        for (field, (Column { quantity, .. }, chunks)) in self.columns.iter().zip(fields).enumerate() {
+            let (mut at, mut is_right) = (field, true);
+            for chunk in *chunks {
+                let count = chunk.each_number(|cell| {
+                    match (values.get_mut(at), cell.map(|it| quantity.value(it))) {
+                        (Some(out), Some(Some(value))) => *out = value,
+                        (Some(_), None) => {
+                            is_missing.resize(rows * width, false);
+                            is_missing.set(at, true);
+                        }
+                        _ => is_right = false,
+                    }
+                    at += width;
+                });
+                is_right &= count.is_some();
+                self.budget.tick(2 * count.unwrap_or(0))?;
+            }
+            if !is_right || at != field + rows * width {
+                return Ok(false);
+            }
+        }
+        self.log = Log { columns: width, values, is_missing, rows, lines: vec![(0, 1)], ..Log::default() };
+        Ok(true)
     }
 
     /// Parses a cell of one of the columns. `None` if nothing was read there.

@@ -8,14 +8,13 @@ use super::functions::Function;
 use super::operators::Arithmetic;
 use super::real::{HUGE, Logarithmic};
 use crate::base::Result;
+use crate::base::chance::NEVER;
 use crate::base::error::unless_faulty;
 use crate::lang::syntax::parser::Node;
 use crate::lang::types::check::Checker;
 use crate::lang::types::expr::{Expr, Term};
 use crate::lang::types::remainder::demand_exact;
 use crate::lang::types::ty::{Scalar, Type};
-
-const NEVER: f64 = f64::NEG_INFINITY;
 
 impl Checker<'_> {
     /// Checks a chance: a number, in which reals may depend on variables and parameters.

@@ -3,8 +3,7 @@
 use libm::lgamma;
 
 use super::gaussian::Gaussian;
-
-const NEVER: f64 = f64::NEG_INFINITY;
+use crate::base::chance::NEVER;
 
 /// A probability or a density, whose first argument is the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::real::HUGE;
-
-const NEVER: f64 = f64::NEG_INFINITY;
+use crate::base::chance::NEVER;
 
 /// A multiple of a normal density, or a constant.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -81,14 +81,14 @@ impl<'a> HistoryJson<'a> {
 
 impl Posterior {
     fn look_json<'a>(&'a self, look: usize, [sequence, time]: [Option<&'a str>; 2]) -> impl Serialize {
-        let row = &self.rows[look];
+        let (count, omitted) = self.marginals.tally(look);
         RowJson {
             sequence,
             time,
-            count: row.count,
+            count,
             states: Streamed(move || self.at(look).map(|it| it.0)),
             probabilities: Streamed(move || self.at(look).map(|it| it.1)),
-            omitted: (row.listed.len() < row.count as usize).then_some(row.omitted),
+            omitted,
         }
     }
 

@@ -25,12 +25,22 @@ pub(super) fn write_probabilities(
     if posterior.looks() <= FEW_LOOKS {
         (0..posterior.looks()).for_each(|look| write_look(posterior, look, names, out));
     } else {
-        let likeliest = Vec::from_iter((0..posterior.looks()).map(|look| posterior.likeliest_at(look)));
-        let told = |looks: &[usize]| {
-            let mean = looks.iter().map(|&look| likeliest[look].1).sum::<f64>() / looks.len() as f64;
-            format!("{:>6}  {}", percent(mean), posterior.names.get(likeliest[looks[0]].0))
+        let (mut states, mut chances) = (vec![0; posterior.looks()], vec![0.0; posterior.looks()]);
+        posterior.for_each(|look, state, chance| {
+            let is_likelier = chance > chances[look];
+            states[look] = std::hint::select_unpredictable(is_likelier, state, states[look]);
+            chances[look] = chance.max(chances[look]);
+        });
+        let tell = |looks: &[usize], out: &mut String| {
+            let mean = percent(looks.iter().map(|&look| chances[look]).sum::<f64>() / looks.len() as f64);
+            out.extend([
+                &"      "[mean.len().min(6)..],
+                &mean,
+                "  ",
+                &printable(posterior.names.get(states[looks[0]])),
+            ]);
         };
-        write_stretches(&Vec::from_iter(likeliest.iter().map(|it| it.0)), names, told, out);
+        write_stretches(&states, names, tell, out);
     }
     let mut suspects = posterior.outstanding().take(MOST_SUSPECTS).peekable();
     if suspects.peek().is_some() {
@@ -96,7 +106,10 @@ pub(super) fn accusation(suspect: &Suspect, names: &dyn Names) -> String {
 
 pub(super) fn write_history(history: &History, names: &dyn Names, out: &mut String) {
     let _ = writeln!(out, "log probability {}", logarithm(history.log_probability));
-    write_stretches(&history.states, names, |looks| history.names.get(history.states[looks[0]]).into(), out);
+    let tell = |looks: &[usize], out: &mut String| {
+        out.push_str(&printable(history.names.get(history.states[looks[0]])))
+    };
+    write_stretches(&history.states, names, tell, out);
 }
 
 pub(super) fn logarithm(ln: f64) -> String {
@@ -144,38 +157,57 @@ pub(super) fn sequences(names: &dyn Names, looks: usize) -> Vec<Vec<usize>> {
 }
 
 /// For each sequence, a line for each stretch of its looks in one state.
-fn write_stretches(states: &[u32], names: &dyn Names, told: impl Fn(&[usize]) -> String, out: &mut String) {
+fn write_stretches(
+    states: &[u32],
+    names: &dyn Names,
+    tell: impl Fn(&[usize], &mut String),
+    out: &mut String,
+) {
     for looks in sequences(names, states.len()) {
         looks
             .first()
             .and_then(|&it| names.sequence(it))
             .inspect(|name| _ = writeln!(out, "sequence {}", printable(name)));
-        write_sequence(looks.chunk_by(|&a, &b| states[a] == states[b]), names, &told, out);
+        write_sequence(looks.chunk_by(|&a, &b| states[a] == states[b]), names, &tell, out);
     }
 }
 
 fn write_sequence<'l>(
     stretches: impl Iterator<Item = &'l [usize]>,
     names: &dyn Names,
-    told: impl Fn(&[usize]) -> String,
+    tell: impl Fn(&[usize], &mut String),
     out: &mut String,
 ) {
-    let stretches = stretches.map(|looks| {
-        let (first, last) = (looks[0], looks[looks.len() - 1]);
-        let numbers =
-            if first == last { names.step_name(first) } else { format!("looks {}-{}", first + 1, last + 1) };
-        let times = match (names.time(first), names.time(last)) {
-            (Some(from), Some(to)) if first < last => [from, " to ", to, "  "].concat(),
-            (from, _) => from.map(|from| [from, "  "].concat()).unwrap_or_default(),
-        };
-        (numbers, times, told(looks))
-    });
-    let stretches = Vec::from_iter(stretches);
-    let widest =
-        |(a, b): (usize, usize), it: &(String, String, _)| (a.max(it.0.len()), b.max(it.1.len().min(80)));
-    let (numbers_width, times_width) = stretches.iter().fold((0, 0), widest);
-    for (numbers, times, told) in &stretches {
-        let _ =
-            writeln!(out, "{numbers:numbers_width$}  {:times_width$}{}", printable(times), printable(told));
+    let (mut numbers, mut times, mut rows) = (String::new(), String::new(), Vec::new());
+    for looks in stretches {
+        let (first, last, starts) = (looks[0], looks[looks.len() - 1], (numbers.len(), times.len()));
+        if first == last {
+            numbers.push_str(&names.step_name(first));
+        } else {
+            numbers.extend([
+                "looks ",
+                itoa::Buffer::new().format(first + 1),
+                "-",
+                itoa::Buffer::new().format(last + 1),
+            ]);
+        }
+        match (names.time(first), names.time(last)) {
+            (Some(from), Some(to)) if first < last => {
+                times.extend([&printable(from), " to ", &printable(to), "  "])
+            }
+            (from, _) => from.into_iter().for_each(|from| times.extend([&printable(from), "  "])),
+        }
+        rows.push((starts.0..numbers.len(), starts.1..times.len(), looks));
+    }
+    let widths = rows.iter().fold((0, 0), |(a, b), it| (it.0.len().max(a), it.1.len().min(80).max(b)));
+    let pad = |text: &str, width: usize, out: &mut String| {
+        out.push_str(text);
+        out.extend(std::iter::repeat_n(' ', width.saturating_sub(text.chars().count())));
+    };
+    for (number, time, looks) in rows {
+        pad(&numbers[number], widths.0 + 2, out);
+        pad(&times[time], widths.1, out);
+        tell(looks, out);
+        out.push('\n');
     }
 }

@@ -127,7 +127,7 @@ impl<'a> JsonLine<'a> {
         let mut answer = match rendering.outcome {
             Outcome::Probabilities(posterior) => {
                 chances = posterior.as_ref().map(|it| ChanceAnswer::Probabilities(it, names, true));
-                budget.reserve(posterior.as_ref().map_or(0, |it| 40 * (it.listed.len() + it.looks())))?;
+                budget.reserve(posterior.as_ref().map_or(0, |it| 40 * (it.marginals.size() + it.looks())))?;
                 None
             }
             Outcome::Likeliest { histories, ranked } => {

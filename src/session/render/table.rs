@@ -233,21 +233,22 @@ impl<'a> Sheet<'a> {
         self.look_header()?;
         self.texts(["state", "probability", "surprise"])?;
         self.row(if is_long { &[] } else { states })?;
-        for (look, row) in posterior.rows.iter().enumerate() {
+        for look in 0..posterior.looks() {
+            let surprise = posterior.marginals.surprise(look);
             if is_long {
                 for (state, probability) in posterior.at(look) {
                     self.look(look)?;
                     self.text(state)?;
-                    [Some(probability), row.surprise].into_iter().try_for_each(|real| self.real(real))?;
+                    [Some(probability), surprise].into_iter().try_for_each(|real| self.real(real))?;
                     self.row(None::<&str>)?;
                 }
                 continue;
             }
             let ((likeliest, probability), mut listed) =
-                (posterior.likeliest_at(look), posterior.listed_at(look).iter().peekable());
+                (posterior.likeliest_at(look), posterior.listed_at(look).peekable());
             self.look(look)?;
             self.text(posterior.names.get(likeliest))?;
-            [Some(probability), row.surprise].into_iter().try_for_each(|real| self.real(real))?;
+            [Some(probability), surprise].into_iter().try_for_each(|real| self.real(real))?;
             for state in 0..states.len() as u32 {
                 self.real(Some(listed.next_if(|it| it.0 == state).map_or(0.0, |it| it.1)))?;
             }
