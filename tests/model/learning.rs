@@ -186,7 +186,7 @@ fn the_answer_is_a_data_file_under_which_the_log_has_that_likelihood() {
 fn a_limit_keeps_constants_that_are_no_worse_than_the_start() {
     let log = &two_levels(2, 2000);
     let start = answer(TWO_LEVELS, log, &["--ask=probabilities"])["log_likelihood"].as_f64();
-    let stopped = run(TWO_LEVELS, log, &["--ask=fit", "--work-limit=700000"]);
+    let stopped = run(TWO_LEVELS, log, &["--ask=fit", "--work-limit=250000"]);
     let best = &stopped.json()[0]["best"];
     assert!(
         stopped.code == 3 && best["converged"] == false && best["log_likelihood"].as_f64() > start,

@@ -28,6 +28,8 @@ pub(super) struct Oracle<'a> {
     /// The variable of each of those literals, by its slot.
     owners: HashMap<usize, usize>,
     analysis: Analysis,
+    /// It will be asked about nothing but the argument in hand.
+    is_committed: bool,
     budget: &'a Budget,
 }
 
@@ -61,7 +63,8 @@ impl<'a> Oracle<'a> {
             .iter()
             .zip(&extract.variables)
             .flat_map(|(lits, &variable)| lits.iter().map(move |it| (it.slot(), variable)));
-        Ok(Self { owners: owners.collect(), extract, search, has, analysis: Analysis::default(), budget })
+        let (analysis, is_committed) = Default::default();
+        Ok(Self { owners: owners.collect(), extract, search, has, analysis, is_committed, budget })
     }
 
     pub fn whole(is_prover: bool, graph: &ConstraintGraph, budget: &'a Budget) -> Result<Self> {
@@ -226,16 +229,44 @@ impl<'a> Oracle<'a> {
                     match self.refute(&premises, values, allowed)? {
                         Ok(smaller) => core = Some(smaller.constraints),
                         Err(found) => {
-                            doubtful.extend((found == Undecided && allowed < conflicts).then_some(dropped));
+                            if found == Undecided && allowed < conflicts {
+                                doubtful.push(dropped)
+                            } else {
+                                self.commit(dropped, true)
+                            }
                             continue;
                         }
                     }
                 }
+                self.commit(dropped, false);
                 kept.retain(|&it| it != dropped);
             }
             allowed = conflicts.min(allowed.saturating_mul(4));
         }
         Ok(kept)
+    }
+
+    /// The same for all of its constraints, where that takes long searches. Whatever is settled becomes a fact of the
+    /// root, which keeps it out of the nogoods.
+    pub fn into_fewest(
+        mut self,
+        is_gone: impl Fn(Candidate) -> bool,
+        values: &[Candidate],
+    ) -> Result<Vec<usize>> {
+        let constraints = self.extract.constraints.to_vec();
+        self.present(&is_gone)[constraints.len()..].iter().for_each(|&fact| self.search.require([fact]));
+        self.search.require(Vec::from_iter(values.iter().map(|&it| self.lit(it))));
+        self.is_committed = true;
+        self.fewest(&constraints, is_gone, values, ANY_CONFLICTS)
+    }
+
+    fn commit(&mut self, constraint: usize, is_kept: bool) {
+        if self.is_committed
+            && let Some(local) = self.extract.constraints.iter().position(|&it| it == constraint)
+        {
+            let selector = self.search.map.selectors[local];
+            self.search.require([if is_kept { selector } else { !selector }]);
+        }
     }
 
     /// Whether these constraints give some variable this value in any solution.

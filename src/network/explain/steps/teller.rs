@@ -15,8 +15,8 @@ use crate::answer::conflict::minimise_fully;
 use crate::answer::walkthrough::{Candidate, Inference};
 use crate::base::{Budget, Result};
 
-/// A lead of up to so many units is checked on those alone.
-const MOST_ALONE: usize = 16;
+/// A lead of more units is a long argument.
+const MOST_IN_SHORT: usize = 16;
 
 /// Something to tell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +38,7 @@ pub(super) struct Teller<'a> {
     jobs: Vec<Job>,
     /// Those of single units, which are needed again and again.
     oracles: HashMap<Vec<usize>, Oracle<'a>>,
-    /// That of the whole network, so that what one long argument has learnt serves the next.
-    whole: Option<Oracle<'a>>,
+
     /// Steps on helpers alone. They become part of the next step.
     unspoken: Vec<Draft>,
 }
@@ -52,7 +51,7 @@ impl<'a> Teller<'a> {
             told: graph.blank.clone(),
             jobs: Vec::new(),
             oracles: HashMap::default(),
-            whole: None,
+
             unspoken: Vec::new(),
         }
     }
@@ -174,11 +173,10 @@ impl<'a> Teller<'a> {
         let is_kept = glances.is_empty()
             && lead.units.len() == 1
             && targets.iter().all(|it| graph.scopes[core[0]].binary_search(it).is_ok());
-        let is_long = lead.units.len() > MOST_ALONE.max(graph.units.len() / 3);
+        let is_long = lead.units.len() > MOST_IN_SHORT;
         let mut oracle = match self.oracles.remove(&core).filter(|_| is_kept) {
             Some(oracle) => oracle,
-            None if is_long => self.whole.take().map_or_else(|| Oracle::whole(true, graph, budget), Ok)?,
-            None if lead.units.len() > MOST_ALONE => Oracle::prover(&constraints, &targets, graph, budget)?,
+            None if is_long => Oracle::prover(&constraints, &targets, graph, budget)?,
             None => Oracle::new(&constraints, &targets, graph, budget)?,
         };
 
@@ -203,6 +201,17 @@ impl<'a> Teller<'a> {
         let first = by_variable(&all).find(|own| !graph.is_helper[own[0].variable]).filter(|_| is_split);
         let mut removes = first.unwrap_or(&all).to_vec();
         let is_gone = |it: Candidate| gone.binary_search(&it).is_ok();
+        if is_long && oracle.allows_any(&oracle.present(is_gone), &removes, 0)? != Infeasible {
+            // Such an argument draws on nearly all that is known, and is too dear to shrink more than once.
+            let Some((mut given, mut of_clues)) = self.grounds(&gone, time, notes) else { return Ok(None) };
+            let constraints = oracle.into_fewest(is_gone, &removes)?;
+            let scope = graph.scope(&constraints);
+            for facts in [&mut given, &mut of_clues] {
+                facts.retain(|it| scope.contains(&it.variable) || targets.contains(&it.variable));
+            }
+            let (core, Lead { load, score, .. }) = (constraints.clone(), lead);
+            return Ok(Some(Draft { constraints, core, given, of_clues, removes, load, score }));
+        }
         let constraints = if constraints.len() == 1 {
             constraints
         } else {
@@ -241,19 +250,26 @@ impl<'a> Teller<'a> {
         }
         if is_kept {
             self.oracles.insert(core.clone(), oracle);
-        } else if is_long {
-            self.whole = Some(oracle);
         }
 
-        let (untold, given): (Vec<Candidate>, Vec<_>) = needed.iter().partition(|&&it| told.has(it));
-        let (of_clues, untold): (Vec<Candidate>, Vec<_>) =
-            untold.iter().partition(|it| graph.printed[it.variable].is_some());
-        if !untold.is_empty() {
-            self.tell_causes(&untold, time, notes);
-            return Ok(None);
-        }
+        let Some((given, of_clues)) = self.grounds(&needed, time, notes) else { return Ok(None) };
         let core = Vec::from_iter(core.into_iter().filter(|&it| is_used(it)));
         Ok(Some(Draft { constraints, core, given, of_clues, removes, load: lead.load, score: lead.score }))
+    }
+
+    /// Parts a step's facts into those that have been told and those of printed clues. `None` if there are others, whose
+    /// causes are then next.
+    fn grounds(
+        &mut self,
+        facts: &[Candidate],
+        time: usize,
+        notes: &Notes,
+    ) -> Option<(Vec<Candidate>, Vec<Candidate>)> {
+        let (untold, given): (Vec<Candidate>, Vec<_>) = facts.iter().partition(|&&it| self.told.has(it));
+        let (of_clues, untold): (Vec<Candidate>, Vec<_>) =
+            untold.iter().partition(|it| self.graph.printed[it.variable].is_some());
+        self.tell_causes(&untold, time, notes);
+        untold.is_empty().then_some((given, of_clues))
     }
 
     fn with_unspoken(&mut self, draft: Draft) -> Result<Draft> {
