@@ -8,6 +8,8 @@ use crate::hmm::semirings::{Compensated, highest};
 use crate::sweep::checkpoint::{Checkpoints, Recursion};
 use crate::sweep::trellis::Trajectory;
 
+const SIDE: usize = 8;
+
 /// The likeliest run.
 pub(crate) struct Decoded {
     pub ln: f64,
@@ -56,6 +58,37 @@ fn best(values: &[f64]) -> u32 {
     values.iter().position(|&value| value == 0.0).unwrap_or(0) as u32
 }
 
+/// For a few states: the likeliest move from each to each, with its number. A row has a fixed length, and so needs no loop.
+struct Square(Vec<([f64; SIDE], [u64; SIDE])>);
+
+impl Square {
+    fn new(table: &Table, moves: &[f64]) -> Self {
+        let mut rows = vec![([NEVER; SIDE], [0; SIDE]); table.states];
+        for ((it, &ln), number) in table.moves.iter().zip(moves).zip(0..) {
+            let ((lns, numbers), to) = (&mut rows[it.from as usize], it.to as usize);
+            if ln > lns[to] {
+                (lns[to], numbers[to]) = (ln, number);
+            }
+        }
+        Self(rows)
+    }
+
+    #[inline]
+    fn step(&self, values: &mut [f64], chosen: &mut [u32]) {
+        let (mut next, mut best) = ([NEVER; SIDE], [0; SIDE]);
+        for ((lns, numbers), value) in self.0.iter().zip(&*values) {
+            for to in 0..SIDE {
+                let (way, is_better) = (value + lns[to], value + lns[to] > next[to]);
+                best[to] = std::hint::select_unpredictable(is_better, numbers[to], best[to]);
+                next[to] = if is_better { way } else { next[to] };
+            }
+        }
+        for ((value, chosen), to) in values.iter_mut().zip(chosen).zip(0..SIDE) {
+            (*value, *chosen) = (next[to], best[to] as u32);
+        }
+    }
+}
+
 struct MaxProduct<'a, C> {
     table: &'a Table,
     stages: &'a [Stage],
@@ -85,6 +118,7 @@ impl<C: Chances> Recursion for MaxProduct<'_, C> {
         make_room(backpointers, stages.len() * states, budget)?;
         chances.weigh(stages, weights, budget)?;
         let (mut next, mut ln, known) = (vec![NEVER; states], Compensated::default(), backpointers.len());
+        let square = (!table.varies && states <= SIDE).then(|| Square::new(table, &weights.moves));
         values.resize(states, NEVER);
         backpointers.resize(known + stages.len() * states, 0);
         for (at, (chosen, fits)) in backpointers[known..]
@@ -92,13 +126,14 @@ impl<C: Chances> Recursion for MaxProduct<'_, C> {
             .zip(weights.emissions.chunks_exact(states))
             .enumerate()
         {
-            match stages[at].entry {
-                Entry::Start => {
+            match (stages[at].entry, &square) {
+                (Entry::Start, _) => {
                     chosen.fill(best(values));
                     values.copy_from_slice(&weights.starts[table.part(at, states)]);
                 }
-                Entry::Stay => chosen.iter_mut().zip(0..).for_each(|(chosen, state)| *chosen = state),
-                Entry::Move => {
+                (Entry::Stay, _) => chosen.iter_mut().zip(0..).for_each(|(chosen, state)| *chosen = state),
+                (Entry::Move, Some(square)) => square.step(values, chosen),
+                (Entry::Move, None) => {
                     let moves = &weights.moves[table.part(at, table.moves.len())];
                     next.fill(NEVER);
                     for &Span { from, to, first, length } in &table.spans {

@@ -394,17 +394,20 @@ impl<'a> Collation<'a> {
         for (field, (Column { quantity, .. }, chunks)) in self.columns.iter().zip(fields).enumerate() {
             let (mut at, mut is_right) = (field, true);
             for chunk in *chunks {
-                let count = chunk.each_number(|cell| {
-                    match (values.get_mut(at), cell.map(|it| quantity.value(it))) {
-                        (Some(out), Some(Some(value))) => *out = value,
-                        (Some(_), None) => {
-                            is_missing.resize(rows * width, false);
-                            is_missing.set(at, true);
+                let count = chunk.each_number(
+                    #[inline(always)]
+                    |cell| {
+                        match (values.get_mut(at), cell.map(|it| quantity.value(it))) {
+                            (Some(out), Some(Some(value))) => *out = value,
+                            (Some(_), None) => {
+                                is_missing.resize(rows * width, false);
+                                is_missing.set(at, true);
+                            }
+                            _ => is_right = false,
                         }
-                        _ => is_right = false,
-                    }
-                    at += width;
-                });
+                        at += width;
+                    },
+                );
                 is_right &= count.is_some();
                 self.budget.tick(2 * count.unwrap_or(0))?;
             }

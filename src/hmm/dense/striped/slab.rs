@@ -395,7 +395,10 @@ fn product<S: Simd>(simd: S, matrix: &[f64], layer: &[Lanes], out: &mut [Lanes])
 
 #[inline(always)]
 fn rows<S: Simd, const ROWS: usize>(simd: S, matrix: &[f64], layer: &[Lanes], out: &mut [Lanes]) -> usize {
-    let rows: [_; ROWS] = std::array::from_fn(|row| &matrix[row * layer.len()..][..layer.len()]);
+    let mut rows = [matrix; ROWS];
+    for row in 0..ROWS {
+        rows[row] = &matrix[row * layer.len()..][..layer.len()];
+    }
     let mut sums = [layer[0].get(simd); ROWS];
     for row in 0..ROWS {
         sums[row] *= rows[row][0];

@@ -12,6 +12,8 @@ use crate::network::lower::{Purpose, decomposed};
 use crate::network::search::{Allowance, Search};
 
 pub(super) const ANY_CONFLICTS: u64 = u64::MAX;
+/// The clauses are rid of settled selectors after about so many.
+const COMMITS_TO_REDUCTION: usize = 6;
 
 /// The constraints and the variables that were enough for a refutation, in order.
 #[derive(Default)]
@@ -220,7 +222,7 @@ impl<'a> Oracle<'a> {
         let (mut kept, mut core) = (sorted(constraints.iter().copied()), None::<Vec<usize>>);
         // A hard question is put off, since each constraint that goes meanwhile makes a solution easier to find.
         let (mut doubtful, mut allowed) =
-            (constraints.to_vec(), conflicts.min(self.budget.params().step_conflicts));
+            (constraints.to_vec(), conflicts.min(self.budget.params().step_conflicts.div_ceil(3)));
         while !doubtful.is_empty() {
             for dropped in std::mem::take(&mut doubtful) {
                 if core.as_ref().is_none_or(|core| core.binary_search(&dropped).is_ok()) {
@@ -232,13 +234,13 @@ impl<'a> Oracle<'a> {
                             if found == Undecided && allowed < conflicts {
                                 doubtful.push(dropped)
                             } else {
-                                self.commit(dropped, true)
+                                self.commit(dropped, true)?
                             }
                             continue;
                         }
                     }
                 }
-                self.commit(dropped, false);
+                self.commit(dropped, false)?;
                 kept.retain(|&it| it != dropped);
             }
             allowed = conflicts.min(allowed.saturating_mul(4));
@@ -260,13 +262,17 @@ impl<'a> Oracle<'a> {
         self.fewest(&constraints, is_gone, values, ANY_CONFLICTS)
     }
 
-    fn commit(&mut self, constraint: usize, is_kept: bool) {
+    fn commit(&mut self, constraint: usize, is_kept: bool) -> Result<()> {
         if self.is_committed
             && let Some(local) = self.extract.constraints.iter().position(|&it| it == constraint)
         {
             let selector = self.search.map.selectors[local];
             self.search.require([if is_kept { selector } else { !selector }]);
+            if local % COMMITS_TO_REDUCTION == 0 && self.search.kernel.propagate(self.budget)? {
+                self.search.kernel.reduce_clauses(self.budget.params().tier_lbd);
+            }
         }
+        Ok(())
     }
 
     /// Whether these constraints give some variable this value in any solution.

@@ -350,6 +350,8 @@ fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
         .levels
         .extend((0..options.row_words).map(|word| low_bits(rows.len().saturating_sub(64 * word).min(64))));
     options.rows = rows.concat();
+    options.lost = vec![0; if options.totals.is_empty() { 0 } else { options.words }];
+    options.summed = options.lost.clone();
     options.tally = (options.row_words >= TALLIED_WORDS).then(|| tally(&options)).flatten();
     options.propagate(&mut 0).map(|()| options)
 }

@@ -75,6 +75,9 @@ pub(super) struct Options {
     pub levels: Vec<u64>,
     /// The words that have an open option, with those.
     pub live: Vec<(usize, u64)>,
+    /// The open options when the sums were last narrowed, and those that have gone between then and the time before.
+    pub summed: Vec<u64>,
+    pub lost: Vec<u64>,
     /// The row that the last propagation found to have the fewest options, and their number.
     pub fewest: Option<(usize, u32)>,
 }
@@ -222,8 +225,14 @@ impl Options {
         loop {
             let (open, taken) = self.levels[start..].split_at_mut(words);
             let mut has_changed = false;
+            for ((lost, summed), &open) in self.lost.iter_mut().zip(&mut self.summed).zip(&*open) {
+                *lost = std::mem::replace(summed, open) ^ open;
+            }
             for total in &self.totals {
-                *work += 2 * total.terms.len();
+                if total.terms.iter().all(|it| self.lost[it.place.word] & it.place.mask == 0) {
+                    continue;
+                }
+                *work += 3 * total.terms.len();
                 has_changed |= total.propagate(open, taken)?;
             }
             self.note_live();
@@ -282,6 +291,7 @@ impl Tree for Options {
     fn descend(&mut self, option: usize, is_first: bool, budget: &Budget) -> Result<bool> {
         let (end, mut work) = (self.levels.len(), 10 + self.words);
         self.levels.extend_from_within(end - self.level_size()..);
+        self.summed.iter_mut().zip(&self.levels[end..]).for_each(|(summed, &open)| *summed = open);
         if let Some(Tally { counts, counted, .. }) = &mut self.tally {
             counts.extend_from_within(counts.len() - self.row_words..);
             counted.extend_from_within(counted.len() - self.words..);
