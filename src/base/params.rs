@@ -107,7 +107,7 @@ params! {
     /// In so many turns of a hundred it only prunes, and leaves the decisions to activity.
     lp_pruning_percent: usize = 25, 0..=100;
     /// In so many it dives.
-    lp_diving_percent: usize = 15, 0..=100;
+    lp_diving_percent: usize = 35, 0..=100;
     /// Its bound is strong if it closes so many hundredths of the gap.
     lp_strong_percent: u64 = 30, 0..=100;
     /// It has the benefit of the doubt for so many turns.
@@ -148,6 +148,8 @@ params! {
     lp_tried_steps: usize = 20;
     /// A branch goes up first from this fraction on.
     lp_round_up: f64 = 0.3, 0.0..=1.0;
+    /// A dive weighs a column's fraction by this power of the root of its number of rows.
+    lp_dive_weight: u8 = 2, 0..=8;
 
     // Column generation.
 

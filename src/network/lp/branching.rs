@@ -7,6 +7,9 @@ use super::tableau::Tableau;
 use crate::base::{Budget, Result};
 use crate::network::kernel::{Domains, Lit};
 
+/// The prior of a column with four times the usual number of rows.
+const HEAVY: f64 = 2.0;
+
 /// What the objective has gained for each unit that a column was moved one way.
 #[derive(Clone, Copy, Default)]
 struct PseudoCost {
@@ -82,7 +85,8 @@ impl Brancher {
         }
     }
 
-    /// Without a cutoff it dives, by rounding up the column of the first hint that is nearest to that.
+    /// Without a cutoff it dives, by rounding up the column of the first hint that is nearest to that. One with many rows,
+    /// such as a site that may open, is settled before those that hang on it, and may be rounded down.
     pub fn choose(
         &mut self,
         tableau: &mut Tableau,
@@ -99,7 +103,11 @@ impl Brancher {
         let fractions =
             (0..tableau.links.len()).filter_map(|column| Some((column, tableau.fraction(column)?)));
         let candidates = Vec::from_iter(fractions.filter(|it| is_open(split(it.0))));
-        let rank = |it: &(usize, f64)| (!tableau.columns[it.0].priority.unwrap_or(u32::MAX), it.1.to_bits());
+        let params = budget.params();
+        let rank = |&(column, fraction): &(usize, f64)| {
+            let weight = self.priors[column].powi(params.lp_dive_weight.into());
+            (!tableau.columns[column].priority.unwrap_or(u32::MAX), (fraction * weight).to_bits())
+        };
         let Some(&nearest) = candidates.iter().max_by_key(|it| rank(it)) else {
             self.walk = Some(bounds_of_optimum(tableau));
             return Ok(self.follow(domains));
@@ -107,7 +115,7 @@ impl Brancher {
         let ((column, fraction), is_up) = match cutoff {
             _ if !branches => return Ok(None),
             Some(cutoff) => self.best(candidates, tableau, cutoff, budget)?,
-            None => (nearest, true),
+            None => (nearest, nearest.1 >= params.lp_round_up || self.priors[nearest.0] < HEAVY),
         };
         let (distance, objective) =
             (if is_up { 1.0 - fraction } else { fraction }, tableau.simplex.objective());
