@@ -169,7 +169,7 @@ params! {
     // Lookahead, for networks whose propagators give marginals.
 
     /// The work of the first turn, for each unit of the four shares below.
-    lookahead_turn: u64 = 2_000_000, 1..;
+    lookahead_turn: u64 = 6_000_000, 1..;
     /// The share of probing every value at the root.
     probing_share: u64 = 1;
     /// The share of depth-first search along the likeliest values.
@@ -187,7 +187,7 @@ params! {
     /// What is added to a value's estimated chance of being wrong, in every fifth guess. The others take multiples.
     guess_caution: f64 = 0.02, 0.0..=1.0;
     /// The sweeps of belief propagation before a guess.
-    belief_sweeps: usize = 10, 0..=1000;
+    belief_sweeps: usize = 5, 0..=1000;
     /// The part of a message that its renewal keeps, so that crossing constraints do not swing to and fro.
     belief_damping: f64 = 0.2, 0.0..1.0;
 
