@@ -210,6 +210,7 @@ impl Outcome {
     }
 
     /// What a user must know before relying on it.
+    #[inline]
     pub fn doubts(&self) -> Vec<Error> {
         match self {
             Self::Fit(Some(fitted)) => fitted.doubts(),

@@ -80,7 +80,7 @@ impl<'a> Rendering<'a> {
     #[inline]
     pub fn text(&self, style: Style, out: &mut String) -> Result<()> {
         let (names, grid) = (self.solver, style.grid.then(|| self.grid()).flatten());
-        out.extend(self.stop.map(Failure::text));
+        self.stop.inspect(|stop| out.push_str(stop.text()));
         match self.outcome {
             Outcome::Own(Finding::Some(Some(first))) if self.stop.is_some() => {
                 return self.show(first, false, style, out);

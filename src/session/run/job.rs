@@ -205,8 +205,11 @@ impl Job<'_> {
                 solver.check_witness(outcome)?;
             }
             let mut warnings = solver.doubts();
-            warnings.extend(outcome.doubts());
-            warnings.extend(self.idle_best(case.label(), ask));
+            outcome
+                .doubts()
+                .into_iter()
+                .chain(self.idle_best(case.label(), ask))
+                .for_each(|it| warnings.push(it));
             if !outcome.is_possible() && solver.steps() > FEW_LOOKS {
                 warnings.extend(first_break(&mut *solver, budget)?);
             }

@@ -52,8 +52,6 @@ impl Table {
         }
         let (turns, left) = ((position / turn) as i64, (position % turn) as i64);
         let mut index = usize::from(*signposts.rows.get((left >> signposts.shift) as usize)?);
-        // The first step on is too common to guess at.
-        index += usize::from(left >= self.rows.get(index)?.end[BY]);
         while left >= self.rows.get(index)?.end[BY] {
             index += 1;
         }
