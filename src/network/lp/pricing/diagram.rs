@@ -25,7 +25,8 @@ impl Rule {
     }
 
     pub fn allows(&self, path: &[u8]) -> bool {
-        (self.low..=self.high).contains(&self.terms.iter().map(|(layer, by)| by[path[*layer] as usize]).sum())
+        (self.low..=self.high)
+            .contains(&self.terms.iter().map(|(layer, by)| by[path[*layer] as usize]).sum::<i64>())
     }
 }
 
