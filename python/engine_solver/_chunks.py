@@ -22,7 +22,8 @@ _TICKS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 def chunks_of(cells: Any, meter: Meter) -> list[_Chunk]:
     if is_a(cells, "pandas", "Series", "Index") and not is_a(cells, "pandas", "MultiIndex", "RangeIndex"):
-        cells = cells.array
+        is_plain = is_a(cells.dtype, "numpy", "dtype") and cells.dtype.kind in "biuf"
+        cells = cells.to_numpy() if is_plain else cells.array
     elif isinstance(cells, deque):
         cells = list(cells)
     is_bulk = is_array(cells) and cells.ndim == 1 and cells.dtype.kind in "biufM"
@@ -43,6 +44,8 @@ def _of_array(part: Any) -> _Chunk | None:
         return _times(part)
     if kind not in "biuf":
         return None
+    if type(part) is numpy.ndarray and kind == "f":
+        return "reals", part.astype("float64", copy=False).tobytes(), None, 0
     dtype, missing = ("float64", numpy.nan) if kind == "f" else ("int64", _MISSING)
     if is_a(part, "numpy", "ndarray"):
         is_missing, values = numpy.ma.getmaskarray(part), numpy.array(part, dtype)
