@@ -158,6 +158,12 @@ def test_a_hint_is_tried_first_and_may_be_wrong():
     assert solver.solve() and len(set(hole.value())) == 5
 
 
+def test_a_ruler_is_proved_with_little_work():
+    solver, _ = golomb(8)
+    assert solver.solve(work_limit=130_000_000, threads=1) and solver.objective_value() == 34
+    assert solver.status().exitstatus == ExitStatus.OPTIMAL
+
+
 def test_a_limit_keeps_the_best_solution():
     (solver, at), shown, heard = golomb(11), [], []
     assert solver.solve(
