@@ -204,6 +204,10 @@ impl<'a> Optimiser<'a> {
 
     /// Rules out what is no better than the incumbent, and reads the bound.
     fn tighten(&mut self, budget: &Budget) -> Result<Standing> {
+        // A proposal that has failed is no premise of the next turn.
+        if !self.search.cdcl.premises().is_empty() {
+            self.search.premise(Vec::new());
+        }
         let Some(objective) = self.objective else { return Ok(Standing::Open) };
         self.best.inspect(|&best| self.search.require([objective.at_most(objective.value(best) - 1)]));
         if !self.search.settle(budget)? {
