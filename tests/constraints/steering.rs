@@ -169,6 +169,26 @@ fn steering_that_has_no_effect_says_so() {
 }
 
 #[test]
+fn a_failed_proposal_of_local_search_refutes_nothing() {
+    // All ones are a solution. Local search sees only the rows.
+    let rules = r#"vars: { "x": "[0..3; 41]" }, constraints: [
+        (name: "row", each: { "i": "0..38" }, holds: "x[i] + x[i + 1] + x[i + 3] <= 4"),
+        (name: "not", each: { "k": "0..1500" }, when: "k * k % 10007 % 27 != 13",
+            holds: "x[k % 41] + 3 * x[k * k % 9973 % 41] + 9 * x[k * k * k % 7919 % 41] != k * k % 10007 % 27"),
+    ]"#;
+    let command = [
+        "solve",
+        "{}",
+        "--threads=1",
+        "--param=turn=1000",
+        "--param=glance_conflicts=1",
+        "--param=jump_share=8",
+    ];
+    let answer = engine_on(&spec(rules, "(ask: Satisfy)"), &command).stdout;
+    assert!(answer.starts_with("possible"), "{answer}");
+}
+
+#[test]
 fn too_few_staff_are_seen_at_once_and_told_as_a_sum() {
     let rules = r#"vars: { "on": "[[bool; 4]; 30]" }, constraints: [
         (name: "cover", each: { "w": "0..4" }, holds: "count(n in 0..30, on[n][w]) >= 16"),
