@@ -43,22 +43,21 @@ impl<'a> Oracle<'a> {
         graph: &ConstraintGraph,
         budget: &'a Budget,
     ) -> Result<Self> {
-        let extract = graph.extract(constraints.into(), variables, budget)?;
-        Self::of(Purpose::Explain { constraints: extract.constraints.len() }, extract, budget)
+        Self::of(false, constraints, variables, graph, budget)
     }
 
-    /// The same for long searches. It propagates more than the constraints do one by one.
-    pub fn prover(
+    /// A prover is for long searches. It propagates more than the constraints do one by one.
+    pub fn of(
+        is_prover: bool,
         constraints: &[usize],
         variables: &[usize],
         graph: &ConstraintGraph,
         budget: &'a Budget,
     ) -> Result<Self> {
         let extract = graph.extract(constraints.into(), variables, budget)?;
-        Self::of(Purpose::Prove { constraints: extract.constraints.len() }, extract, budget)
-    }
-
-    fn of(purpose: Purpose, extract: Extract, budget: &'a Budget) -> Result<Self> {
+        let constraints = extract.constraints.len();
+        let purpose =
+            if is_prover { Purpose::Prove { constraints } } else { Purpose::Explain { constraints } };
         let mut search = Search::new(&*decomposed(&extract.network.formula, budget)?, purpose, budget)?;
         let has = Vec::from_iter(extract.has.iter().map(|literals| search.lits(literals.iter().copied())));
         let owners = has
@@ -70,8 +69,7 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn whole(is_prover: bool, graph: &ConstraintGraph, budget: &'a Budget) -> Result<Self> {
-        let make = if is_prover { Self::prover } else { Self::new };
-        make(&graph.units.concat(), &Vec::from_iter(0..graph.readers.len()), graph, budget)
+        Self::of(is_prover, &graph.units.concat(), &Vec::from_iter(0..graph.readers.len()), graph, budget)
     }
 
     pub fn variables(&self) -> &[usize] {

@@ -38,7 +38,6 @@ pub(super) struct Teller<'a> {
     jobs: Vec<Job>,
     /// Those of single units, which are needed again and again.
     oracles: HashMap<Vec<usize>, Oracle<'a>>,
-
     /// Steps on helpers alone. They become part of the next step.
     unspoken: Vec<Draft>,
 }
@@ -51,7 +50,6 @@ impl<'a> Teller<'a> {
             told: graph.blank.clone(),
             jobs: Vec::new(),
             oracles: HashMap::default(),
-
             unspoken: Vec::new(),
         }
     }
@@ -176,8 +174,7 @@ impl<'a> Teller<'a> {
         let is_long = lead.units.len() > MOST_IN_SHORT;
         let mut oracle = match self.oracles.remove(&core).filter(|_| is_kept) {
             Some(oracle) => oracle,
-            None if is_long => Oracle::prover(&constraints, &targets, graph, budget)?,
-            None => Oracle::new(&constraints, &targets, graph, budget)?,
+            None => Oracle::of(is_long, &constraints, &targets, graph, budget)?,
         };
 
         // Each fact is a mark, or all that a placed variable has lost. The earlier ones are dropped by preference.
