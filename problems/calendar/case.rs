@@ -39,7 +39,11 @@ impl Case {
             Self::Weekdays { planets, date } => {
                 let date = date.get(shelf)?;
                 contest::prepare(shelf, planets, budget)?;
-                Model::jumps(move |jumps| contest::weekdays(shelf, planets, date, jumps))
+                // Inlined, its silent run is compiled without any of the recording.
+                Model::jumps(
+                    #[inline(always)]
+                    move |jumps| contest::weekdays(shelf, planets, date, jumps),
+                )
             }
             Self::Search { from, to, seen, .. } => {
                 Search::new(shelf, self.calendar(shelf)?, [*from, *to], seen, budget).map(Model::chain)

@@ -28,7 +28,7 @@ impl From<String> for EarthDate {
 }
 
 impl EarthDate {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, shelf: &Shelf) -> Result<Date> {
         match self {
             Self::Read(date) => Ok(*date),
@@ -43,7 +43,7 @@ fn parse_date(shelf: &Shelf, text: &str) -> Result<Date> {
     input.end_after("the date's year").map(|()| date)
 }
 
-#[inline]
+#[inline(always)]
 pub fn read(shelf: &Shelf, input: &mut Input) -> Result<(Planets, EarthDate)> {
     let mut planets = Planets::new();
     for _ in 0..input.int("the number of planets", 0..=MOST_PLANETS as i64)? {
@@ -86,7 +86,7 @@ pub fn prepare(shelf: &Shelf, planets: &[u32], budget: &Budget) -> Result<()> {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 pub fn weekdays(shelf: &Shelf, planets: &[u32], date: Date, jumps: &mut Jumps) -> Result<Vec<i64>> {
     if planets.len() > MOST_PLANETS {
         let error =

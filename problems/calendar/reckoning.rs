@@ -89,7 +89,7 @@ impl Calendar {
     }
 
     /// The day number of a date. An error points into the tuple `(year, month, day)`.
-    #[inline]
+    #[inline(always)]
     pub fn day_number(&self, date: Date, jumps: &mut Jumps) -> Result<i64> {
         if !self.reach.contains(&date.year) {
             return Err(self.beyond(format_args!("the year {}", date.year)).within(Date::YEAR));

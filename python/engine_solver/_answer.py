@@ -48,6 +48,10 @@ class _PickledPosterior:
     states: list[str]
     cells: bytearray
     looks: str
+    words: str
+
+    def text(self) -> str:
+        return self.words
 
     def matrix(self) -> bytearray:
         return self.cells.copy()
@@ -86,11 +90,15 @@ class Answer:
         self.name = record["name"]
         self.status = record["status"]
         """`solved`, `impossible`, `unknown` or `error`."""
-        self.text = record["text"]
-        """What `engine solve` prints."""
         self.error = record["error"]
         """Why the status is `unknown` or `error`."""
         self.warnings = record["warnings"]
+
+    @cached_property
+    def text(self) -> str:
+        """What `engine solve` prints."""
+        posterior = self._record["posterior"]
+        return self._record["text"] or (posterior.text() if posterior else "")
 
     @cached_property
     def json(self) -> dict[str, Any]:
@@ -188,7 +196,9 @@ class Answer:
 
     def __reduce__(self) -> tuple[type[Answer], tuple[object, ...]]:
         own = self._record["posterior"]
-        kept = own and _PickledPosterior(own.log_likelihood, own.states, own.matrix(), own.looks_json())
+        kept = own and _PickledPosterior(
+            own.log_likelihood, own.states, own.matrix(), own.looks_json(), own.text()
+        )
         return Answer, ({**self._record, "posterior": kept}, self._variant)
 
     def __eq__(self, other: object) -> bool:

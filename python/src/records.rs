@@ -32,7 +32,7 @@ impl AnswerRecord {
     }
 }
 
-/// Spares a long log the writing and the parsing of its JSON.
+/// Spares a long log the writing of its text and of its JSON.
 #[pyclass(frozen, module = "engine_solver._native")]
 struct PosteriorRecord(Posterior);
 
@@ -56,6 +56,10 @@ impl PosteriorRecord {
             self.0.for_each(|look, state, it| cells[state as usize * looks + look] = it.to_ne_bytes());
             Ok(())
         })
+    }
+
+    fn text(&self) -> String {
+        self.0.text()
     }
 
     fn looks_json(&self) -> String {

@@ -26,7 +26,7 @@ pub struct Posterior {
     pub(crate) usual_surprise: f64,
     pub(crate) marginals: Arc<Marginals>,
     pub(crate) names: StateNames,
-    /// The looks' sequences and times, for one that outlives its model before its JSON is written.
+    /// The looks' sequences and times, for one that outlives its model before its text or its JSON is written.
     pub(crate) labels: [Labels; 2],
 }
 
@@ -102,6 +102,32 @@ impl Posterior {
     #[inline]
     pub(crate) fn likeliest_at(&self, look: usize) -> (u32, f64) {
         self.listed_at(look).fold((0, -1.0), |best, it| if it.1 > best.1 { it } else { best })
+    }
+}
+
+impl Names for Posterior {
+    fn steps(&self) -> usize {
+        self.looks()
+    }
+
+    fn states(&self, _: usize) -> usize {
+        self.names.0.len()
+    }
+
+    fn step_name(&self, step: usize) -> String {
+        format!("look {}", step + 1)
+    }
+
+    fn name(&self, _: usize, state: usize) -> String {
+        self.names.0[state].clone()
+    }
+
+    fn sequence(&self, step: usize) -> Option<&str> {
+        self.labels[0].get(step)
+    }
+
+    fn time(&self, step: usize) -> Option<&str> {
+        self.labels[1].get(step)
     }
 }
 

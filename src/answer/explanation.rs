@@ -228,12 +228,6 @@ impl Display for Summary {
 pub(crate) fn percent(share: f64) -> String {
     match share * 100.0 {
         tiny if tiny < 0.05 => "<0.1%".into(),
-        // A long log has many, and integers are written several times as fast. Only a tie needs the exact value.
-        percent if ((percent * 10.0).fract() - 0.5).abs() > 1e-6 => {
-            let tenths = (percent * 10.0).round() as u64;
-            [itoa::Buffer::new().format(tenths / 10), ".", itoa::Buffer::new().format(tenths % 10), "%"]
-                .concat()
-        }
         percent => format!("{percent:.1}%"),
     }
 }

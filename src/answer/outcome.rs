@@ -211,18 +211,18 @@ impl Outcome {
 
     /// What a user must know before relying on it.
     #[inline]
-    pub fn doubts(&self) -> Vec<Error> {
+    pub fn add_doubts(&self, doubts: &mut Vec<Error>) {
         match self {
-            Self::Fit(Some(fitted)) => fitted.doubts(),
+            Self::Fit(Some(fitted)) => doubts.extend(fitted.doubts()),
             Self::Probabilities(Some(posterior)) => {
                 let unknown = posterior.forecast.iter().flat_map(|it| &it.expected).find(|it| it.1.is_null());
                 let doubt = |name| {
                     Error::new(format_args!("`{name}` has no forecast, as its chances do not sum to 1 in every state"))
                         .help("make its chance a whole distribution; of a real, only 0 may have a probability of its own")
                 };
-                Vec::from_iter(unknown.map(|it| doubt(it.0).within("readings").in_rules()))
+                doubts.extend(unknown.map(|it| doubt(it.0).within("readings").in_rules()));
             }
-            _ => Vec::new(),
+            _ => {}
         }
     }
 

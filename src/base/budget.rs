@@ -97,6 +97,16 @@ pub struct Budget {
     solution: RefCell<Option<Value>>,
 }
 
+/// Lasts as long as a budget's [patience](Budget::patience).
+pub(crate) struct Patience<'b>(&'b Budget);
+
+impl Drop for Patience<'_> {
+    fn drop(&mut self) {
+        self.0.is_patient.set(false);
+        self.0.next_poll.set(0);
+    }
+}
+
 impl Budget {
     pub(crate) fn new(limits: Limits, cancel: Option<Cancel>, watcher: Option<Watcher>) -> Self {
         let (deadline, held_at_start, work, next_poll, next_progress, reached, standing) = Default::default();
@@ -200,13 +210,10 @@ impl Budget {
         written
     }
 
-    /// Runs work that no limit on time or work may cut short, though it counts toward them.
-    pub(crate) fn patiently<T>(&self, work: impl FnOnce() -> T) -> T {
+    /// While the result lives, no limit on time or work cuts anything short, though all counts toward them.
+    pub(crate) fn patience(&self) -> Patience<'_> {
         self.is_patient.set(true);
-        let done = work();
-        self.is_patient.set(false);
-        self.next_poll.set(0);
-        done
+        Patience(self)
     }
 
     /// How long writing out may take, if the time is limited.

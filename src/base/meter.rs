@@ -3,6 +3,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+const MOST_CACHED: usize = 1024;
+
 thread_local! {
     static HELD: Cell<isize> = const { Cell::new(0) };
 }
@@ -44,7 +46,7 @@ fn counted(block: *mut u8, change: isize) -> *mut u8 {
 }
 
 // SAFETY: every method hands its arguments unchanged to `System` and returns its result, so the
-// caller's guarantees are the ones `System` needs. The counter is a constant-initialised
+// caller's guarantees are the ones `System` needs. A small `realloc` is that of the trait's own default. The counter is a constant-initialised
 // thread-local without a destructor, so touching it neither allocates nor panics.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for Meter {
@@ -57,6 +59,15 @@ unsafe impl GlobalAlloc for Meter {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // glibc's `realloc` passes over the thread's cache of small blocks, and takes a lock.
+        if size <= MOST_CACHED {
+            let moved = unsafe { self.alloc(Layout::from_size_align_unchecked(size, layout.align())) };
+            if !moved.is_null() {
+                unsafe { moved.copy_from_nonoverlapping(block, size.min(layout.size())) };
+                unsafe { self.dealloc(block, layout) };
+            }
+            return moved;
+        }
         counted(
             unsafe { System.realloc(block, layout, size) },
             footprint(size).wrapping_sub(footprint(layout.size())),

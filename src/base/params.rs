@@ -157,6 +157,8 @@ params! {
     pricing_share: u64 = 16, 0..=1000;
     /// The most cells in the decision diagrams of all blocks.
     pricing_cells: usize = 12_000_000, 0..=1 << 30;
+    /// It gets little time if those promise to take more work than this.
+    pricing_diagram_work: u64 = 250_000_000;
     /// The part of the best prices so far in those that columns are sought with.
     pricing_damping: f64 = 0.6, 0.0..1.0;
     /// The most rounds before a dive holds its first block.

@@ -118,14 +118,17 @@ impl StateSet {
     pub fn retain_product(&mut self, rows: u64, columns: u64, width: usize) {
         assert!((1..=64).contains(&width), "a row holds 1 to 64 states");
         let columns = columns & !0 >> (64 - width);
-        for (index, word) in self.words_mut().iter_mut().enumerate().filter(|(_, word)| **word != 0) {
-            let (row, into_row) = (index * 64 / width, index * 64 % width);
-            let kept = |row: usize| if row < 64 { columns & (rows >> row & 1).wrapping_neg() } else { 0 };
-            let mut mask = kept(row) >> into_row;
-            for later in 1..=63usize.div_ceil(width) {
-                mask |= kept(row + later).unbounded_shl((later * width - into_row) as u32);
+        let kept = |row: usize| if row < 64 { columns & (rows >> row & 1).wrapping_neg() } else { 0 };
+        for (chunk, words) in self.words_mut().chunks_mut(64).enumerate() {
+            for at in ones(occupied(words)) {
+                let first = 64 * (64 * chunk + at);
+                let (row, into_row) = (first / width, first % width);
+                let mut mask = kept(row) >> into_row;
+                for later in 1..=63usize.div_ceil(width) {
+                    mask |= kept(row + later).unbounded_shl((later * width - into_row) as u32);
+                }
+                words[at] &= mask;
             }
-            *word &= mask;
         }
     }
 
@@ -209,6 +212,12 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
         word &= word.wrapping_sub(1);
         bit
     })
+}
+
+/// A bit for each of up to 64 words that is not 0. Which ones are cannot be predicted, so this takes no branch on them.
+#[inline(always)]
+pub(crate) fn occupied(words: &[u64]) -> u64 {
+    words.iter().rfold(0, |bits, &word| bits << 1 | u64::from(word != 0))
 }
 
 /// A word with its lowest `count` bits set, or all of them.

@@ -95,7 +95,7 @@ impl Transition {
 #[derive(Default)]
 pub(super) struct Mover {
     image: Vec<u64>,
-    scratch: Vec<u64>,
+
     walker: Walker,
 }
 
@@ -113,16 +113,14 @@ impl Mover {
         match &transition.0 {
             Shape::Window(window) => {
                 budget.tick(from.words().len())?;
-                self.image.resize(from.words().len(), 0);
-                self.scratch.resize(2 * from.words().len(), 0);
-                window.image(from.words(), gap, direction == Outgoing, &mut self.scratch, &mut self.image);
+                Ok(window.image(from.words(), gap, direction == Outgoing, &mut self.image))
             }
             Shape::Graph(graph) => {
                 let image = self.walker.image(&mut &*graph, from, gap, (0, direction), budget)?;
                 image.words().clone_into(&mut self.image);
+                Ok(&self.image)
             }
         }
-        Ok(&self.image)
     }
 
     /// Where a gap leads from one state, or comes from, as disjoint runs of states.

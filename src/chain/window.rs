@@ -1,8 +1,9 @@
 //! Gaps on a ring or a line, where the image of a set is a window of shifts.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::base::set::{low_bits, or_shifted_down, or_shifted_up};
+use crate::base::set::{low_bits, occupied};
 use crate::base::simd::vectorised;
 use crate::sweep::gap::Gap;
 
@@ -28,33 +29,44 @@ impl Window {
         (first, more as usize)
     }
 
-    /// Writes the image of `from` into `into`, in time linear in the words whatever the gap.
-    /// `scratch` has twice as many words. The padding of the last word is left undefined.
+    /// The image of `from`, in time linear in the words whatever the gap. The padding of its last word is undefined.
     #[inline]
-    pub fn image(self, from: &[u64], gap: Gap, forward: bool, scratch: &mut [u64], into: &mut [u64]) {
-        vectorised!(self.image_inline(from, gap, forward, scratch, into));
+    pub fn image<'r>(self, from: &[u64], gap: Gap, forward: bool, room: &'r mut Vec<u64>) -> &'r [u64] {
+        room.clear();
+        room.resize(from.len() + 3, 0);
+        vectorised!(self.add_image(from, gap, forward, room));
+        &room[1..=from.len()]
     }
 
+    /// `into` has a spare word before its first state, and two after its last.
     #[inline(always)]
-    fn image_inline(self, from: &[u64], gap: Gap, forward: bool, scratch: &mut [u64], into: &mut [u64]) {
-        into.fill(0);
+    fn add_image(self, from: &[u64], gap: Gap, forward: bool, into: &mut [u64]) {
         // Candidates soon gather in a few neighbouring words, and only those need any work.
-        let Some(low) = from.iter().position(|&word| word != 0) else { return };
-        let high = from.iter().rposition(|&word| word != 0).unwrap_or(low);
-        let (first, more) = self.shifts(gap, forward);
-        let widened = &mut scratch[..high + 1 - low + more.div_ceil(64)];
-        widen(&from[low..=high], more, widened);
-
-        let mut start = (low * 64) as isize + first;
-        while start > -64 * widened.len() as isize {
-            match start {
-                0.. => or_shifted_up(into, widened, start.unsigned_abs()),
-                _ => or_shifted_down(into, widened, start.unsigned_abs()),
+        let (mut low, mut end) = (usize::MAX, 0);
+        for (chunk, words) in from.chunks(64).enumerate() {
+            if let occupied @ 1.. = occupied(words) {
+                low = low.min(64 * chunk + occupied.trailing_zeros() as usize);
+                end = 64 * chunk + occupied.ilog2() as usize + 1;
             }
-            if !self.wraps {
-                break;
+        }
+        let Some(from) = from.get(low..end) else { return };
+        let ((first, more), states) = (self.shifts(gap, forward), self.states as isize);
+        let around =
+            |place: isize| select_unpredictable(self.wraps & (place >= states), place - states, place);
+        let (mut place, step) =
+            (around(64 * low as isize + first), if self.wraps && states < 64 { 64 % states } else { 64 });
+        for word in widened(from, more) {
+            if (-63..states).contains(&place) {
+                let at = (place + 64) as usize;
+                into[at / 64] |= word << (at % 64);
+                into[at / 64 + 1] |= word >> 1 >> (63 - at % 64);
             }
-            start -= self.states as isize;
+            place = around(place + step);
+        }
+        if self.wraps {
+            let (at, bit) = (self.states / 64 + 1, self.states % 64);
+            let beyond = into[at] >> bit | into[at + 1] << 1 << (63 - bit);
+            (0..64).step_by(self.states).for_each(|turn| into[1] |= beyond >> turn);
         }
     }
 
@@ -72,18 +84,17 @@ impl Window {
 
 /// Extends every set bit by `more` places upward.
 #[inline(always)]
-fn widen(from: &[u64], more: usize, into: &mut [u64]) {
+fn widened(from: &[u64], more: usize) -> impl Iterator<Item = u64> {
     // Within a word, six doublings reach any width. Across words only the highest bit so far matters.
     let shifts: [usize; 6] =
         std::array::from_fn(|round| (more + 1).saturating_sub(1 << round).min(1 << round));
     let mut end = 0usize;
-    for (index, word) in into.iter_mut().enumerate() {
-        let bits = from.get(index).copied().unwrap_or(0);
-        *word = low_bits(end.saturating_sub(index * 64))
-            | shifts.iter().fold(bits, |bits, shift| bits | bits << shift);
-        let own_end = index * 64 + 64 - bits.leading_zeros() as usize + more;
-        end = std::hint::select_unpredictable(bits == 0, end, own_end);
-    }
+    (0..from.len() + more.div_ceil(64)).map(move |index| {
+        let (bits, carried) =
+            (from.get(index).copied().unwrap_or(0), low_bits(end.saturating_sub(index * 64)));
+        end = select_unpredictable(bits == 0, end, index * 64 + 64 - bits.leading_zeros() as usize + more);
+        carried | shifts.iter().fold(bits, |bits, shift| bits | bits << shift)
+    })
 }
 
 #[cfg(test)]
@@ -111,10 +122,10 @@ mod tests {
                 moved.filter_map(|to| usize::try_from(to).ok().filter(|&to| to < states)),
             );
 
-            for image in [Window::image, Window::image_inline] {
-                let (mut scratch, mut into) = (from.words().repeat(2), from.words().to_vec());
-                image(window, from.words(), gap, forward, &mut scratch, &mut into);
-                assert_eq!(StateSet::from_words(into, states), expected, "{window:?} {gap:?} {forward}");
+            let mut room = vec![0; from.words().len() + 3];
+            window.add_image(from.words(), gap, forward, &mut room);
+            for image in [room[1..].to_vec(), window.image(from.words(), gap, forward, &mut room).to_vec()] {
+                assert_eq!(StateSet::from_words(image, states), expected, "{window:?} {gap:?} {forward}");
             }
             let related = from.iter().flat_map(|state| window.related(state, gap, forward)).flatten();
             assert_eq!(StateSet::of(states, related), expected);

@@ -349,11 +349,11 @@ impl<'a> Input<'a> {
         from.after_short_lines(text, length).unwrap_or_else(|| from.after(&text[..length]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn start_case(&mut self) -> Position {
-        self.token = self.cursor;
-        self.case_start = self.position(self.cursor);
-        self.case_start
+        let start = self.position(self.cursor);
+        (self.token, self.case_start) = (self.cursor, start);
+        start
     }
 
     #[inline]

@@ -41,6 +41,7 @@ impl Position {
     }
 
     /// The position after this text.
+    #[inline(always)]
     pub fn after(self, text: &[u8]) -> Self {
         let offset = self.offset + text.len() as u64;
         let line = self.line + dispatch!(crate::base::simd::level(), simd => line_ends(simd, text));

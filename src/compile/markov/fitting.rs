@@ -248,7 +248,7 @@ mod tests {
                     "k": (type: "0..6", chance: "if s == 0 {{ binomial(k, 5, p) }} else {{ poisson(k, b[2]) }}"),
                     "x": (type: "real", chance: "{chance}"),
                 }},
-                        )"#
+            )"#
             );
             let row = |at: usize| {
                 let x = if random.chance(15) {

@@ -94,6 +94,48 @@ impl<'a> Weigher<'a> {
         registers.reverse(&model.tape, stages);
     }
 
+    /// The chances of the last run's stages.
+    fn read(&self, stages: &[Stage], out: &mut Weights, budget: &Budget) -> Result<()> {
+        let Tabulated { checked, table, tape, chances, states, goals, .. } = self.model;
+        let steered = if table.varies { stages.len() } else { usize::from(out.starts.is_empty()) };
+        let mut is_whole = true;
+        for ((nodes, out), rows) in chances
+            .iter()
+            .zip([&mut out.starts, &mut out.moves, &mut out.emissions])
+            .zip([steered, steered, stages.len()])
+            .filter(|it| it.1 > 0)
+        {
+            out.resize(nodes.len() * rows, 0.0);
+            for (at, &node) in nodes.iter().enumerate() {
+                out[at..]
+                    .iter_mut()
+                    .step_by(nodes.len())
+                    .zip(self.registers.lanes(tape, node))
+                    .for_each(|(out, ln)| *out = ln);
+            }
+            is_whole &= !lacks_value(out);
+        }
+        for (at, &stage) in stages.iter().enumerate() {
+            if !is_whole {
+                self.mend((at, stage), out, budget)?;
+            }
+            match (stage.sight, checked.looks.get(stage.look as usize)) {
+                (Sight::Goal, _) => out.emissions[at * table.states..][..table.states].copy_from_slice(goals),
+                (Sight::Look, Some(condition)) => {
+                    for (ln, state) in out.emissions[at * table.states..].iter_mut().zip(states) {
+                        *ln = if Interpreter::new(checked, budget).holds(condition, state)? {
+                            *ln
+                        } else {
+                            NEVER
+                        };
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Works out anew whichever of a stage's chances lack a value.
     #[cold]
     fn mend(&self, (at, stage): (usize, Stage), out: &mut Weights, budget: &Budget) -> Result<()> {
@@ -154,44 +196,7 @@ impl<'a> Weigher<'a> {
 impl Chances for Weigher<'_> {
     fn weigh(&mut self, stages: &[Stage], out: &mut Weights, budget: &Budget) -> Result<()> {
         self.run(stages, Run::ForResults, budget)?;
-        let Tabulated { checked, table, tape, chances, states, goals, .. } = self.model;
-        let steered = if table.varies { stages.len() } else { usize::from(out.starts.is_empty()) };
-        let mut is_whole = true;
-        for ((nodes, out), rows) in chances
-            .iter()
-            .zip([&mut out.starts, &mut out.moves, &mut out.emissions])
-            .zip([steered, steered, stages.len()])
-            .filter(|it| it.1 > 0)
-        {
-            out.resize(nodes.len() * rows, 0.0);
-            for (at, &node) in nodes.iter().enumerate() {
-                out[at..]
-                    .iter_mut()
-                    .step_by(nodes.len())
-                    .zip(self.registers.lanes(tape, node))
-                    .for_each(|(out, ln)| *out = ln);
-            }
-            is_whole &= !lacks_value(out);
-        }
-        for (at, &stage) in stages.iter().enumerate() {
-            if !is_whole {
-                self.mend((at, stage), out, budget)?;
-            }
-            match (stage.sight, checked.looks.get(stage.look as usize)) {
-                (Sight::Goal, _) => out.emissions[at * table.states..][..table.states].copy_from_slice(goals),
-                (Sight::Look, Some(condition)) => {
-                    for (ln, state) in out.emissions[at * table.states..].iter_mut().zip(states) {
-                        *ln = if Interpreter::new(checked, budget).holds(condition, state)? {
-                            *ln
-                        } else {
-                            NEVER
-                        };
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+        self.read(stages, out, budget)
     }
 
     fn weigh_by_state(
@@ -207,7 +212,7 @@ impl Chances for Weigher<'_> {
         emissions.iter().for_each(|&node| self.registers.append(tape, (node, stages.len()), out));
         if lacks_value(out) || !checked.looks.is_empty() {
             return self
-                .weigh(stages, weights, budget)
+                .read(stages, weights, budget)
                 .map(|()| by_state(&weights.emissions, stages.len(), out));
         }
         for (at, _) in stages.iter().enumerate().filter(|it| it.1.sight == Sight::Goal) {

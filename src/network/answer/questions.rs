@@ -265,14 +265,9 @@ impl Solver for Answerer {
     }
 
     fn stream(&self, ask: Ask, cx: &Context, statistics: &mut Statistics, found: OnSolution) -> Result<bool> {
-        let (request, is_one) =
-            (self.request(ask, cx), matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize));
-        let mut solver = search::Solver::keeping(
-            if is_one { request.keep() } else { Keep::Solutions },
-            &self.network,
-            cx.budget,
-        )?;
-        if is_one {
+        if matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) {
+            let request = self.request(ask, cx);
+            let mut solver = search::Solver::keeping(request.keep(), &self.network, cx.budget)?;
             let is_complete = solver.stream((request, false), &[], statistics, found, cx.budget)?;
             statistics.is_runaway = is_complete
                 && request.objective.zip(statistics.cost).is_some_and(|(objective, cost)| {
@@ -282,11 +277,11 @@ impl Solver for Answerer {
             return Ok(is_complete);
         }
         let is_ordered = cx.tactics.obeys_hints && !self.network.formula.hints.is_empty();
-        let mut listing = search::Listing::new(solver, !is_ordered, cx.budget)?;
-        listing.solver.search.adopt(cx.tactics);
+        let mut listing = search::Listing::new(&self.network, !is_ordered, cx.budget)?;
+        listing.search(cx.budget)?.adopt(cx.tactics);
         loop {
             let next = listing.next(search::UNLIMITED, cx.budget);
-            listing.solver.search.tally(statistics);
+            listing.search(cx.budget)?.tally(statistics);
             if next? != Feasibility::Feasible {
                 return Ok(true);
             } else if !found(Assignment::new(listing.values.clone()), statistics)? {

@@ -9,8 +9,8 @@ use crate::answer::outcome::{Assignment, Outcome, Shares};
 use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Random, Result};
 use crate::network::model::Network;
-use crate::network::presolve::Keep;
-use crate::network::search::{Listing, Solver, UNLIMITED};
+
+use crate::network::search::{Listing, UNLIMITED};
 
 /// Listing gives up once its solutions have so many values in all.
 const MOST_KEPT_VALUES: usize = 1 << 20;
@@ -80,10 +80,9 @@ impl Network {
     }
 
     fn census<'a>(&self, keeps_solutions: bool, budget: &'a Budget) -> Result<Census<'a>> {
-        let (solver, params) =
-            (Solver::keeping(Keep::Solutions, &self.without_cost(), budget)?, budget.params());
+        let params = budget.params();
         let (mut listing, mut listed, mut found, mut counter) =
-            (Listing::new(solver, true, budget)?, 0, Vec::new(), None);
+            (Listing::new(&self.without_cost(), true, budget)?, 0, Vec::new(), None);
         let (mut scheduler, mut share) =
             (Scheduler::new(params.listing_turn / 2, 2, [(Method::List, 2), (Method::Count, 1)]), 1);
         let has_room =
@@ -112,10 +111,10 @@ impl Network {
                 }
             }
             if method == Method::Count {
-                let Solver { formula, search, .. } = &listing.solver;
+                let probes = listing.search(budget)?.probes();
                 let mut counting = counter
                     .take()
-                    .map_or_else(|| Counter::new(formula, search.probes(), budget).map(Box::new), Ok)?;
+                    .map_or_else(|| Counter::new(&listing.formula, probes, budget).map(Box::new), Ok)?;
                 if let Some(count) = counting.count(if has_room(&found) { turn } else { UNLIMITED })? {
                     return Ok(Census::Counted(count, counting));
                 }

@@ -5,6 +5,7 @@
 //!
 //! | file | its job | it keeps |
 //! |---|---|---|
+//! | `parity` | adds what Gaussian elimination finds, before parity constraints are decomposed | every solution |
 //! | `simplify` | moves rules on one variable into its domain, and drops rules that are met or repeated | every solution |
 //! | `substitute` | replaces variables that equal a view of another, and Booleans that equal a literal | every solution |
 //! | `dominance` | fixes variables that can only gain by going one way | a best solution |
@@ -12,8 +13,11 @@
 //! Probing needs a kernel, and is one of the search's strategies. Coefficients are tightened for the relaxation.
 
 mod dominance;
+mod parity;
 mod simplify;
 mod substitute;
+
+pub(crate) use parity::eliminate;
 
 use crate::base::{Budget, Result};
 use crate::network::model::{Formula, Var};

@@ -28,8 +28,8 @@ pub(super) struct Progress {
     pub conflicts: u64,
     pub refutations: u64,
     pub facts: usize,
-    /// The dives that column generation has ended, and its bound on the objective's value.
-    pub priced: Option<(u64, Option<i128>)>,
+    /// Whether column generation is still promising, and its bound on the objective's value.
+    pub priced: Option<(bool, Option<i128>)>,
 }
 
 /// What the relaxation is worth to this problem.
@@ -52,6 +52,8 @@ pub(super) struct Judge {
     pub worth: Worth,
     pub lp_turns: u32,
     first_bound: Option<i64>,
+    /// Column generation has raised the bound.
+    has_priced_higher: bool,
 }
 
 impl Judge {
@@ -87,8 +89,10 @@ impl Judge {
             Strategy::Lns => (is_better, params.lns_most_rest),
             Strategy::Heuristic => (is_better, params.heuristic_most_rest),
             Strategy::Price => {
-                let ((dives, own), bound) = (now.priced.unwrap_or_default(), objective.zip(now.bound));
-                (is_better || dives == 0 || own >= bound.map(|(it, cost)| it.value(cost)), params.most_rest)
+                let ((is_promising, own), bound) = (now.priced.unwrap_or_default(), objective.zip(now.bound));
+                self.has_priced_higher |= rise > 0;
+                let leads = self.has_priced_higher && own >= bound.map(|(it, cost)| it.value(cost));
+                (is_better || is_promising || leads, params.most_rest)
             }
         };
         let is_hopeless = match strategy {

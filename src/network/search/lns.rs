@@ -178,11 +178,14 @@ impl Lns {
     ) -> Result<Vec<[Lit; 2]>> {
         let structure = &self.structure;
         let all = if *hold == Hold::Successors { &structure.successors } else { &structure.decisions };
+        budget.tick(2 * all.len())?;
         let is_loose = |var: &View| *hold == Hold::Orders && structure.is_quantity[var.index()];
         let (mut kept, mut is_held) = (Vec::new(), vec![false; structure.is_quantity.len()]);
         // Times and choices have no scale in common, so a band is taken of each by itself.
-        let (first, second): (Vec<_>, Vec<_>) =
-            all.iter().partition(|var| *kind != Kind::Band || is_loose(var));
+        let (first, second): (Vec<_>, Vec<_>) = all
+            .iter()
+            .filter(|&&var| !structure.is_passed_over(var, best))
+            .partition(|var| *kind != Kind::Band || is_loose(var));
         for vars in [first, second].into_iter().filter(|it| !it.is_empty()) {
             let freed = (vars.len() as f64 * size).ceil() as usize;
             let (order, work) = structure.order(*kind, (&vars, best), freed, is_disputed, random);

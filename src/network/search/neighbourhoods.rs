@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use super::satisfy::Search;
 use crate::base::Random;
 use crate::network::kernel::{Lit, View};
-use crate::network::model::{Formula, Rule, Var};
+use crate::network::model::{Formula, Literal, Relation, Rule, Statement, Sum, Var};
 
 /// A constraint on more variables than this ties none of them closely.
 const MOST_TIED: usize = 2000;
@@ -41,6 +41,8 @@ pub(super) struct Structure {
     pub is_unordered_start: Vec<bool>,
     /// The literals under which one quantity precedes another, with those two.
     pub orders: Vec<(Lit, [usize; 2])>,
+    /// For a bool that is one of several ways to make a choice: its base's value if it is chosen, and which way it is.
+    ways: Vec<Option<(i64, i64)>>,
     /// The constraint graph.
     scopes: Vec<Vec<u32>>,
     uses: Vec<Vec<u32>>,
@@ -69,6 +71,7 @@ impl Structure {
             is_unordered_start,
             orders,
             scopes,
+            ways: vec![None; variables],
             uses: vec![Vec::new(); variables],
             size,
         };
@@ -76,6 +79,7 @@ impl Structure {
             let mut scope = Vec::new();
             statement.each_index(|index| scope.push(map.view(Var::at(index)).index() as u32));
             it.tie(scope, cost);
+            it.note_choice(statement, search);
             match &statement.rule {
                 Rule::Circuit { next, .. } if next.len() > it.successors.len() => {
                     it.successors = map.views(next)
@@ -103,6 +107,40 @@ impl Structure {
             }
         }
         it
+    }
+
+    /// Bools of which exactly one is true stand for a variable with a value for each.
+    fn note_choice(&mut self, statement: &Statement, Search { kernel, map, .. }: &Search) -> Option<()> {
+        let literals = match &statement.rule {
+            _ if statement.guard != Literal::TRUE => return None,
+            Rule::Count { vars, value, least: 1, most: 1 } => {
+                Vec::from_iter(vars.iter().map(|it| it.equals(*value)))
+            }
+            Rule::Linear(Sum { terms, weights, constant: -1 }, Relation::Equal) => {
+                let all =
+                    terms.iter().map(|&(factor, var)| (factor, var.equals(1))).chain(weights.iter().copied());
+                all.map(|(factor, literal)| (factor == 1).then_some(literal)).collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        let mut ways = Vec::new();
+        for (way, literal) in (0..).zip(literals) {
+            let view = map.view(literal.var());
+            let (low, high) = kernel.domains.root_bounds(view.base());
+            if low < high {
+                (high - 1 == low && self.ways[view.index()].is_none()).then_some(())?;
+                ways.push((
+                    view.index(),
+                    (if literal.holds_for(view.value(high)) { high } else { low }, way),
+                ));
+            }
+        }
+        (ways.len() > 2).then(|| ways.into_iter().for_each(|(var, way)| self.ways[var] = Some(way)))
+    }
+
+    /// Whether a variable is a way that the incumbent has not chosen. The chosen one speaks for it.
+    pub fn is_passed_over(&self, var: View, best: &[i64]) -> bool {
+        self.ways[var.index()].is_some_and(|(chosen, _)| best.get(var.index()) != Some(&chosen))
     }
 
     fn tie(&mut self, mut scope: Vec<u32>, cost: View) {
@@ -175,16 +213,17 @@ impl Structure {
         if kind != Kind::Stretch {
             random.shuffle(&mut all);
         }
+        let value = |&(var, base): &(View, i64)| self.ways[var.index()].map_or(var.value(base), |it| it.1);
         match kind {
             Kind::Scattered => {}
             Kind::Stretch => all.rotate_left(turn),
             Kind::Band => {
-                all.sort_by_key(|it| it.0.value(it.1));
+                all.sort_by_key(value);
                 all.rotate_left(turn);
             }
             Kind::Values => {
                 let labels = FixedState::with_seed(random.below(1 << 30) as u64);
-                all.sort_by_cached_key(|it| labels.hash_one(it.0.value(it.1)));
+                all.sort_by_cached_key(|it| labels.hash_one(value(it)));
             }
             Kind::Graph | Kind::Route => {
                 let (times, walking) = match kind {

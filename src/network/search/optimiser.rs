@@ -177,6 +177,12 @@ impl<'a> Optimiser<'a> {
             (self.objective, relaxation),
             budget.params(),
         );
+        log::trace!(
+            "{strategy:?} took {} of work, and leaves {:?} above {:?}",
+            budget.work() - start,
+            self.best,
+            self.bound
+        );
         self.scheduler.charge(strategy, turn.max(budget.work() - start));
         Ok(standing)
     }
@@ -415,10 +421,9 @@ impl<'a> Optimiser<'a> {
             conflicts: search.cdcl.conflicts,
             refutations: search.refutations(),
             facts: self.prober.facts,
-            priced: self
-                .pricer
-                .as_ref()
-                .map(|it| (it.dives, it.bound.and_then(|it| search.cdcl.relaxation.as_ref()?.value_of(it)))),
+            priced: self.pricer.as_ref().map(|it| {
+                (it.is_promising, it.bound.and_then(|it| search.cdcl.relaxation.as_ref()?.value_of(it)))
+            }),
         }
     }
 }

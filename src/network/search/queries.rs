@@ -21,7 +21,7 @@ impl Network {
         budget: &Budget,
         mut visit: impl FnMut(&[i64]) -> Result<bool>,
     ) -> Result<()> {
-        let mut listing = Listing::new(Solver::keeping(Keep::Solutions, self, budget)?, true, budget)?;
+        let mut listing = Listing::new(self, true, budget)?;
         while listing.next(UNLIMITED, budget)? == Feasible && visit(&listing.values)? {}
         Ok(())
     }

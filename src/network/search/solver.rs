@@ -15,7 +15,7 @@ use crate::answer::tactics::{Statistics, Tactics};
 use crate::base::{Budget, Error, Result};
 use crate::network::lower::{Purpose, decompose};
 use crate::network::model::{Formula, Hint, Literal, Network, Rule, Statement, Var};
-use crate::network::presolve::{Keep, presolve};
+use crate::network::presolve::{Keep, eliminate, presolve};
 
 /// Answers one question after another about a [`Network`], and keeps what it has learnt.
 ///
@@ -72,6 +72,24 @@ impl Debug for Solver {
     }
 }
 
+/// The formula to search, and what each of the network's variables is in it.
+pub(super) fn presolved(keep: Keep, network: &Network, budget: &Budget) -> Result<(Formula, Vec<Var>)> {
+    network.check()?;
+    let [statements, variables] = network.extent();
+    budget.reserve(200 * statements)?;
+    budget.tick(20 * statements + 4 * variables)?;
+    let mut formula = network.formula.clone();
+    if network.imbalance(|_| true).is_some() {
+        formula.statements.clear();
+        formula.define(Rule::Clause(Vec::new()));
+    }
+    eliminate(&mut formula, budget)?;
+    decompose(&mut formula, 0, budget)?;
+    let mut images = presolve(&mut formula, keep, budget)?;
+    images.truncate(variables);
+    Ok((formula, images))
+}
+
 impl Solver {
     /// A solver for the network as it is now.
     ///
@@ -83,18 +101,8 @@ impl Solver {
 
     /// A solver that presolve may leave fit for less.
     pub(crate) fn keeping(keep: Keep, network: &Network, budget: &Budget) -> Result<Self> {
-        network.check()?;
-        let [statements, variables] = network.extent();
-        budget.reserve(200 * statements)?;
-        budget.tick(20 * statements + 4 * variables)?;
-        let (mut formula, start) = (network.formula.clone(), budget.work());
-        if network.imbalance(|_| true).is_some() {
-            formula.statements.clear();
-            formula.define(Rule::Clause(Vec::new()));
-        }
-        decompose(&mut formula, 0, budget)?;
-        let mut images = presolve(&mut formula, keep, budget)?;
-        images.truncate(variables);
+        let (start, [statements, _]) = (budget.work(), network.extent());
+        let (formula, images) = presolved(keep, network, budget)?;
         let (mut search, formula) = (Search::new(&formula, Purpose::Search, budget)?, Arc::new(formula));
         let (common, setup) = (search.kernel.domains.vars().len(), budget.work() - start);
         search.formula = Some(formula.clone());

@@ -215,6 +215,53 @@ fn column_generation_bounds_the_optimum_and_often_meets_it() {
 }
 
 #[test]
+fn eliminating_among_parity_constraints_keeps_every_solution() {
+    let is_solved = |seed: &u64| {
+        let mut sketch = Sketch::new(*seed);
+        let vars = [1, 1, 1, 1, 1, 1, 2, 3].map(|high| sketch.named(Domain::range(0, high)));
+        let Sketch { network, mut random, .. } = sketch;
+        let mut rules =
+            vec![(Literal::TRUE, Rule::Clause(Vec::from_iter(vars[3..].iter().map(|it| it.equals(1)))))];
+        for _ in 0..random.range(2..=8) {
+            let literals = (0..random.range(1..=5)).map(|_| {
+                let literal = vars[random.below(vars.len())].equals(random.range(0..=2));
+                if random.chance(50) { literal } else { !literal }
+            });
+            rules.push((Literal::TRUE, Rule::Odd(literals.collect())));
+        }
+        audit(network, &rules, &mut random, *seed)
+    };
+    assert!((10..55).contains(&(0..60).filter(is_solved).count()));
+}
+
+/// Each edge of a graph counts at both of its ends, so an odd number of nodes cannot all be odd.
+#[test]
+fn a_contradiction_in_parities_takes_no_search() {
+    const NODES: usize = 101;
+    let (mut network, mut edges) = (Network::new(), vec![Vec::new(); NODES]);
+    for (from, step) in (0..NODES).flat_map(|from| [1, 10, 37].map(|step| (from, step))) {
+        let edge = network.formula.boolean();
+        [from, (from + step) % NODES].into_iter().for_each(|node| edges[node].push(edge));
+    }
+    edges.into_iter().for_each(|own| network.require(Literal::TRUE, Rule::Odd(own)));
+    assert!(Solver::new(&network, &Budget::default()).unwrap().search.kernel.is_refuted);
+}
+
+#[test]
+fn neighbourhoods_of_one_hot_choices_keep_the_optimum() {
+    for seed in 0..rounds(45) / 5 {
+        let mut sketch = Sketch::new(seed);
+        let vars = Vec::from_iter((0..12).map(|_| sketch.named(Domain::range(0, 1))));
+        let Sketch { network, mut random, .. } = sketch;
+        let one = |ways: &[Var]| Rule::Linear(Sum::of(ways.iter().map(|&it| (1, it)), -1), Relation::Equal);
+        let load =
+            Rule::Linear(Sum::of(vars.iter().map(|&it| (random.range(1..=9), it)), -20), Relation::AtMost);
+        let rules = Vec::from_iter(vars.chunks(3).map(one).chain([load]).map(|it| (Literal::TRUE, it)));
+        audit(network, &rules, &mut random, seed);
+    }
+}
+
+#[test]
 fn subtour_cuts_keep_the_best_circuit() {
     for seed in 0..rounds(45) {
         let mut sketch = Sketch::new(seed);

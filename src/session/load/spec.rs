@@ -434,11 +434,11 @@ impl Spec {
 
     /// Counts against a case's limits what the caller, or the reading of its file, spent on it.
     #[inline]
-    pub(crate) fn charge_case(&self, case: &dyn AnyCase, budget: &Budget) -> Result<()> {
+    pub(crate) fn charge_case(&self, label: &Label, budget: &Budget) -> Result<()> {
         let Some(last) = self.spent.last() else {
-            return case.label().spent.as_deref().map_or(Ok(()), |&(time, bytes)| budget.charge(time, bytes));
+            return label.spent.as_deref().map_or(Ok(()), |&(time, bytes)| budget.charge(time, bytes));
         };
-        let &Spent { time, bytes, is_cut } = self.spent.get(case.label().number as usize - 1).unwrap_or(last);
+        let &Spent { time, bytes, is_cut } = self.spent.get(label.number as usize - 1).unwrap_or(last);
         budget.charge(time, bytes)?;
         if is_cut {
             Err(Error::of_kind(Kind::Time, "a limit stopped the conversion of the data"))

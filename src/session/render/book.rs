@@ -41,7 +41,7 @@ impl Spec {
     fn entry(&self, case: &dyn AnyCase, options: &Options) -> Result<(Entry, Option<Error>)> {
         let budget = &options.budget();
         self.note_constants(case);
-        self.charge_case(case, budget)?;
+        self.charge_case(case.label(), budget)?;
         let (mut solver, number) = (case.model(budget)?.0, case.label().number);
         if !solver.has_variables() || case.picture(None).iter().all(Figure::is_note) {
             return Err(Error::new("this case has no blank picture, so it is no puzzle for a book")

@@ -69,14 +69,32 @@ impl Collector {
     }
 
     /// Takes an answer or, if the rendering has a [`stop`](Rendering::stop), what was found before it.
-    #[inline]
-    pub fn answered(&mut self, spec: &Spec, rendering: Rendering, warnings: Vec<Error>) -> Result<()> {
+    #[inline(always)]
+    pub fn answered(&mut self, spec: &Spec, rendering: &Rendering, warnings: &[Error]) -> Result<()> {
+        let Forms { format, also, plain } = self.forms;
+        // Batches of tiny cases spend a good part of their time here.
+        if format == Format::Text
+            && also.is_empty()
+            && !plain
+            && warnings.is_empty()
+            && rendering.stop.is_none()
+        {
+            separate(spec, &mut self.text);
+            return rendering.text(self.style, &mut self.text).map(|()| self.whole.0 = self.text.len());
+        }
+        self.take(spec, *rendering, warnings)
+    }
+
+    fn take(&mut self, spec: &Spec, rendering: Rendering, warnings: &[Error]) -> Result<()> {
         for other in &mut self.others {
             other.is_alone = self.is_alone;
-            other.answered(spec, rendering, Vec::new())?;
+            other.take(spec, rendering, &[])?;
         }
+        let warnings = warnings.iter().map(|it| spec.place(rendering.case.label(), it.clone()));
         match self.forms.format {
-            Format::Values | Format::LeanValues => return self.add_answer(spec, rendering, warnings),
+            Format::Values | Format::LeanValues => {
+                return self.add_answer(spec, rendering, warnings.collect());
+            }
             Format::Text => {
                 separate(spec, &mut self.text);
                 rendering.text(self.style, &mut self.text)?;
@@ -96,9 +114,7 @@ impl Collector {
                 .text(Style::default(), &mut self.plain)?;
         }
         self.whole = (self.text.len(), self.plain.len());
-        if !warnings.is_empty() {
-            self.warnings.extend(warnings);
-        }
+        self.warnings.extend(warnings);
         Ok(())
     }
 
@@ -182,8 +198,13 @@ impl Collector {
         let Rendering { case, solver, outcome, stop, .. } = rendering;
         let mut answer =
             self.bare_answer(case.label(), rendering.status(), JsonLine::answered(spec, rendering)?)?;
-        rendering.text(self.style, &mut answer.text)?;
         let is_lean = self.forms.format == Format::LeanValues;
+        if !(is_lean
+            && stop.is_none()
+            && matches!(outcome, Outcome::Probabilities(Some(it)) if it.looks() > 1))
+        {
+            rendering.text(self.style, &mut answer.text)?;
+        }
         if is_lean {
             answer.handle = outcome.some_solution().and_then(|it| handle(rendering, it));
         } else {

@@ -15,6 +15,15 @@ const FEW_LOOKS: usize = 30;
 const MOST_STATES: usize = 4;
 const MOST_SUSPECTS: usize = 10;
 
+impl Posterior {
+    /// The text that a [lean](crate::Options::lean) answer leaves out.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        write_probabilities(self, self, false, &mut text);
+        text
+    }
+}
+
 pub(super) fn write_probabilities(
     posterior: &Posterior,
     names: &dyn Names,
@@ -25,12 +34,8 @@ pub(super) fn write_probabilities(
     if posterior.looks() <= FEW_LOOKS {
         (0..posterior.looks()).for_each(|look| write_look(posterior, look, names, out));
     } else {
-        let (mut states, mut chances) = (vec![0; posterior.looks()], vec![0.0; posterior.looks()]);
-        posterior.for_each(|look, state, chance| {
-            let is_likelier = chance > chances[look];
-            states[look] = std::hint::select_unpredictable(is_likelier, state, states[look]);
-            chances[look] = chance.max(chances[look]);
-        });
+        let (states, chances): (Vec<_>, Vec<_>) =
+            (0..posterior.looks()).map(|look| posterior.likeliest_at(look)).unzip();
         let tell = |looks: &[usize], out: &mut String| {
             let mean = percent(looks.iter().map(|&look| chances[look]).sum::<f64>() / looks.len() as f64);
             out.extend([

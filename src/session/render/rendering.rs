@@ -77,22 +77,31 @@ impl<'a> Rendering<'a> {
         self.outcome.witness().filter(|it| self.witness && !self.case.witness(self.solution(it)).is_null())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, style: Style, out: &mut String) -> Result<()> {
-        let (names, grid) = (self.solver, style.grid.then(|| self.grid()).flatten());
         self.stop.inspect(|stop| out.push_str(stop.text()));
         match self.outcome {
             Outcome::Own(Finding::Some(Some(first))) if self.stop.is_some() => {
-                return self.show(first, false, style, out);
+                self.show(first, false, style, out)
             }
-            // A bare cost would be taken for the optimum.
-            Outcome::Best { ranked, .. } if self.stop.is_some() && ranked.is_empty() => {}
             Outcome::Own(finding) => {
-                self.case.write_verdict(Verdict { finding, names, style }, out);
-                if self.solver.answer_is_witness() {
-                    return Ok(());
+                self.case.write_verdict(Verdict { finding, names: self.solver, style }, out);
+                if self.witness && !self.solver.answer_is_witness() {
+                    self.write_witness(style, out)
+                } else {
+                    Ok(())
                 }
             }
+            _ => self.common_text(style, out),
+        }
+    }
+
+    /// The answer to a question that is not the problem's own.
+    fn common_text(&self, style: Style, out: &mut String) -> Result<()> {
+        let (names, grid) = (self.solver, style.grid.then(|| self.grid()).flatten());
+        match self.outcome {
+            // A bare cost would be taken for the optimum.
+            Outcome::Best { ranked, .. } if self.stop.is_some() && ranked.is_empty() => {}
             _ if grid.is_some() => out.extend([grid.as_deref().unwrap_or_default(), "\n"]),
             Outcome::Candidates { looks, .. } => {
                 for (step, states) in looks.iter().enumerate() {
@@ -148,12 +157,11 @@ impl<'a> Rendering<'a> {
             }
             _ => out.push_str("impossible\n"),
         }
-        if self.witness
-            && let Some(witness) = self.shown_witness()
-        {
-            self.show(witness, false, style, out)?;
-        }
-        Ok(())
+        self.write_witness(style, out)
+    }
+
+    fn write_witness(&self, style: Style, out: &mut String) -> Result<()> {
+        self.shown_witness().map_or(Ok(()), |witness| self.show(witness, false, style, out))
     }
 
     /// The candidates as a grid, if there are some and the plugin has one.

@@ -63,7 +63,7 @@ impl<'c> Exhibit<'c> {
         let written = [job.spec.question(None, case.label()), solver.own_question()];
         let ignores_cost = !optimises(ask) && written.into_iter().any(optimises);
         let mut warnings = solver.doubts();
-        warnings.extend(outcome.doubts());
+        outcome.add_doubts(&mut warnings);
         warnings.extend(job.idle_best(case.label(), ask));
         let (options, omissions) = (job.options, Vec::new());
         Ok(Self {

@@ -73,7 +73,7 @@ impl Spec {
             let budget = &options.budget();
             self.note_constants(case);
             let (solver, words) = match self
-                .charge_case(case, budget)
+                .charge_case(case.label(), budget)
                 .and_then(|()| Ok((case.model(budget)?.0, case.phrasebook(budget)?)))
             {
                 Ok(both) => both,

@@ -48,27 +48,40 @@ impl Job<'_> {
     }
 
     /// The case's model and its question, which the model is known to answer.
-    #[inline(always)]
     pub fn model<'c>(
         &self,
         case: &'c dyn AnyCase,
         budget: &'c Budget,
     ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
+        self.model_of((case, case.label()), budget)
+    }
+
+    #[inline(always)]
+    fn model_of<'c>(
+        &self,
+        (case, label): (&'c dyn AnyCase, &Label),
+        budget: &'c Budget,
+    ) -> Result<(Box<dyn Solver + 'c>, Ask)> {
         self.spec.note_constants(case);
-        let build = || {
-            self.spec.charge_case(case, budget)?;
-            let (mut solver, ask) = (case.model(budget)?.0, self.question(case.label()));
-            let ask = if ask == Ask::Solve { solver.own_question() } else { ask };
-            self.start(case, &mut *solver, ask, budget).map(|ask| (solver, ask))
-        };
         // No limit may lose a start that is a solution.
-        let (mut solver, ask) = if self.options.start.is_some() { budget.patiently(build) } else { build() }?;
-        ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
+        let patience = self.options.start.is_some().then(|| budget.patience());
+        self.spec.charge_case(label, budget)?;
+        let (mut solver, mut ask) = (case.model(budget)?.0, self.question(label));
+        if ask == Ask::Solve {
+            ask = solver.own_question();
+        }
+        if self.options.start.is_some() || self.options.fewest_changes {
+            self.start(label, &mut *solver, &mut ask, budget)?;
+        }
+        drop(patience);
+        if ask != Ask::Solve {
+            ask.check(solver.questions()).map_err(|error| error.within("ask"))?;
+        }
         solver.check(ask)?;
         if matches!(ask, Ask::Minimize | Ask::Maximize) {
-            solver.expect_objective(ask, self.spec.question(None, case.label()))?;
+            solver.expect_objective(ask, self.spec.question(None, label))?;
         }
-        if let Some(k) = self.options.best.or(case.label().best()).filter(|k| !(1..=MOST_RANKS).contains(k)) {
+        if let Some(k) = self.options.best.or(label.best()).filter(|k| !(1..=MOST_RANKS).contains(k)) {
             let error =
                 Error::new(format_args!("`best` is {k}, outside the limit of 1 to {MOST_RANKS} solutions"));
             return Err(error.within("best"));
@@ -88,7 +101,7 @@ impl Job<'_> {
         }
         if matches!(ask, Ask::Minimize | Ask::Maximize)
             && solver.follows_strategy()
-            && self.ranks(case.label()).is_none()
+            && self.ranks(label).is_none()
         {
             self.usage.note(Usage::SEARCH);
         }
@@ -96,31 +109,23 @@ impl Job<'_> {
     }
 
     /// Gives the solver the start, if that suits the question. The fewest changes make any search an optimisation.
-    #[inline]
-    fn start(&self, case: &dyn AnyCase, solver: &mut dyn Solver, ask: Ask, budget: &Budget) -> Result<Ask> {
+    #[cold]
+    fn start(&self, label: &Label, solver: &mut dyn Solver, ask: &mut Ask, budget: &Budget) -> Result<()> {
         let Options { ref start, fewest_changes, .. } = *self.options;
-        let ask = if fewest_changes && solver.has_variables() && matches!(ask, Ask::Solve | Ask::Satisfy) {
-            Ask::Minimize
-        } else {
-            ask
-        };
-        match start {
-            None if fewest_changes => {
-                return Err(Error::new("the fewest changes need a start to differ from"));
-            }
-            Some(start)
-                if solver.has_variables() && matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) =>
-            {
-                self.usage.note(Usage::START);
-                solver.start_from(start.fitted(case.label().number, solver)?, fewest_changes, budget)?;
-            }
-            _ => {}
+        let start =
+            start.as_ref().ok_or_else(|| Error::new("the fewest changes need a start to differ from"))?;
+        if fewest_changes && solver.has_variables() && matches!(ask, Ask::Solve | Ask::Satisfy) {
+            *ask = Ask::Minimize;
         }
-        Ok(ask)
+        if solver.has_variables() && matches!(ask, Ask::Satisfy | Ask::Minimize | Ask::Maximize) {
+            self.usage.note(Usage::START);
+            solver.start_from(start.fitted(label.number, solver)?, fewest_changes, budget)?;
+        }
+        Ok(())
     }
 
-    /// Asks the question. An optimisation keeps to the gap, and tells the watcher of its solutions.
-    #[inline]
+    /// Asks the question.
+    #[inline(always)]
     pub fn solve(
         &self,
         case: &dyn AnyCase,
@@ -132,6 +137,17 @@ impl Job<'_> {
             cx.ahead = self.options.moves_ahead()?;
             return solver.solve(ask, cx);
         }
+        self.optimise(case, solver, ask, cx)
+    }
+
+    /// Keeps to the gap, and tells the watcher of each solution.
+    fn optimise(
+        &self,
+        case: &dyn AnyCase,
+        solver: &mut dyn Solver,
+        ask: Ask,
+        cx: &mut Context,
+    ) -> Result<Outcome> {
         let (budget, places) = (cx.budget, solver.cost_form().places[0]);
         let attach = |names: &dyn Names, assignment: &Assignment| {
             budget.attach(case.witness(Solution { assignment, names }))
@@ -175,11 +191,11 @@ impl Job<'_> {
         listener: Option<&mut dyn Listener>,
         out: &mut Collector,
     ) -> Result<(), Box<Failure>> {
-        let mut bound = None;
-        out.is_alone = cases == 1 && case.label().number == 1;
+        let (mut bound, label) = (None, case.label());
+        out.is_alone = cases == 1 && label.number == 1;
         let answered = guarded(|| {
-            let (mut solver, ask) = self.model(case, budget)?;
-            let (is_pretty, ranks) = (self.options.style.pretty, self.ranks(case.label()));
+            let (mut solver, ask) = self.model_of((case, label), budget)?;
+            let (is_pretty, ranks) = (self.options.style.pretty, self.ranks(label));
             let witness = self.options.witness
                 || is_pretty
                     && matches!(ask.among(solver.questions()), Ask::Solve | Ask::Minimize | Ask::Maximize);
@@ -205,11 +221,10 @@ impl Job<'_> {
                 solver.check_witness(outcome)?;
             }
             let mut warnings = solver.doubts();
-            outcome
-                .doubts()
-                .into_iter()
-                .chain(self.idle_best(case.label(), ask))
-                .for_each(|it| warnings.push(it));
+            outcome.add_doubts(&mut warnings);
+            if let Some(idle) = self.idle_best(label, ask) {
+                warnings.push(idle);
+            }
             if !outcome.is_possible() && solver.steps() > FEW_LOOKS {
                 warnings.extend(first_break(&mut *solver, budget)?);
             }
@@ -231,11 +246,7 @@ impl Job<'_> {
             if self.options.style.grid && (!outcome.is_possible() || rendering.grid().is_some()) {
                 self.usage.note(Usage::GRID);
             }
-            if !warnings.is_empty() {
-                warnings =
-                    warnings.into_iter().map(|warning| self.spec.place(case.label(), warning)).collect();
-            }
-            let Err(limit) = out.answered(self.spec, rendering, warnings) else { return Ok(()) };
+            let Err(limit) = out.answered(self.spec, &rendering, &warnings) else { return Ok(()) };
             out.discard();
             let outcome = solved?;
             let found = match outcome {
@@ -252,7 +263,7 @@ impl Job<'_> {
         });
         answered
             .inspect_err(|_| out.discard())
-            .map_err(|error| self.failure(case.label(), error, (None, &CostForm::default()), bound))
+            .map_err(|error| self.failure(label, error, (None, &CostForm::default()), bound))
     }
 
     /// Hands the collector what a stopped case has found. Of many solutions, it gets as many as can be
@@ -283,14 +294,14 @@ impl Job<'_> {
                     (Some(&found), &solver.cost_form()),
                     bound.clone(),
                 );
-                let warnings = solver.doubts().into_iter().map(|it| self.spec.place(case.label(), it));
+
                 let rendering = Rendering {
                     witness,
                     stop: Some(&stop),
                     ..Rendering::of(case, solver, ask, &found, budget)
                 };
                 match (
-                    guarded(|| out.answered(self.spec, rendering, warnings.collect())),
+                    guarded(|| out.answered(self.spec, &rendering, &solver.doubts())),
                     found.several().len(),
                 ) {
                     (Err(error), solutions @ 2..) if error.is_limit() => {

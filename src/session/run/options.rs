@@ -70,7 +70,7 @@ pub struct Options {
     pub strict: bool,
     /// For a caller in another language, which parses JSON itself: an answer has its [`line`](crate::Answer::line)
     /// and its [`handle`](crate::Answer::handle) in place of `json` and the typed values. A posterior is still
-    /// a `reply`, and its line has no looks, as a long log's JSON is slow to write and to parse.
+    /// a `reply`. With several looks its `text` is empty and its line has no looks, as a long log's are slow to write.
     pub lean: bool,
     /// Tuning numbers in place of the defaults.
     pub params: Option<Arc<Params>>,
@@ -99,8 +99,13 @@ impl Options {
 
     /// For one of so many cases. They share out the threads by their number alone, so that timing changes no answer.
     pub(crate) fn tactics(&self, cases: u64) -> Tactics {
+        let threads = self.threads.unwrap_or(1) as u64;
         Tactics {
-            workers: self.portfolio.unwrap_or((self.threads.unwrap_or(1) as u64 / cases.max(1)) as usize),
+            workers: self.portfolio.unwrap_or(if cases > threads {
+                0
+            } else {
+                (threads / cases.max(1)) as usize
+            }),
             strategy: self.search.unwrap_or_default(),
             seed: self.seed.unwrap_or(0),
             restarts: self.restarts.unwrap_or(0),

@@ -39,7 +39,7 @@ impl Spec {
         self.about_one_case(options, |case| {
             let (budget, number) = (&options.budget(), case.label().number);
             self.note_constants(case);
-            self.charge_case(case, budget)?;
+            self.charge_case(case.label(), budget)?;
             let solver = case.model(budget)?.0;
             let Mended { found, stop } =
                 solver.repair(only, &Context { tactics: options.tactics(1), ..Context::quiet(budget) })?;

@@ -21,7 +21,12 @@ use crate::base::error::Result;
 #[derive(Debug, Default)]
 pub struct Jumps {
     /// `None` while nobody listens.
-    steps: Option<Vec<Step>>,
+    record: Option<Box<Record>>,
+}
+
+#[derive(Debug, Default)]
+struct Record {
+    steps: Vec<Step>,
     story: Vec<Fact>,
     /// Each list of names once, as thousands of jumps may bring the same long one.
     names: BTreeSet<Arc<[String]>>,
@@ -31,7 +36,7 @@ impl Jumps {
     /// Whether the jumps are recorded, so that one which only helps the reader is worth making.
     #[inline]
     pub fn are_heard(&self) -> bool {
-        self.steps.is_some()
+        self.record.is_some()
     }
 
     /// Jumps to the item that covers an offset.
@@ -74,10 +79,10 @@ impl Jumps {
     }
 
     /// Adds a sentence to the story, for what happens between two jumps.
-    #[inline]
+    #[inline(always)]
     pub fn remark(&mut self, text: impl FnOnce() -> String) {
-        if self.are_heard() {
-            self.story.push(Fact::Remark { text: text() });
+        if let Some(record) = &mut self.record {
+            record.remark(text);
         }
     }
 
@@ -97,15 +102,22 @@ impl Jumps {
     ) -> Result<Item> {
         let mut hops = Vec::new();
         let item = cycle.descend::<BY>(to, |hop| hops.push(hop))?;
-        let mut wording = words(item);
-        match self.names.get(&wording.names) {
+        let (mut wording, record) = (words(item), self.record.get_or_insert_default());
+        match record.names.get(&wording.names) {
             Some(known) => wording.names = known.clone(),
-            None => drop(self.names.insert(wording.names.clone())),
+            None => drop(record.names.insert(wording.names.clone())),
         }
         let step = Step::new(&hops, item, wording);
-        self.story.push(step.fact());
-        self.steps.get_or_insert_default().push(step);
+        record.story.push(step.fact());
+        record.steps.push(step);
         Ok(item)
+    }
+}
+
+impl Record {
+    #[cold]
+    fn remark(&mut self, text: impl FnOnce() -> String) {
+        self.story.push(Fact::Remark { text: text() });
     }
 }
 
@@ -132,13 +144,14 @@ struct Computed<F> {
 }
 
 impl<F: Fn(&mut Jumps) -> Result<Vec<i64>>> Computed<F> {
-    fn aloud(&self) -> Result<(Vec<i64>, Jumps)> {
-        let mut jumps = Jumps { steps: Some(Vec::new()), ..Jumps::default() };
-        Ok(((self.compute)(&mut jumps)?, jumps))
+    #[cold]
+    fn aloud(&self) -> Result<(Vec<i64>, Record)> {
+        let mut jumps = Jumps { record: Some(Box::default()) };
+        Ok(((self.compute)(&mut jumps)?, *jumps.record.unwrap_or_default()))
     }
 
     fn recorded(&self) -> &[Step] {
-        self.steps.get_or_init(|| self.aloud().ok().and_then(|(_, jumps)| jumps.steps).unwrap_or_default())
+        self.steps.get_or_init(|| self.aloud().map(|it| it.1.steps).unwrap_or_default())
     }
 }
 
@@ -175,8 +188,8 @@ impl<F: Fn(&mut Jumps) -> Result<Vec<i64>>> Solver for Computed<F> {
 
     fn solve(&mut self, _: Ask, cx: &mut Context) -> Result<Outcome> {
         if cx.listening() {
-            let Jumps { steps, story, .. } = self.aloud()?.1;
-            let mut steps = steps.iter().flatten().enumerate();
+            let Record { steps, story, .. } = self.aloud()?.1;
+            let mut steps = steps.iter().enumerate();
             for fact in story {
                 cx.say(|| fact.to_string())?;
                 if let Some((number, step)) =
@@ -186,12 +199,12 @@ impl<F: Fn(&mut Jumps) -> Result<Vec<i64>>> Solver for Computed<F> {
                 }
             }
         }
-        let values = self.values.take().map_or_else(|| (self.compute)(&mut Jumps::default()), Ok)?;
+        let values = self.values.take().map_or_else(|| self.aloud().map(|it| it.0), Ok)?;
         Ok(Outcome::Own(Finding::One(Assignment::new(values))))
     }
 
     fn explain(&mut self, _: Ask, pin: Option<Pin>, budget: &Budget) -> Result<Explanation> {
-        let (values, Jumps { mut story, .. }) = self.aloud()?;
+        let (values, Record { mut story, .. }) = self.aloud()?;
         budget.tick(story.len() * 500)?;
         if let Some((number, state)) = pin.map(|pin| pin.resolve(self)).transpose()? {
             let step = &self.recorded()[number];

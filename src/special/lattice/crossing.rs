@@ -42,6 +42,10 @@ impl<'a> Model<'a> {
         if let Cells::Dropped = grid.cells() {
             return Err(dropped(&grid));
         }
+        let grid = match grid {
+            Cow::Borrowed(grid) => Held::Lent(grid),
+            Cow::Owned(grid) => Held::Own(Box::new(grid)),
+        };
         Ok(Self(Box::new(Crossing { grid, targets })))
     }
 }
@@ -53,8 +57,25 @@ fn dropped(grid: &Grid) -> Error {
         .help("raise --max-memory")
 }
 
+/// Unlike a `Cow`, it is small.
+enum Held<'a> {
+    Lent(&'a Grid),
+    Own(Box<Grid>),
+}
+
+impl std::ops::Deref for Held<'_> {
+    type Target = Grid;
+
+    fn deref(&self) -> &Grid {
+        match self {
+            Self::Lent(grid) => grid,
+            Self::Own(grid) => grid,
+        }
+    }
+}
+
 pub(super) struct Crossing<'a> {
-    grid: Cow<'a, Grid>,
+    grid: Held<'a>,
     pub targets: [i64; 4],
 }
 

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::graph::ConstraintGraph;
-use super::lead::{Lead, Load};
+use super::lead::{Lead, Load, MOST_IN_SHORT};
 use super::load::Marks;
 use super::notes::Notes;
 use super::oracle::{ANY_CONFLICTS, Core, Oracle};
@@ -23,8 +23,7 @@ use crate::base::{Budget, Result, StateSet};
 const FEWEST_TRIED: usize = 24;
 /// So many refutations are shrunk and compared, and more before the puzzle gets harder.
 const COMPARED: [usize; 2] = [2, 8];
-/// A refutation of more units is taken as it is.
-const MOST_SHRUNK: usize = 16;
+
 /// A lead of up to so many units makes all the removals that follow from it.
 const FEW_UNITS: usize = 4;
 /// A unit with more variables makes none of them near each other.
@@ -176,7 +175,7 @@ impl<'a> Chains<'a> {
         let mut best = None::<Lead>;
         for (value, core) in found.iter().take(compared) {
             let is_known = best.as_ref().is_some_and(|it| {
-                it.removes.contains(value) || core.constraints.len() > MOST_SHRUNK || it.score < 2.2
+                it.removes.contains(value) || core.constraints.len() > MOST_IN_SHORT || it.score < 2.2
             });
             if !is_known {
                 best = best.into_iter().chain(self.weigh(*value, core, notes, exact)?).min_by_key(Lead::rank);
@@ -193,7 +192,7 @@ impl<'a> Chains<'a> {
         exact: &[StateSet],
     ) -> Result<Option<Lead>> {
         let (Self { graph, budget, .. }, conflicts) = (self, self.budget.params().step_conflicts);
-        if graph.units_of(&core.constraints).len() > MOST_SHRUNK {
+        if graph.units_of(&core.constraints).len() > MOST_IN_SHORT {
             let marks = Marks::of(&core.variables, graph, notes);
             let followed =
                 marks.threads().map(|threads| marks.along(&threads)).into_iter().min_by_key(|it| it.0.size());

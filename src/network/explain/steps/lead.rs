@@ -6,6 +6,9 @@
 
 use crate::answer::walkthrough::Candidate;
 
+/// A lead of more units is a long argument, which is shrunk only when it is told.
+pub(super) const MOST_IN_SHORT: usize = 16;
+
 /// What each doubling of the load adds.
 const LOAD_WEIGHT: f64 = 1.4;
 /// Beyond so much in mind, a step is hard, and the score grows with the logarithm.

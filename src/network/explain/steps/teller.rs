@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::deducer::Deducer;
 use super::graph::ConstraintGraph;
-use super::lead::{Lead, Load};
+use super::lead::{Lead, Load, MOST_IN_SHORT};
 use super::notes::Notes;
 use super::oracle::{ANY_CONFLICTS, Oracle};
 use super::pencil::{Pencil, by_variable, sorted};
@@ -14,9 +14,6 @@ use crate::answer::conflict::Feasibility::Infeasible;
 use crate::answer::conflict::minimise_fully;
 use crate::answer::walkthrough::{Candidate, Inference};
 use crate::base::{Budget, Result};
-
-/// A lead of more units is a long argument.
-const MOST_IN_SHORT: usize = 16;
 
 /// Something to tell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,5 +1,6 @@
 //! A program as blocks, and the rows that link them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -33,8 +34,9 @@ pub(super) struct Choice {
 pub(super) struct Block {
     pub choices: Vec<Choice>,
     pub diagram: Diagram,
-    /// Its rows that the diagram does not hold, with their numbers.
+    /// Its rows for which the diagram has no room, and those that are yet to be tried, with their numbers.
     pub rules: Vec<(usize, Rule)>,
+    waiting: Vec<(usize, Rule)>,
 }
 
 pub(super) struct Decomposition {
@@ -109,6 +111,7 @@ impl Decomposition {
                 diagram: Diagram::new(choices.iter().map(|it| it.options.len())),
                 choices,
                 rules: Vec::new(),
+                waiting: Vec::new(),
             });
         }
         let (ends, others, linking) = Default::default();
@@ -127,10 +130,15 @@ impl Decomposition {
             match home {
                 Some(block) => {
                     let rule = it.rule(row);
-                    it.blocks[block].rules.push((row, rule));
+                    it.blocks[block].waiting.push((row, rule));
                 }
                 None => it.linking.extend(scope.is_none_or(|it| !it.is_empty()).then_some(row)),
             }
+        }
+        for Block { waiting, .. } in &mut it.blocks {
+            waiting.sort_by_key(|(row, it)| {
+                Reverse((it.span().1 - it.span().0, it.high - it.low, it.span(), *row))
+            });
         }
         Some(it)
     }
@@ -167,20 +175,23 @@ impl Decomposition {
     }
 
     /// Puts a block's rows into its diagram, the narrowest first. Those for which it has no room become linking rows.
-    pub fn compile(&mut self, block: usize, budget: &Budget) -> Result<()> {
+    /// Tells whether it is done before the work reaches `until`.
+    pub fn compile(&mut self, block: usize, until: u64, budget: &Budget) -> Result<bool> {
         let most = budget.params().pricing_cells / self.blocks.len();
-        let Block { diagram, rules, .. } = &mut self.blocks[block];
+        let Block { diagram, rules, waiting, .. } = &mut self.blocks[block];
         budget.reserve(32 * most)?;
-        rules.sort_by_key(|(_, it)| (it.span().1 - it.span().0, it.high - it.low, it.span()));
-        for (row, rule) in std::mem::take(rules) {
+        while let Some((row, rule)) = waiting.pop() {
             if !diagram.restrict(&rule, most) {
                 self.linking.push(row);
                 rules.push((row, rule));
             }
             budget.tick(std::mem::take(&mut diagram.work))?;
+            if budget.work() >= until {
+                return Ok(false);
+            }
         }
         diagram.reduce();
-        Ok(())
+        Ok(true)
     }
 
     /// Once every block is compiled: enters the linking rows into the effects.

@@ -28,17 +28,24 @@ const SCALE: i128 = 1 << 16;
 /// With no price beyond this, a path's total fits its diagram, and every other sum fits 128 bits.
 const MOST_PRICE: i128 = 1 << 49;
 
+/// Until then, the master has too few columns for its objective to mean anything.
+const FIRST_ROUNDS: u32 = 8;
+
 pub(crate) struct Pricer {
     program: Decomposition,
     /// So many blocks have their diagrams. Once all do, there is a master.
     compiled: usize,
+    /// The work that they have taken.
+    compiling: u64,
     master: Option<Master>,
     node: Node,
     /// Each block's part of the incumbent.
     incumbent: Vec<Option<Vec<u8>>>,
     /// The least that the columns' costs can add up to.
     pub bound: Option<i128>,
-    pub dives: u64,
+    dives: u64,
+    /// It is yet to finish its first bound, and that is within reach and may bring a better plan.
+    pub is_promising: bool,
     /// It can do no more.
     pub is_spent: bool,
     rests: Vec<i64>,
@@ -69,10 +76,13 @@ impl Pricer {
             decisions,
             domains,
         );
-        let (compiled, master, node, incumbent, bound, dives, is_spent, rests) = Default::default();
+        let (compiled, compiling, master, node, incumbent, bound, dives, is_spent, rests) =
+            Default::default();
         Ok(program.map(|program| Self {
             program,
             compiled,
+            compiling,
+            is_promising: true,
             master,
             node,
             incumbent,
@@ -98,8 +108,11 @@ impl Pricer {
     ) -> Result<Option<Vec<Lit>>> {
         while budget.work() < until && !self.is_spent && self.bound.is_none_or(|it| it <= room) {
             if self.compiled < self.program.blocks.len() {
-                self.program.compile(self.compiled, budget)?;
-                self.compiled += 1;
+                let (start, blocks, begun) = (budget.work(), self.program.blocks.len(), self.compiled + 1);
+                self.compiled += usize::from(self.program.compile(self.compiled, until, budget)?);
+                self.compiling += budget.work() - start;
+                self.is_promising =
+                    self.compiling / begun as u64 <= budget.params().pricing_diagram_work / blocks as u64;
                 continue;
             }
             let mut master = self.master.take().unwrap_or_else(|| {
@@ -184,6 +197,8 @@ impl Pricer {
             }
         }
         self.node.rounds += 1;
+        self.is_promising =
+            is_root && self.dives == 0 && (self.node.rounds <= FIRST_ROUNDS || objective < room);
         let bound = self.node.centre.as_ref().map_or(f64::MIN, |it| it.0);
         let most_rounds = if is_root { params.pricing_root_rounds } else { params.pricing_rounds };
         let is_settled =
@@ -276,7 +291,7 @@ impl Pricer {
 
     /// Begins the next dive. Most keep some blocks as the incumbent has them.
     fn restart(&mut self, master: &mut Master, random: &mut Random) {
-        self.dives += 1;
+        (self.dives, self.is_promising) = (self.dives + 1, false);
         self.leave_node();
         let kept = if self.dives.is_multiple_of(8) { 0 } else { random.range(10..=70) as usize };
         (0..master.held.len()).for_each(|block| master.hold(block, None));

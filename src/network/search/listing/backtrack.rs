@@ -26,7 +26,7 @@ pub(super) trait Tree {
     fn undo(&mut self);
 
     /// The outputs' values in a solution.
-    fn read(&self, values: &mut Vec<i64>);
+    fn read(&mut self, values: &mut Vec<i64>);
 }
 
 pub(super) trait Walk {

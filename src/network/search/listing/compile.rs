@@ -1,6 +1,8 @@
 //! States a formula as [`Options`], if all its domains are small and its rules are of the kinds that suit them.
 
-use super::options::{Options, Place, TALLIED_WORDS, Tally, Term, Total};
+use super::level::{Level, Shape, members};
+use super::options::Options;
+use super::totals::{Place, Term, Total};
 use crate::base::set::{low_bits, ones};
 use crate::base::{Budget, Result};
 use crate::network::model::{Formula, Literal, Relation, Rule, Statement, Var};
@@ -9,6 +11,8 @@ use crate::network::search::satisfy::Search;
 /// Each option has a set of all the options, and so has each row.
 const MOST_OPTIONS: usize = 1 << 13;
 const MOST_ROWS: usize = 1 << 13;
+/// Up to so many options, a kernel would take longer to make than it saves by ruling some of them out.
+const FEW_OPTIONS: usize = 512;
 /// With no amount beyond this, no sum overflows.
 const MOST_AMOUNT: i128 = 1 << 40;
 /// Up to this total, an equation finds the options of an amount in a table.
@@ -37,26 +41,48 @@ struct Compiler<'f> {
     /// For each variable, the values that the root leaves it. It is empty until a rule reads the variable.
     values: Vec<Vec<i64>>,
     formula: &'f Formula,
-    search: &'f Search,
+    search: Option<&'f Search>,
 }
 
 impl<'f> Compiler<'f> {
     /// `None` if it has too many.
     fn admit(&mut self, index: usize) -> Option<()> {
         if self.values[index].is_empty() {
-            let (view, domains) = (self.search.map.view(Var::at(index)), &self.search.kernel.domains);
-            let (low, high) =
-                Some(domains.root_bounds(view)).filter(|(low, high)| high.abs_diff(*low) < 1 << 10)?;
+            let stated = &self.formula.domains[index];
+            let root = self.search.map(|it| (it.map.view(Var::at(index)), &it.kernel.domains));
+            let (low, high) = root.map_or(stated.bounds(), |(view, domains)| domains.root_bounds(view));
             let is_left = |&value: &i64| {
-                self.formula.domains[index].contains(value)
-                    && (view.is_wide() || domains.root_bits(view) & view.bit(value) != 0)
+                stated.contains(value)
+                    && root.is_none_or(|(view, domains)| {
+                        view.is_wide() || domains.root_bits(view) & view.bit(value) != 0
+                    })
             };
-            self.values[index] = (low..=high).filter(is_left).collect();
+            self.values[index]
+                .reserve_exact(Some(high.abs_diff(low)).filter(|&it| it < 1 << 10)? as usize + 1);
+            self.values[index].extend((low..=high).filter(is_left));
         }
         (1..=64).contains(&self.values[index].len()).then_some(())
     }
 
+    /// Takes the values of the fixed ones among some different variables from the others.
+    fn strike(&mut self, vars: &[Var]) -> Option<()> {
+        vars.iter().try_for_each(|var| self.admit(var.index()))?;
+        let only =
+            |var: &Var| <[i64; 1]>::try_from(&self.values[var.index()][..]).ok().map(|it| var.value(it[0]));
+        let taken = Vec::from_iter(vars.iter().filter_map(only));
+        vars.iter().try_for_each(|var| {
+            let own = &mut self.values[var.index()];
+            if own.len() > 1 {
+                own.retain(|&value| !taken.contains(&var.value(value)));
+            }
+            (!own.is_empty()).then_some(())
+        })
+    }
+
     fn piece(&mut self, statement: &'f Statement) -> Option<Piece<'f>> {
+        if let (Rule::Distinct(vars), Literal::TRUE) = (&statement.rule, statement.guard) {
+            return vars.iter().try_for_each(|var| self.admit(var.index())).map(|()| Piece::Distinct(vars));
+        }
         let mut open = Vec::new();
         statement.each_index(|index| open.push(index));
         open.iter().try_for_each(|&index| self.admit(index))?;
@@ -72,7 +98,7 @@ impl<'f> Compiler<'f> {
                 self.sum(&[], &weighted(&mut literals.iter().copied().chain([!guard])), [1, most])
             }
             _ if guard != Literal::TRUE => None,
-            Rule::Distinct(vars) => return Some(Piece::Distinct(vars)),
+
             &Rule::Count { ref vars, value, least, most } => self.sum(
                 &[],
                 &weighted(&mut vars.iter().map(|it| it.equals(value))),
@@ -142,41 +168,53 @@ struct Builder<'b> {
     options: Options,
     values: &'b [Vec<i64>],
     places: Vec<Place>,
-    rows: Vec<Vec<u64>>,
+    words: usize,
+    open: Vec<u64>,
+    /// A set for each row.
+    rows: Vec<u64>,
 }
 
 impl Builder<'_> {
     /// A variable's options, each with the position of its value. A lean one has only that of its greater value.
-    fn of(&self, index: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+    fn of(&self, index: usize) -> impl Iterator<Item = (usize, usize)> + Clone + use<> {
         let Place { word, mask } = self.places[index];
         ones(mask)
             .map(move |bit| 64 * word + bit)
             .zip(self.values[index].len() - mask.count_ones() as usize..)
     }
 
-    fn set(&self, members: &[usize]) -> Vec<u64> {
-        let mut set = vec![0; self.options.words];
-        members.iter().for_each(|option| set[option / 64] |= 1 << (option % 64));
-        set
-    }
-
-    fn choice(&mut self, members: &[usize], needs_one: bool, allows_only_one: bool) {
-        let (set, words) = (self.set(members), self.options.words);
-        for option in members.iter().filter(|_| allows_only_one) {
-            self.options.excluded[option * words..].iter_mut().zip(&set).for_each(|(all, more)| *all |= more);
+    fn choice(
+        &mut self,
+        members: impl Iterator<Item = usize> + Clone,
+        needs_one: bool,
+        allows_only_one: bool,
+    ) {
+        let (start, words) = (self.rows.len(), self.words);
+        self.rows.resize(start + words, 0);
+        let set = &mut self.rows[start..];
+        members.clone().for_each(|option| set[option / 64] |= 1 << (option % 64));
+        for option in members.filter(|_| allows_only_one) {
+            self.options.excluded[option * words..]
+                .iter_mut()
+                .zip(&*set)
+                .for_each(|(all, more)| *all |= more);
         }
-        self.rows.extend(needs_one.then_some(set));
+        if !needs_one {
+            self.rows.truncate(start);
+        }
     }
 
     fn forbid(&mut self, option: usize) {
-        self.options.levels[option / 64] &= !(1 << (option % 64));
+        self.open[option / 64] &= !(1 << (option % 64));
     }
 
-    fn distinct(&mut self, vars: &[Var]) {
+    /// `false` if two of the fixed ones are equal.
+    fn distinct(&mut self, vars: &[Var]) -> bool {
         let (fixed, open): (Vec<Var>, Vec<Var>) =
             vars.iter().partition(|it| self.values[it.index()].len() == 1);
-        let taken = Vec::from_iter(fixed.iter().map(|it| it.value(self.values[it.index()][0])));
-        let mut all = Vec::new();
+        let mut taken = Vec::from_iter(fixed.iter().map(|it| it.value(self.values[it.index()][0])));
+        taken.sort_unstable();
+        let mut all = Vec::with_capacity(open.iter().map(|it| self.values[it.index()].len()).sum());
         for var in &open {
             all.extend(
                 self.of(var.index()).map(|(option, at)| (var.value(self.values[var.index()][at]), option)),
@@ -191,8 +229,9 @@ impl Builder<'_> {
         all.retain(|it| !taken.contains(&it.0));
         let needs_all = all.chunk_by(|a, b| a.0 == b.0).count() <= open.len();
         for alike in all.chunk_by(|a, b| a.0 == b.0) {
-            self.choice(&Vec::from_iter(alike.iter().map(|it| it.1)), needs_all, true);
+            self.choice(alike.iter().map(|it| it.1), needs_all, true);
         }
+        taken.windows(2).all(|pair| pair[0] < pair[1])
     }
 
     /// `false` if it has no open variable, and fails.
@@ -215,7 +254,7 @@ impl Builder<'_> {
                         .filter(|(a, b)| !holds(&[a.1, b.1])),
                 ) {
                     for (own, other) in [(a.0, b.0), (b.0, a.0)] {
-                        self.options.excluded[own * self.options.words + other / 64] |= 1 << (other % 64);
+                        self.options.excluded[own * self.words + other / 64] |= 1 << (other % 64);
                     }
                 }
             }
@@ -245,14 +284,28 @@ impl Builder<'_> {
     }
 }
 
-/// The search is at a fixpoint of its root, or beyond. `None` also if there is plainly no solution.
-pub(super) fn options(formula: &Formula, search: &Search, budget: &Budget) -> Result<Option<Options>> {
+/// A search is at a fixpoint of its root, or beyond. Without one, the formula must be small. `None` also if there is plainly
+/// no solution.
+pub(super) fn options(
+    formula: &Formula,
+    search: Option<&Search>,
+    budget: &Budget,
+) -> Result<Option<Options>> {
+    let most = if search.is_some() { MOST_OPTIONS } else { FEW_OPTIONS };
+    if search.is_none() && formula.domains.iter().map(|it| it.size() - 1).sum::<u128>() > 2 * most as u128 {
+        return Ok(None);
+    }
     let mut compiler = Compiler { values: vec![Vec::new(); formula.domains.len()], formula, search };
     compiler.values[0] = vec![0];
     if formula.statements.len() > 16 * MOST_ROWS
         || formula.outputs.iter().try_for_each(|var| compiler.admit(var.index())).is_none()
     {
         return Ok(None);
+    }
+    for statement in formula.statements.iter().filter(|it| search.is_none() && it.guard == Literal::TRUE) {
+        if matches!(&statement.rule, Rule::Distinct(vars) if compiler.strike(vars).is_none()) {
+            return Ok(None);
+        }
     }
     let mut pieces = Vec::new();
     for statement in &formula.statements {
@@ -293,83 +346,67 @@ pub(super) fn options(formula: &Formula, search: &Search, budget: &Budget) -> Re
         };
         options.meanings.extend(own.iter().map(|&value| (Var::at(index), value)));
     }
-    let (count, words) = (options.meanings.len(), options.meanings.len().div_ceil(64));
-    if !(1..=MOST_OPTIONS).contains(&count) {
+    let (count, words) = (options.meanings.len(), Shape::words_for(options.meanings.len()));
+    if !(1..=most).contains(&count) {
         return Ok(None);
     }
     budget.reserve(32 * count * words).and_then(|()| budget.tick(4 * count * words))?;
-    (options.words, options.excluded, options.levels) = (words, vec![0; count * words], vec![0; 2 * words]);
-    places.iter().for_each(|place| options.levels[place.word] |= place.mask);
-    options.telling = if formula.has_auxiliaries { vec![0; words] } else { options.levels[..words].into() };
+    options.excluded = vec![0; count * words];
+    let mut open = vec![0; words];
+    places.iter().for_each(|place| open[place.word] |= place.mask);
+    options.telling = if formula.has_auxiliaries { vec![0; words] } else { open.clone() };
     for &view in &formula.outputs {
         options.telling[places[view.index()].word] |= places[view.index()].mask;
         options.outputs.push((places[view.index()], view, values[view.index()][0]));
     }
 
-    let mut builder = Builder { options, values, places, rows: Vec::new() };
+    let mut builder = Builder { options, values, places, words, open, rows: Vec::new() };
     for index in (0..values.len()).filter(|&it| values[it].len() > 1) {
-        builder.choice(&Vec::from_iter(builder.of(index).map(|it| it.0)), !is_lean[index], true);
+        builder.choice(builder.of(index).map(|it| it.0), !is_lean[index], true);
     }
     for piece in &pieces {
         match piece {
-            Piece::Distinct(vars) => builder.distinct(vars),
+            Piece::Distinct(vars) if !builder.distinct(vars) => return Ok(None),
             Piece::Pair(statement, open) if !builder.pair(statement, open) => return Ok(None),
-            Piece::Pair(..) => {}
+            Piece::Distinct(_) | Piece::Pair(..) => {}
             Piece::Sum(_, least, most) if least > most => return Ok(None),
             Piece::Sum(terms, least, most) if piece.is_choice() => {
                 let members = Vec::from_iter(terms.iter().flat_map(|(index, amounts)| {
                     builder.of(*index).filter(|it| amounts[it.1] == 1).map(|it| it.0)
                 }));
                 budget.tick(members.len() * words)?;
-                builder.choice(&members, *least == 1, *most == 1);
+                builder.choice(members.into_iter(), *least == 1, *most == 1);
             }
             Piece::Sum(terms, least, most) => builder.total(terms, *least, *most),
         }
-        if builder.rows.len() > MOST_ROWS {
+        if builder.rows.len() > MOST_ROWS * words {
             return Ok(None);
         }
     }
     Ok(finish(builder))
 }
 
-fn finish(Builder { mut options, mut rows, .. }: Builder) -> Option<Options> {
+fn finish(Builder { mut options, rows, words, open, .. }: Builder) -> Option<Options> {
     let is_telling =
-        |row: &Vec<u64>| row.iter().zip(&options.telling).all(|(own, telling)| own & !telling == 0);
-    rows.sort_by_key(|row| !is_telling(row));
-    options.row_words = rows.len().div_ceil(64);
-    options.telling_rows = rows.partition_point(is_telling);
-    options.covers = vec![0; options.meanings.len() * options.row_words];
+        |row: &&[u64]| row.iter().zip(&options.telling).all(|(own, telling)| own & !telling == 0);
+    let (telling, others): (Vec<_>, Vec<_>) = rows.chunks_exact(words).partition(is_telling);
+    options.telling_rows = telling.len();
+    let rows = [telling, others].concat();
+    let shape =
+        Shape::new(options.meanings.len(), rows.len(), rows.iter().map(|it| members(it)).max().unwrap_or(0));
+    (options.shape, options.rows, options.levels) = (shape, rows.concat(), vec![0; shape.size()]);
+    options.covers = vec![0; options.meanings.len() * shape.row_words];
+    let root = Level::last(&mut options.levels, shape);
+    root.open.copy_from_slice(&open);
     for (number, row) in rows.iter().enumerate() {
-        for option in
-            row.iter().enumerate().flat_map(|(word, &bits)| ones(bits).map(move |bit| 64 * word + bit))
-        {
-            options.covers[option * options.row_words + number / 64] |= 1 << (number % 64);
-        }
-    }
-    options
-        .levels
-        .extend((0..options.row_words).map(|word| low_bits(rows.len().saturating_sub(64 * word).min(64))));
-    options.rows = rows.concat();
-    options.lost = vec![0; if options.totals.is_empty() { 0 } else { options.words }];
-    options.summed = options.lost.clone();
-    options.tally = (options.row_words >= TALLIED_WORDS).then(|| tally(&options)).flatten();
-    options.propagate(&mut 0).map(|()| options)
-}
-
-/// `None` if a row has too many options for a byte.
-fn tally(Options { words, row_words, covers, levels, .. }: &Options) -> Option<Tally> {
-    let (counts, counted, scarce) = (vec![[0; 64]; *row_words], levels[..*words].into(), vec![0; *row_words]);
-    let mut it = Tally { rows: Vec::new(), firsts: vec![0], counts, counted, scarce };
-    for (option, covers) in covers.chunks_exact(*row_words).enumerate() {
-        for (word, &bits) in
-            covers.iter().enumerate().filter(|_| levels[option / 64] >> (option % 64) & 1 == 1)
-        {
-            for bit in ones(bits) {
-                it.counts[word][bit] = it.counts[word][bit].checked_add(1)?;
-                it.rows.push((64 * word + bit) as u16);
+        root.uncovered[number / 64] |= 1 << (number % 64);
+        for (word, &bits) in row.iter().enumerate() {
+            for option in ones(bits).map(|bit| 64 * word + bit) {
+                options.covers[option * shape.row_words + number / 64] |= 1 << (number % 64);
             }
         }
-        it.firsts.push(it.rows.len() as u32);
     }
-    Some(it)
+    options.lost = vec![0; if options.totals.is_empty() { 0 } else { words }];
+    options.summed = options.lost.clone();
+    options.propagate(None, &mut 0).map(|()| options)
 }

@@ -8,22 +8,31 @@
 //! |---|---|
 //! | `backtrack` | depth-first search, with no reasons and nothing learnt |
 //! | `propagating` | its tree on a kernel, for any formula |
-//! | `options`, `compile` | its tree on bit sets, for small domains under `distinct`, sums and rules on pairs |
+//! | `options` | its tree on bit sets, for small domains under `distinct`, sums and rules on pairs |
+//! | `compile`, `level`, `totals` | how that tree is made, one level of it, and its sums |
 
 mod backtrack;
 mod compile;
+mod level;
 mod options;
 mod propagating;
+mod totals;
+
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use self::backtrack::{Backtracker, Walk};
 use self::propagating::Propagating;
 use super::enumerate::Solutions;
-use super::solver::Solver;
+use super::satisfy::Search;
+use super::solver::presolved;
 use crate::answer::conflict::Feasibility::{self, Feasible, Infeasible, Undecided};
 use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Result};
+use crate::network::lower::Purpose;
+use crate::network::model::{Formula, Network};
+use crate::network::presolve::Keep;
 
 /// Once clause learning has found solutions with so many values in all, it goes on alone.
 const MOST_REMEMBERED: usize = 1 << 22;
@@ -42,7 +51,9 @@ struct Record {
 }
 
 pub(crate) struct Listing {
-    pub solver: Solver,
+    pub formula: Arc<Formula>,
+    /// A small problem is often done before it needs one.
+    search: Option<Search>,
     /// The outputs' values in the last solution.
     pub values: Vec<i64>,
     learning: Solutions,
@@ -62,21 +73,41 @@ pub(crate) struct Listing {
 
 impl Listing {
     /// Unless it `may_backtrack`, the solutions come in the order of the solver's own search.
-    pub fn new(mut solver: Solver, may_backtrack: bool, budget: &Budget) -> Result<Self> {
-        let (learning, params) = (solver.solutions(&[], budget)?, budget.params());
-        let share =
-            if may_backtrack && !solver.search.kernel.is_refuted { params.backtracking_share } else { 0 };
+    pub fn new(network: &Network, may_backtrack: bool, budget: &Budget) -> Result<Self> {
+        let (formula, params) = (Arc::new(presolved(Keep::Solutions, network, budget)?.0), budget.params());
+        let (mut share, mut search) = (if may_backtrack { params.backtracking_share } else { 0 }, None);
+        let mut options = if share > 0 { compile::options(&formula, None, budget)? } else { None };
+        if options.is_none() {
+            let search = search_of(&formula, &mut search, budget)?;
+            share *= u64::from(!search.kernel.is_refuted);
+            options = if share > 0 { compile::options(&formula, Some(search), budget)? } else { None };
+        }
         let mut scheduler =
             Scheduler::new(params.backtracking_turn, 4, [(Method::Backtrack, share), (Method::Learn, 1)]);
-        let options =
-            if share > 0 { compile::options(&solver.formula, &solver.search, budget)? } else { None };
         scheduler.delay(
             if options.is_some() { Method::Learn } else { Method::Backtrack },
             2 * params.backtracking_turn,
         );
         let walk = options.map(|it| Box::new(Backtracker::new(it)) as _);
-        let (values, turn, records, progress, is_promising, early) = Default::default();
-        Ok(Self { solver, values, learning, walk, scheduler, turn, records, progress, is_promising, early })
+        let (values, learning, turn, records, progress, is_promising, early) = Default::default();
+        Ok(Self {
+            formula,
+            search,
+            values,
+            learning,
+            walk,
+            scheduler,
+            turn,
+            records,
+            progress,
+            is_promising,
+            early,
+        })
+    }
+
+    /// That of clause learning.
+    pub fn search(&mut self, budget: &Budget) -> Result<&mut Search> {
+        search_of(&self.formula, &mut self.search, budget)
     }
 
     /// Finds a solution that it has not had. After `Undecided`, another call goes on where this one stopped.
@@ -106,14 +137,14 @@ impl Listing {
 
     /// `Undecided` also for a solution that the other method has had.
     fn work(&mut self, method: Method, effort: u64, budget: &Budget) -> Result<Feasibility> {
-        let Self { solver, values, walk, early, .. } = self;
+        let Self { formula, search, values, walk, early, .. } = self;
         let found = match (method, walk.as_mut()) {
-            (Method::Learn, _) => self.learning.next(&mut solver.search, effort, budget)?,
+            (Method::Learn, _) => self.learning.next(search_of(formula, search, budget)?, effort, budget)?,
             (Method::Backtrack, Some(walk)) => {
                 walk.next(budget.work().saturating_add(effort), values, budget)?
             }
             (Method::Backtrack, None) => {
-                let Some(tree) = Propagating::new(&solver.formula, budget)? else { return Ok(Infeasible) };
+                let Some(tree) = Propagating::new(formula, budget)? else { return Ok(Infeasible) };
                 *walk = Some(Box::new(Backtracker::new(tree)));
                 Undecided
             }
@@ -124,13 +155,12 @@ impl Listing {
         self.records[method as usize].solutions += 1;
         if method == Method::Backtrack {
             return Ok(if !early.is_empty() && early.remove(&values[..]) { Undecided } else { Feasible });
-        } else if walk
-            .as_ref()
-            .is_some_and(|it| it.has_passed(&solver.search.map.values(&solver.search.kernel.domains)))
-        {
+        }
+        let search = search_of(formula, search, budget)?;
+        if walk.as_ref().is_some_and(|it| it.has_passed(&search.map.values(&search.kernel.domains))) {
             return Ok(Undecided);
         }
-        *values = solver.search.assignment().values;
+        *values = search.assignment().values;
         if early.len() * (values.len() + 8) < MOST_REMEMBERED {
             early.insert(values.clone());
         } else {
@@ -158,4 +188,17 @@ impl Listing {
         self.scheduler.judge(method, leads, most_rest);
         self.scheduler.charge(method, work);
     }
+}
+
+fn search_of<'s>(
+    formula: &Arc<Formula>,
+    made: &'s mut Option<Search>,
+    budget: &Budget,
+) -> Result<&'s mut Search> {
+    if let Some(search) = made {
+        return Ok(search);
+    }
+    let search = made.insert(Search::new(formula, Purpose::Search, budget)?);
+    search.formula = Some(formula.clone());
+    Ok(search)
 }

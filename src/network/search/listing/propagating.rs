@@ -70,7 +70,7 @@ impl Tree for Propagating {
         self.kernel.backtrack(self.first_open.len() - 1);
     }
 
-    fn read(&self, values: &mut Vec<i64>) {
+    fn read(&mut self, values: &mut Vec<i64>) {
         values.clear();
         values.extend(self.outputs.iter().map(|&var| self.kernel.domains.min(var)));
     }
