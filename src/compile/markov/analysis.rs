@@ -17,7 +17,7 @@ use crate::answer::{Ask, Contrast, Model};
 use crate::base::error::unless_faulty;
 use crate::base::{Budget, Error, Result};
 use crate::compile::space::compiled::CompiledSpace;
-use crate::compile::space::emission::contrast;
+use crate::compile::space::emission::{Expectations, contrast};
 use crate::compile::system::checked::Checked;
 use crate::hmm::dense::{self, Belief};
 use crate::hmm::{PosteriorBuilder, Witnessed};
@@ -83,7 +83,10 @@ impl Analysis {
                 cx.budget,
             )?);
         }
-        Ok(Some(Posterior { forecast, ..posterior.finish(&mut Named(model), cx.budget)? }))
+        Ok(Some(Posterior {
+            forecast,
+            ..posterior.finish(&mut Named(model, Expectations::default()), cx.budget)?
+        }))
     }
 
     fn likeliest(&self, cx: &Context) -> Result<Option<History>> {
@@ -101,7 +104,12 @@ impl Analysis {
             .looks()
             .zip(runs.iter().flat_map(|it| &it.at_looks))
             .for_each(|(look, &state)| states[look as usize] = state);
-        let names = StateNames::numbering(&Named(model), &mut states, |state| state, cx.budget)?;
+        let names = StateNames::numbering(
+            &Named(model, Expectations::default()),
+            &mut states,
+            |state| state,
+            cx.budget,
+        )?;
         Ok(Some(History { log_probability: runs.iter().map(|it| it.ln).sum(), states, names, run: None }))
     }
 
@@ -194,7 +202,7 @@ impl LogAnalysis for Analysis {
 }
 
 /// A table's states, as an answer names them.
-struct Named<'a>(&'a Tabulated);
+struct Named<'a>(&'a Tabulated, Expectations<'a>);
 
 impl Names for Named<'_> {
     fn steps(&self) -> usize {
@@ -216,6 +224,6 @@ impl Names for Named<'_> {
 
 impl Witnessed for Named<'_> {
     fn contrast(&mut self, look: usize, node: u32, budget: &Budget) -> Result<Contrast> {
-        contrast(&self.0.checked, look, &self.0.states[node as usize], budget)
+        contrast(&self.0.checked, (look, &self.0.states[node as usize]), &mut self.1, budget)
     }
 }

@@ -65,11 +65,8 @@ impl Stages {
     ) -> Result<()> {
         let (mut part, mut last) = (self.parts.pop_if(|it| it.len() < PART).unwrap_or_default(), None);
         part.reserve(looks.size_hint().0 + 1);
-        let mut add = |moves: u64, is_first: bool, look, sight| {
-            if moves == 1 && !is_first {
-                part.push(Stage { look, entry: Entry::Move, sight });
-                return Ok(());
-            } else if moves > 1 {
+        let mut add = |part: &mut Vec<Stage>, moves: u64, is_first: bool, look, sight| {
+            if moves > 1 {
                 self.in_gaps = self.in_gaps.saturating_add(moves);
                 if self.in_gaps > MOST_IN_GAPS {
                     let error = Error::new(format_args!(
@@ -85,9 +82,13 @@ impl Stages {
             Ok(())
         };
         for (moves, look) in looks {
-            add(moves, last.replace(look).is_none(), look, Sight::Look)?;
+            // Nearly every look of a long log is one move after the last.
+            match (moves, last.replace(look)) {
+                (1, Some(_)) => part.push(Stage { look, entry: Entry::Move, sight: Sight::Look }),
+                (_, before) => add(&mut part, moves, before.is_none(), look, Sight::Look)?,
+            }
         }
-        last.zip(goal).map_or(Ok(()), |(look, moves)| add(moves, false, look, Sight::Goal))?;
+        last.zip(goal).map_or(Ok(()), |(look, moves)| add(&mut part, moves, false, look, Sight::Goal))?;
         self.last_looks.extend(last.map(|it| it as usize));
         self.parts.push(part);
         Ok(())

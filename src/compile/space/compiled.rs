@@ -276,7 +276,12 @@ impl Commentary for CompiledSpace {
     }
 
     fn contrast(&self, look: usize, state: &[u64], budget: &Budget) -> Result<Contrast> {
-        emission::contrast(self.model(), look, &self.program.layout.state(state), budget)
+        emission::contrast(
+            self.model(),
+            (look, &self.program.layout.state(state)),
+            &mut Default::default(),
+            budget,
+        )
     }
 
     fn move_seconds(&self) -> Option<f64> {

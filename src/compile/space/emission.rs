@@ -1,6 +1,7 @@
 //! Emission probabilities: how well each state fits a reading. What the evaluator has said of a state is kept for
 //! the other looks.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
@@ -157,14 +158,28 @@ impl Emissions {
     }
 }
 
+/// The likeliest value of a reading in words, by its name, a state and the other columns that its chance uses.
+pub type Expectations<'m> = foldhash::HashMap<(&'m str, Vec<Datum>), Option<String>>;
+
 /// What a look has read, beside the likeliest value of each of those readings in this state.
-pub fn contrast(model: &Checked, look: usize, state: &[Datum], budget: &Budget) -> Result<Contrast> {
+pub fn contrast<'m>(
+    model: &'m Checked,
+    (look, state): (usize, &[Datum]),
+    known: &mut Expectations<'m>,
+    budget: &Budget,
+) -> Result<Contrast> {
     let (givens, mut read, mut expected) = (&model.row(&model.evidence, look), Vec::new(), Vec::new());
     let interpreter = &Interpreter { givens, ..Interpreter::new(model, budget) };
     for (reading, value) in model.read_at(look) {
         read.push(reading.show(&reading.datum(value), &model.scope));
-        expected
-            .extend(likeliest_value(interpreter, reading, state)?.map(|it| reading.show(&it, &model.scope)));
+        let causes = state.iter().chain(reading.needs.iter().map(|&it| &givens[it])).cloned().collect();
+        expected.extend(match known.entry((&reading.variable.name, causes)) {
+            Entry::Occupied(words) => words.get().clone(),
+            Entry::Vacant(place) => {
+                let value = likeliest_value(interpreter, reading, state)?;
+                place.insert(value.map(|it| reading.show(&it, &model.scope))).clone()
+            }
+        });
     }
     read.extend(model.looks.get(look).filter(|_| read.is_empty()).map(|it| excerpt(it.site.text())));
     let joined = |words: Vec<String>| (!words.is_empty()).then(|| words.join(" "));

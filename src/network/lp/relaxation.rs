@@ -37,7 +37,7 @@ pub(crate) struct Relaxation {
     /// The work that cuts may still take. Solving again after them is taken to cost as much as finding them.
     cutting_credit: i64,
     /// The last optimum at the root, and its lower bound on the objective's value.
-    root_values: Vec<f64>,
+    pub root_values: Vec<f64>,
     pub root_bound: Option<i128>,
     /// The nodes that it has refuted.
     pub refutations: u64,

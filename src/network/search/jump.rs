@@ -166,12 +166,27 @@ impl LocalSearch {
 
     /// Goes to the solution in which the kernel's variables have these values.
     pub fn adopt(&mut self, phases: &[i64]) {
+        self.go_to(|_, unit| unit.link.value_in(phases).unwrap_or(unit.value));
+    }
+
+    /// Goes to a rounding of the relaxation's optimum, and returns what that optimum costs.
+    pub fn round(&mut self, optimum: &[f64]) -> i128 {
+        let is_greatest = |number: usize, choice: &Choice| {
+            choice.members.iter().all(|&it| optimum[it as usize] <= optimum[number])
+        };
+        let rounded =
+            |(number, (unit, &value)): (usize, (&Unit, &f64))| match self.choices.get(unit.choice as usize) {
+                Some(choice) => (value > 0.0 && is_greatest(number, choice)).into(),
+                None => (value + self.random.fraction()).floor() as i64,
+            };
+        let values = Vec::from_iter(self.units.iter().zip(optimum).enumerate().map(rounded));
+        self.go_to(|number, _| values[number as usize]);
+        self.units.iter().zip(optimum).map(|(it, value)| it.column.cost as f64 * value).sum::<f64>() as i128
+    }
+
+    fn go_to(&mut self, value: impl Fn(u32, &Unit) -> i64) {
         for (number, unit) in (0..).zip(&mut self.units) {
-            let value = unit
-                .link
-                .value_in(phases)
-                .unwrap_or(unit.value)
-                .clamp(unit.column.bounds.0, unit.column.bounds.1);
+            let value = value(number, unit).clamp(unit.column.bounds.0, unit.column.bounds.1);
             match self.choices.get_mut(unit.choice as usize) {
                 Some(choice) => choice.chosen = if value == 1 { number } else { choice.chosen },
                 None => unit.value = value,

@@ -51,6 +51,8 @@ pub(super) struct Optimiser<'a> {
     prober: Prober,
     /// These are made at their first turn. Local search has the incumbent that it last found or took over.
     local: Option<(LocalSearch, Option<i64>)>,
+    /// Its turns since the relaxation was solved.
+    jumps: u32,
     cores: Option<Cores>,
     lns: Option<Lns>,
     heuristic: Option<(Box<dyn Heuristic>, Option<i64>)>,
@@ -117,6 +119,7 @@ impl<'a> Optimiser<'a> {
             judge: Judge::default(),
             prober: Prober::default(),
             local: None,
+            jumps: 0,
             cores: None,
             lns: None,
             heuristic: None,
@@ -134,10 +137,15 @@ impl<'a> Optimiser<'a> {
     /// Gives one strategy a turn.
     pub fn take_turn(&mut self, observer: Observer, budget: &Budget) -> Result<Standing> {
         let is_free = is_free(self.search);
+        let is_relaxed_whole = self.search.cdcl.relaxation.as_ref().is_some_and(|it| !it.is_partial);
         let is_ready = |strategy| match strategy {
             Strategy::BranchAndBound => true,
             Strategy::BranchAndCut | Strategy::Jump | Strategy::Probe | Strategy::Heuristic => is_free,
-            Strategy::Cores | Strategy::Price => is_free && self.objective.is_some(),
+            Strategy::Cores => is_free && self.objective.is_some(),
+            // The plans of column generation break what the relaxation leaves out, so they are a poor way to a first one.
+            Strategy::Price => {
+                is_free && self.objective.is_some() && (self.best.is_some() || is_relaxed_whole)
+            }
             Strategy::Lns => is_free && self.best.is_some(),
         };
         let Some((strategy, turn)) = self.scheduler.next(is_ready) else { return Ok(Standing::Exhausted) };
@@ -332,7 +340,16 @@ impl<'a> Optimiser<'a> {
             local.adopt(best);
         }
         *known = self.best;
-        let room = relaxation.room(&kernel.domains).filter(|_| self.best.is_some());
+        let mut room = relaxation.room(&kernel.domains).filter(|_| self.best.is_some());
+        // Small steps do not lead from a poor plan to the relaxation's choice of the large things, such as the sites to open.
+        self.jumps += u32::from(!relaxation.root_values.is_empty());
+        if self.jumps.is_power_of_two() && budget.params().jump_rounded_percent > 0 {
+            let (least, part) = (local.round(&relaxation.root_values), budget.params().jump_rounded_percent);
+            room = room.map(|room| {
+                room.min(least.saturating_add(room.saturating_sub(least) / 100 * i128::from(part)))
+            });
+            *known = None;
+        }
         let Some(proposal) = local.run(room, until, budget)? else { return Ok(Undecided) };
         let found =
             self.search.decide(proposal, Allowance::conflicts(budget.params().lns_conflicts), budget)?;
