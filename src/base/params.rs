@@ -230,8 +230,8 @@ params! {
     jump_samples: usize = 30, 1..=100_000;
     /// Where no move helps, it makes the least bad one so many times in a hundred.
     jump_forced: usize = 100, 0..=100;
-    /// Now and then it starts from the relaxation's optimum, and may then use so many hundredths of the gap. With 0 it does not.
-    jump_rounded_percent: u8 = 30, 0..=100;
+    /// Now and then it starts from a rounding of the relaxation's optimum.
+    jump_rounds: bool = true;
     /// The share of local search on routes or on bins.
     heuristic_share: u64 = 6, 0..=1000;
     /// While it does not pay, its share is divided by up to this.

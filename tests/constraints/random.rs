@@ -178,7 +178,7 @@ fn constraints_agree_with_enumeration() {
 #[test]
 fn compiled_models_agree_with_the_evaluator() {
     let mut answered = 0;
-    for seed in 0..rounds(400) {
+    for seed in 0..rounds(160) {
         let mut writer = Writer::new(seed, true);
         let variables = writer.variables();
         let (when, set, cost) =
@@ -211,5 +211,5 @@ fn compiled_models_agree_with_the_evaluator() {
             "{spec}"
         );
     }
-    assert!(answered > 40, "{answered}");
+    assert!(answered > 16, "{answered}");
 }

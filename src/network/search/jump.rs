@@ -169,8 +169,8 @@ impl LocalSearch {
         self.go_to(|_, unit| unit.link.value_in(phases).unwrap_or(unit.value));
     }
 
-    /// Goes to a rounding of the relaxation's optimum, and returns what that optimum costs.
-    pub fn round(&mut self, optimum: &[f64]) -> i128 {
+    /// Goes to a rounding of the relaxation's optimum.
+    pub fn round(&mut self, optimum: &[f64]) {
         let is_greatest = |number: usize, choice: &Choice| {
             choice.members.iter().all(|&it| optimum[it as usize] <= optimum[number])
         };
@@ -181,7 +181,6 @@ impl LocalSearch {
             };
         let values = Vec::from_iter(self.units.iter().zip(optimum).enumerate().map(rounded));
         self.go_to(|number, _| values[number as usize]);
-        self.units.iter().zip(optimum).map(|(it, value)| it.column.cost as f64 * value).sum::<f64>() as i128
     }
 
     fn go_to(&mut self, value: impl Fn(u32, &Unit) -> i64) {

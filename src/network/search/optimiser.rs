@@ -340,14 +340,11 @@ impl<'a> Optimiser<'a> {
             local.adopt(best);
         }
         *known = self.best;
-        let mut room = relaxation.room(&kernel.domains).filter(|_| self.best.is_some());
+        let room = relaxation.room(&kernel.domains).filter(|_| self.best.is_some());
         // Small steps do not lead from a poor plan to the relaxation's choice of the large things, such as the sites to open.
         self.jumps += u32::from(!relaxation.root_values.is_empty());
-        if self.jumps.is_power_of_two() && budget.params().jump_rounded_percent > 0 {
-            let (least, part) = (local.round(&relaxation.root_values), budget.params().jump_rounded_percent);
-            room = room.map(|room| {
-                room.min(least.saturating_add(room.saturating_sub(least) / 100 * i128::from(part)))
-            });
+        if self.jumps.is_power_of_two() && budget.params().jump_rounds {
+            local.round(&relaxation.root_values);
             *known = None;
         }
         let Some(proposal) = local.run(room, until, budget)? else { return Ok(Undecided) };
