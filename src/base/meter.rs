@@ -3,6 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+/// The largest block that glibc keeps in a thread's cache.
 const MOST_CACHED: usize = 1024;
 
 thread_local! {
@@ -46,8 +47,9 @@ fn counted(block: *mut u8, change: isize) -> *mut u8 {
 }
 
 // SAFETY: every method hands its arguments unchanged to `System` and returns its result, so the
-// caller's guarantees are the ones `System` needs. A small `realloc` is that of the trait's own default. The counter is a constant-initialised
-// thread-local without a destructor, so touching it neither allocates nor panics.
+// caller's guarantees are the ones `System` needs. A small `realloc` does what the trait's default
+// does. The counter is a constant-initialised thread-local without a destructor, so touching it
+// neither allocates nor panics.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for Meter {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {

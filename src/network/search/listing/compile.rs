@@ -292,7 +292,7 @@ pub(super) fn options(
     budget: &Budget,
 ) -> Result<Option<Options>> {
     let most = if search.is_some() { MOST_OPTIONS } else { FEW_OPTIONS };
-    if search.is_none() && formula.domains.iter().map(|it| it.size() - 1).sum::<u128>() > 2 * most as u128 {
+    if search.is_none() && formula.domains.iter().map(|it| it.size().saturating_sub(1)).sum::<u128>() > 2 * most as u128 {
         return Ok(None);
     }
     let mut compiler = Compiler { values: vec![Vec::new(); formula.domains.len()], formula, search };
