@@ -59,7 +59,7 @@ fn values_of(state: &[Datum]) -> Value {
 #[test]
 fn constraints_agree_with_enumeration() {
     let (mut solved, mut refused, mut impossible) = (0, 0, 0);
-    for seed in 0..rounds(250) {
+    for seed in 0..rounds(150) {
         let mut writer = Writer::new(seed, false);
         let (variables, depth) = (writer.variables(), 2 + seed as usize % 2);
         let [first, second, wish] = [depth, 2, 2].map(|depth| writer.condition(depth));

@@ -13,7 +13,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .demangle(false)
         .remove_name_section(true);
     Ok(bindgen.generate(folder)?)
 }
