@@ -284,15 +284,17 @@ impl Builder<'_> {
     }
 }
 
-/// A search is at a fixpoint of its root, or beyond. Without one, the formula must be small. `None` also if there is plainly
-/// no solution.
+/// A search is at a fixpoint of its root, or beyond. Without one, the formula must be small and have only `distinct`, as
+/// other rules would leave options that can never be taken. `None` also if there is plainly no solution.
 pub(super) fn options(
     formula: &Formula,
     search: Option<&Search>,
     budget: &Budget,
 ) -> Result<Option<Options>> {
     let most = if search.is_some() { MOST_OPTIONS } else { FEW_OPTIONS };
-    if search.is_none() && formula.domains.iter().map(|it| it.size().saturating_sub(1)).sum::<u128>() > 2 * most as u128 {
+    if search.is_none()
+        && formula.domains.iter().map(|it| it.size().saturating_sub(1)).sum::<u128>() > 2 * most as u128
+    {
         return Ok(None);
     }
     let mut compiler = Compiler { values: vec![Vec::new(); formula.domains.len()], formula, search };
@@ -302,8 +304,9 @@ pub(super) fn options(
     {
         return Ok(None);
     }
-    for statement in formula.statements.iter().filter(|it| search.is_none() && it.guard == Literal::TRUE) {
-        if matches!(&statement.rule, Rule::Distinct(vars) if compiler.strike(vars).is_none()) {
+    for Statement { rule, guard, .. } in formula.statements.iter().filter(|_| search.is_none()) {
+        if !matches!((rule, *guard), (Rule::Distinct(vars), Literal::TRUE) if compiler.strike(vars).is_some())
+        {
             return Ok(None);
         }
     }
