@@ -1,5 +1,5 @@
 //! `bindgen FILE.wasm FOLDER` writes the engine's JavaScript bindings. Sharing the playground's lock file, it has the same
-//! version as the `wasm-bindgen` in that file, and it is built in half the time of the full command.
+//! version as the `wasm-bindgen` in that file, and it needs none of the full command's other crates.
 
 use wasm_bindgen_cli_support::Bindgen;
 
