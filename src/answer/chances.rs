@@ -114,10 +114,6 @@ impl Names for Posterior {
         self.names.0.len()
     }
 
-    fn step_name(&self, step: usize) -> String {
-        format!("look {}", step + 1)
-    }
-
     fn name(&self, _: usize, state: usize) -> String {
         self.names.0[state].clone()
     }

@@ -8,7 +8,6 @@ use super::names::{Names, folded, in_words};
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
-
 use crate::base::set::StateSet;
 
 /// The stretches of states that a line lists, unless all are wanted.

@@ -6,8 +6,11 @@ use crate::base::set::StateSet;
 pub(crate) trait Names {
     fn steps(&self) -> usize;
     fn states(&self, step: usize) -> usize;
-    fn step_name(&self, step: usize) -> String;
     fn name(&self, step: usize, state: usize) -> String;
+
+    fn step_name(&self, step: usize) -> String {
+        format!("look {}", step + 1)
+    }
 
     /// When a look was taken, as its log has it.
     fn time(&self, _step: usize) -> Option<&str> {

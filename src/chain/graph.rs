@@ -145,10 +145,6 @@ impl Names for Chain<'_> {
         self.timeline.transition().states()
     }
 
-    fn step_name(&self, step: usize) -> String {
-        format!("look {}", step + 1)
-    }
-
     fn name(&self, _: usize, state: usize) -> String {
         self.timeline.name(state)
     }

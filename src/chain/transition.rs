@@ -95,7 +95,6 @@ impl Transition {
 #[derive(Default)]
 pub(super) struct Mover {
     image: Vec<u64>,
-
     walker: Walker,
 }
 

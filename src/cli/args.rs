@@ -38,6 +38,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Answer every case of the specs, in order
     Solve(Solve),

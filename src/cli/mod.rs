@@ -53,6 +53,7 @@ pub fn main(registry: Result<Registry>) -> ExitCode {
     silence_guarded_panics();
     interrupt::listen(matches!(cli.command, Command::Flatzinc(_)));
     let exit = on_deep_stack(|| {
+        open_heap();
         let mut console = Console::default();
         if cli.verbose > 0
             && !matches!(
@@ -93,6 +94,16 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
         Command::Examples { dir } => catalog::examples(dir.as_deref(), console),
         Command::Params => console.print(&catalog::params()),
         Command::Completions { shell } => console.print(&catalog::completions(*shell)),
+    }
+}
+
+/// glibc grows a thread's heap by a system call for each page, which costs a small problem a tenth of its time. It maps
+/// a first large block apart, but takes a second from the heap, which then stays that large. No page is touched.
+fn open_heap() {
+    for _ in 0..2 {
+        let mut block = Vec::<u8>::new();
+        let _ = block.try_reserve_exact(2 << 20);
+        std::hint::black_box(block);
     }
 }
 

@@ -59,7 +59,7 @@ fn values_of(state: &[Datum]) -> Value {
 #[test]
 fn constraints_agree_with_enumeration() {
     let (mut solved, mut refused, mut impossible) = (0, 0, 0);
-    for seed in 0..rounds(150) {
+    for seed in 0..rounds(250) {
         let mut writer = Writer::new(seed, false);
         let (variables, depth) = (writer.variables(), 2 + seed as usize % 2);
         let [first, second, wish] = [depth, 2, 2].map(|depth| writer.condition(depth));
@@ -178,7 +178,7 @@ fn constraints_agree_with_enumeration() {
 #[test]
 fn compiled_models_agree_with_the_evaluator() {
     let mut answered = 0;
-    for seed in 0..rounds(160) {
+    for seed in 0..rounds(400) {
         let mut writer = Writer::new(seed, true);
         let variables = writer.variables();
         let (when, set, cost) =
@@ -211,5 +211,5 @@ fn compiled_models_agree_with_the_evaluator() {
             "{spec}"
         );
     }
-    assert!(answered > 16, "{answered}");
+    assert!(answered > 40, "{answered}");
 }

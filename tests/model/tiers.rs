@@ -173,7 +173,7 @@ fn compare_tiers(specs: impl Iterator<Item = String>) -> f64 {
 #[test]
 fn compiled_sets_and_tables_agree_with_the_plain_evaluator() {
     let random = &mut Random::new(1);
-    let solved = compare_tiers((0..60).map(|_| model_with_sets(random)));
+    let solved = compare_tiers((0..120).map(|_| model_with_sets(random)));
     assert!(solved > 0.4, "{solved}");
 }
 

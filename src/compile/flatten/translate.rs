@@ -231,11 +231,7 @@ impl<'a> Translator<'a> {
 
     fn index(&mut self, operands: &[Expr; 2], site: &Site) -> Result<Flat> {
         let [array, index] = self.pair(operands)?;
-        if let (Flat::Row(items), Some(at)) = (&array, index.constant())
-            && let Some(item) = usize::try_from(at).ok().and_then(|at| items.get(at))
-        {
-            return Ok(item.clone());
-        }
+
         let is_within = self.gates.has_index(&array, &index);
         // Which row of a ragged array it is may depend on a variable, even if only one is possible.
         let is_own_fault = operands[1].dependence != Dependence::Variables

@@ -213,10 +213,6 @@ impl Names for Named<'_> {
         self.0.states.len()
     }
 
-    fn step_name(&self, step: usize) -> String {
-        format!("look {}", step + 1)
-    }
-
     fn name(&self, _: usize, state: usize) -> String {
         self.0.names[state].clone()
     }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::emission::{self, Emissions};
 use super::program::{HOLDS, Program};
-
 use crate::answer::{Contrast, Series};
 use crate::base::chance::NEVER;
 use crate::base::{Budget, Error, Result};

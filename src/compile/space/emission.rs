@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::layout::Layout;
-
 use crate::answer::{Contrast, Series};
 use crate::base::chance::NEVER;
 use crate::base::{Budget, Result};

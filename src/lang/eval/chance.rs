@@ -1,10 +1,9 @@
 //! Chances, as natural logarithms, so that a density far out in its tail is small and not zero.
 
-use super::gaussian::Gaussian;
-
 use super::datum::Datum;
 use super::evaluator::Evaluator;
 use super::functions::Function;
+use super::gaussian::Gaussian;
 use super::operators::Arithmetic;
 use super::real::{HUGE, Logarithmic};
 use crate::base::Result;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::datum::Datum;
-
 use crate::base::predicates;
 
 /// A global constraint.

@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use crate::base::{Budget, Error, Result};
-
 use super::source::excerpt;
+use crate::base::{Budget, Error, Result};
 
 const MOST_CHARACTERS: usize = 4_000_000;
 const KEYWORDS: [&str; 5] = ["if", "else", "in", "true", "false"];

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::{Error, Result};
-
 use super::lexer::{Token, tokens, too_large};
 use super::source::{Site, Source};
+use crate::base::{Error, Result};
 use crate::lang::eval::packed::PackedArray;
 
 const MOST_NESTING: usize = 256;

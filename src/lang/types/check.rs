@@ -12,7 +12,6 @@ use crate::base::error::unless_faulty;
 use crate::base::{Budget, Decimal, Error, Result, dates};
 use crate::lang::eval::datum::Datum;
 use crate::lang::eval::evaluator::Evaluator;
-
 use crate::lang::eval::packed::PackedArray;
 use crate::lang::syntax::field::Def;
 use crate::lang::syntax::parser::{MOST_HEIGHT, Node, Syntax};

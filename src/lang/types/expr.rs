@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use super::acceptor::Acceptor;
 use super::ty::Type;
+use crate::base::Error;
+use crate::base::Result;
 use crate::lang::eval::datum::Datum;
 use crate::lang::eval::functions::Function;
 use crate::lang::eval::operators::{Arithmetic, Comparison};
 use crate::lang::eval::predicate::Predicate;
-
-use crate::base::Error;
-use crate::base::Result;
 use crate::lang::syntax::parser::Node;
 use crate::lang::syntax::source::Site;
 

@@ -6,17 +6,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::base::{Error, Result, dates};
-
-use crate::lang::eval::datum::Datum;
-
-use crate::lang::syntax::parser::{Node, Syntax};
-
 use super::axis::Axis;
 use super::collection::Collection;
 use super::expr::{Expr, Remainder, Term};
 use super::ty::{Scalar, Type};
 use super::universe::Universe;
+use crate::base::{Error, Result, dates};
+use crate::lang::eval::datum::Datum;
+use crate::lang::syntax::parser::{Node, Syntax};
 use crate::lang::syntax::source::{Site, excerpt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,6 @@ use crate::answer::outcome::{Assignment, Outcome, Shares};
 use crate::base::scheduler::Scheduler;
 use crate::base::{Budget, Random, Result};
 use crate::network::model::Network;
-
 use crate::network::search::{Listing, UNLIMITED};
 
 /// Listing gives up once its solutions have so many values in all.

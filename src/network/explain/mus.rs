@@ -34,11 +34,8 @@ impl Network {
 
     fn shrink(&self, formula: &Formula, pins: &[Literal], effort: u64, budget: &Budget) -> Result<Conflict> {
         let constraints = self.constraints.len();
-        let (mut search, rotator) = (
-            Search::new(formula, Purpose::Explain { constraints }, budget)?,
-            Rotator::new(formula, pins, constraints),
-        );
-        search.formula = Some(formula.clone().into());
+        let search = Search::relaxing(formula.clone().into(), Purpose::Explain { constraints }, budget)?;
+        let rotator = Rotator::new(formula, pins, constraints);
         let mut shrinker =
             Shrinker { network: self, search, pins, is_in_core: vec![true; constraints], rotator, budget };
         shrinker.decide(&vec![true; constraints], effort.saturating_mul(4))?;

@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 use num_integer::Integer;
 
 use super::domains::{Antecedent, Domains};
-
 use super::lit::Lit;
 use super::propagator::{Inequality, Posted};
 use super::view::{SignedVar, View};

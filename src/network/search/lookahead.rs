@@ -28,10 +28,10 @@ pub(super) struct Lookahead {
 }
 
 impl Lookahead {
-    /// `None` unless most of the propagators can give marginals.
+    /// `None` unless something is open, and most of the propagators can give marginals.
     pub fn new(kernel: &Kernel) -> Option<Self> {
-        let beliefs = Beliefs::new(kernel)?;
-        let open = kernel.domains.vars().iter().filter(|&&var| !kernel.domains.is_fixed(var));
+        let mut open = kernel.domains.vars().iter().filter(|&&var| !kernel.domains.is_fixed(var)).peekable();
+        let beliefs = open.peek().and_then(|_| Beliefs::new(kernel))?;
         let vars =
             open.filter(|&&var| kernel.domains.as_block(var).is_none()).map(|var| var.base()).collect();
         Some(Self { prober: Prober::fast(kernel), vars, beliefs, random: Random::new(0), guesses: 0 })

@@ -28,6 +28,7 @@ pub(super) struct Packed {
     words: Vec<Words>,
     /// For each variable, its propagators with its position in each.
     uses: Vec<SmallVec<[(u32, u32); 2]>>,
+    /// Empty until the first probe, which an easy problem never makes.
     memos: Vec<Memo>,
     queue: Vec<u32>,
     is_queued: Vec<bool>,
@@ -57,10 +58,9 @@ impl Packed {
                 return None;
             }
         }
-        let (count, memos) = (kernel.posted.len(), (8 * uses.len()).next_power_of_two().min(MOST_REMEMBERED));
-        let (queue, saved, decided, touched, work) = Default::default();
-        let (words, memos, is_queued) =
-            (vec![[0; 2]; count], vec![Memo::default(); memos], vec![false; count]);
+        let count = kernel.posted.len();
+        let (memos, queue, saved, decided, touched, work) = Default::default();
+        let (words, is_queued) = (vec![[0; 2]; count], vec![false; count]);
         let mut packed = Self { words, uses, memos, queue, is_queued, saved, decided, touched, work };
         packed.copy(kernel, u64::MAX);
         Some(packed)
@@ -99,6 +99,10 @@ impl Packed {
     /// Whether propagation ends without a failure if an open variable has this value. It changes no domain.
     pub fn allows(&mut self, var: View, value: usize, kernel: &Kernel) -> bool {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        if self.memos.is_empty() {
+            self.memos =
+                vec![Memo::default(); (8 * self.uses.len()).next_power_of_two().min(MOST_REMEMBERED)];
+        }
         self.decided.clear();
         self.decide(var.index(), value, u32::MAX);
         let (mut done, mut holds) = (0, true);

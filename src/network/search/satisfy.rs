@@ -36,7 +36,7 @@ pub(crate) struct Search {
     /// The last solution needed more than a first try.
     pub(super) was_hard: bool,
     /// Its formula, if it is to make a relaxation of its own accord.
-    pub formula: Option<Arc<Formula>>,
+    pub(super) formula: Option<Arc<Formula>>,
     /// The objective, if any, for which a relaxation was last made.
     pub(super) relaxed_for: Option<Option<(i64, Var)>>,
     pub(super) roles: Scheduler<Role>,
@@ -71,6 +71,12 @@ impl Search {
             setup: 0,
         };
         search.extend(formula, budget).map(|()| search)
+    }
+
+    /// One that keeps its formula, so as to make a relaxation if the search is long.
+    pub fn relaxing(formula: Arc<Formula>, purpose: Purpose, budget: &Budget) -> Result<Self> {
+        let search = Self::new(&formula, purpose, budget)?;
+        Ok(Self { formula: Some(formula), ..search })
     }
 
     /// Takes in what the formula has gained since the last call.

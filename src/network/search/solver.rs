@@ -103,9 +103,9 @@ impl Solver {
     pub(crate) fn keeping(keep: Keep, network: &Network, budget: &Budget) -> Result<Self> {
         let (start, [statements, _]) = (budget.work(), network.extent());
         let (formula, images) = presolved(keep, network, budget)?;
-        let (mut search, formula) = (Search::new(&formula, Purpose::Search, budget)?, Arc::new(formula));
+        let formula = Arc::new(formula);
+        let search = Search::relaxing(formula.clone(), Purpose::Search, budget)?;
         let (common, setup) = (search.kernel.domains.vars().len(), budget.work() - start);
-        search.formula = Some(formula.clone());
         Ok(Self {
             formula,
             search,

@@ -80,11 +80,11 @@ impl<'a> HistoryJson<'a> {
 }
 
 impl Posterior {
-    fn look_json<'a>(&'a self, look: usize, [sequence, time]: [Option<&'a str>; 2]) -> impl Serialize {
+    fn look_json<'a>(&'a self, look: usize, names: &'a dyn Names) -> impl Serialize {
         let (count, omitted) = self.marginals.tally(look);
         RowJson {
-            sequence,
-            time,
+            sequence: names.sequence(look),
+            time: names.time(look),
             count,
             states: Streamed(move || self.at(look).map(|it| it.0)),
             probabilities: Streamed(move || self.at(look).map(|it| it.1)),
@@ -94,9 +94,7 @@ impl Posterior {
 
     /// The JSON of the `looks` that the line of a [lean](crate::Options::lean) answer leaves out.
     pub fn looks_json(&self) -> String {
-        let looks = || {
-            (0..self.looks()).map(|look| self.look_json(look, self.labels.each_ref().map(|it| it.get(look))))
-        };
+        let looks = || (0..self.looks()).map(|look| self.look_json(look, self));
         serde_json::to_string(&Streamed(looks)).unwrap_or_default()
     }
 }
@@ -112,8 +110,7 @@ impl Serialize for ChanceAnswer<'_> {
             }
         };
         let looks = || {
-            (0..if has_looks { posterior.looks() } else { 0 })
-                .map(|look| posterior.look_json(look, [names.sequence(look), names.time(look)]))
+            (0..if has_looks { posterior.looks() } else { 0 }).map(|look| posterior.look_json(look, names))
         };
         let suspects = || {
             posterior.suspects.iter().map(|it| SuspectJson {

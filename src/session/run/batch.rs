@@ -14,7 +14,6 @@ use web_time::Instant;
 use super::job::Job;
 use crate::answer::event::{Listener, Verbosity};
 use crate::base::guard::{on_deep_stack, spawn_deep};
-
 use crate::base::{Budget, Params, Result, machine};
 use crate::plugin::{Batch, Label};
 use crate::session::load::cases::Cases;

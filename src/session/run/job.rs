@@ -16,7 +16,6 @@ use crate::answer::solver::Solver;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
 use crate::base::progress::Aim;
-
 use crate::base::{Budget, Error, Result};
 use crate::plugin::{AnyCase, Label, Solution};
 use crate::session::load::spec::Spec;

@@ -199,7 +199,7 @@ impl<F: Fn(&mut Jumps) -> Result<Vec<i64>>> Solver for Computed<F> {
                 }
             }
         }
-        let values = self.values.take().map_or_else(|| self.aloud().map(|it| it.0), Ok)?;
+        let values = self.values.take().map_or_else(|| (self.compute)(&mut Jumps::default()), Ok)?;
         Ok(Outcome::Own(Finding::One(Assignment::new(values))))
     }
 

@@ -31,7 +31,6 @@ pub(super) struct Oracle<'a> {
     owners: HashMap<usize, usize>,
     analysis: Analysis,
     /// It will be asked about nothing but the argument in hand.
-    is_committed: bool,
     budget: &'a Budget,
 }
 
@@ -64,8 +63,7 @@ impl<'a> Oracle<'a> {
             .iter()
             .zip(&extract.variables)
             .flat_map(|(lits, &variable)| lits.iter().map(move |it| (it.slot(), variable)));
-        let (analysis, is_committed) = Default::default();
-        Ok(Self { owners: owners.collect(), extract, search, has, analysis, is_committed, budget })
+        Ok(Self { owners: owners.collect(), extract, search, has, analysis: Default::default(), budget })
     }
 
     pub fn whole(is_prover: bool, graph: &ConstraintGraph, budget: &'a Budget) -> Result<Self> {
@@ -217,6 +215,18 @@ impl<'a> Oracle<'a> {
         values: &[Candidate],
         conflicts: u64,
     ) -> Result<Vec<usize>> {
+        self.shrink(constraints, &is_gone, values, conflicts, |_, _, _| Ok(()))
+    }
+
+    /// `settled` hears of each constraint whether it stays.
+    fn shrink(
+        &mut self,
+        constraints: &[usize],
+        is_gone: &dyn Fn(Candidate) -> bool,
+        values: &[Candidate],
+        conflicts: u64,
+        settled: fn(&mut Self, usize, bool) -> Result<()>,
+    ) -> Result<Vec<usize>> {
         let (mut kept, mut core) = (sorted(constraints.iter().copied()), None::<Vec<usize>>);
         // A hard question is put off, since each constraint that goes meanwhile makes a solution easier to find.
         let (mut doubtful, mut allowed) =
@@ -225,20 +235,20 @@ impl<'a> Oracle<'a> {
             for dropped in std::mem::take(&mut doubtful) {
                 if core.as_ref().is_none_or(|core| core.binary_search(&dropped).is_ok()) {
                     let premises =
-                        self.premises(|it| it != dropped && kept.binary_search(&it).is_ok(), &is_gone);
+                        self.premises(|it| it != dropped && kept.binary_search(&it).is_ok(), is_gone);
                     match self.refute(&premises, values, allowed)? {
                         Ok(smaller) => core = Some(smaller.constraints),
                         Err(found) => {
                             if found == Undecided && allowed < conflicts {
                                 doubtful.push(dropped)
                             } else {
-                                self.commit(dropped, true)?
+                                settled(self, dropped, true)?
                             }
                             continue;
                         }
                     }
                 }
-                self.commit(dropped, false)?;
+                settled(self, dropped, false)?;
                 kept.retain(|&it| it != dropped);
             }
             allowed = conflicts.min(allowed.saturating_mul(4));
@@ -246,8 +256,8 @@ impl<'a> Oracle<'a> {
         Ok(kept)
     }
 
-    /// The same for all of its constraints, where that takes long searches. Whatever is settled becomes a fact of the
-    /// root, which keeps it out of the nogoods.
+    /// As [`fewest`](Self::fewest), for all of its constraints, where that takes long searches. Whatever is settled
+    /// becomes a fact of the root, which keeps it out of the nogoods.
     pub fn into_fewest(
         mut self,
         is_gone: impl Fn(Candidate) -> bool,
@@ -256,14 +266,11 @@ impl<'a> Oracle<'a> {
         let constraints = self.extract.constraints.to_vec();
         self.present(&is_gone)[constraints.len()..].iter().for_each(|&fact| self.search.require([fact]));
         self.search.require(Vec::from_iter(values.iter().map(|&it| self.lit(it))));
-        self.is_committed = true;
-        self.fewest(&constraints, is_gone, values, ANY_CONFLICTS)
+        self.shrink(&constraints, &is_gone, values, ANY_CONFLICTS, Self::commit)
     }
 
     fn commit(&mut self, constraint: usize, is_kept: bool) -> Result<()> {
-        if self.is_committed
-            && let Some(local) = self.extract.constraints.iter().position(|&it| it == constraint)
-        {
+        if let Some(local) = self.extract.constraints.iter().position(|&it| it == constraint) {
             let selector = self.search.map.selectors[local];
             self.search.require([if is_kept { selector } else { !selector }]);
             if local % COMMITS_TO_REDUCTION == 0 && self.search.kernel.propagate(self.budget)? {

@@ -4,10 +4,9 @@ use std::marker::PhantomData;
 
 use super::marginals::LineMarginals;
 use super::word::{Wide, Word};
+use crate::base::set::low_bits;
 use crate::network::model::Runs;
 use crate::network::propagators::prelude::*;
-
-use crate::base::set::low_bits;
 
 /// The longest line that the fast path takes. A longer one goes by its automaton.
 pub(crate) const MOST_CELLS: usize = 1022;
@@ -21,7 +20,6 @@ struct RunsInWords<W> {
     filled: Vec<Lit>,
     /// The cells' variables, if each is 0 or 1, and is filled at 1.
     switches: Option<Box<[View]>>,
-
     marginals: LineMarginals,
     word: PhantomData<W>,
 }

@@ -64,7 +64,7 @@ impl<'f> Compiler<'f> {
         (1..=64).contains(&self.values[index].len()).then_some(())
     }
 
-    /// Takes the values of the fixed ones among some different variables from the others.
+    /// Takes the values of the fixed ones among some different variables from the others, which then need fewer options.
     fn strike(&mut self, vars: &[Var]) -> Option<()> {
         vars.iter().try_for_each(|var| self.admit(var.index()))?;
         let only =
@@ -98,7 +98,6 @@ impl<'f> Compiler<'f> {
                 self.sum(&[], &weighted(&mut literals.iter().copied().chain([!guard])), [1, most])
             }
             _ if guard != Literal::TRUE => None,
-
             &Rule::Count { ref vars, value, least, most } => self.sum(
                 &[],
                 &weighted(&mut vars.iter().map(|it| it.equals(value))),
@@ -292,9 +291,11 @@ pub(super) fn options(
     budget: &Budget,
 ) -> Result<Option<Options>> {
     let most = if search.is_some() { MOST_OPTIONS } else { FEW_OPTIONS };
-    if search.is_none()
-        && formula.domains.iter().map(|it| it.size().saturating_sub(1)).sum::<u128>() > 2 * most as u128
-    {
+    let is_plain = || {
+        formula.statements.iter().all(|it| matches!((&it.rule, it.guard), (Rule::Distinct(_), Literal::TRUE)))
+            && formula.domains.iter().map(|it| it.size().saturating_sub(1)).sum::<u128>() <= 2 * most as u128
+    };
+    if search.is_none() && !is_plain() {
         return Ok(None);
     }
     let mut compiler = Compiler { values: vec![Vec::new(); formula.domains.len()], formula, search };
@@ -304,8 +305,9 @@ pub(super) fn options(
     {
         return Ok(None);
     }
-    for Statement { rule, guard, .. } in formula.statements.iter().filter(|_| search.is_none()) {
-        if !matches!((rule, *guard), (Rule::Distinct(vars), Literal::TRUE) if compiler.strike(vars).is_some())
+    for statement in formula.statements.iter().filter(|_| search.is_none()) {
+        if let Rule::Distinct(vars) = &statement.rule
+            && compiler.strike(vars).is_none()
         {
             return Ok(None);
         }

@@ -195,10 +195,8 @@ fn search_of<'s>(
     made: &'s mut Option<Search>,
     budget: &Budget,
 ) -> Result<&'s mut Search> {
-    if let Some(search) = made {
-        return Ok(search);
+    match made {
+        Some(search) => Ok(search),
+        None => Ok(made.insert(Search::relaxing(formula.clone(), Purpose::Search, budget)?)),
     }
-    let search = made.insert(Search::new(formula, Purpose::Search, budget)?);
-    search.formula = Some(formula.clone());
-    Ok(search)
 }
