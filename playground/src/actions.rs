@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine::session::{self, Cancel, Form, Pin, Reply};
+use engine::session::{self, Cancel, Form, Pin, Printout, Reply};
 use engine::{Ask, Error, Grade, Options, Result, Spec};
 use serde::Deserialize;
 
 use crate::files::Files;
 use crate::host::{Message, Plan, is_stopped, report, warn};
-use crate::progress::{stopping_at, watcher};
+use crate::progress::{stopped_at, watcher};
 
 /// A spec with more cases has pictures of its first ones.
 const MOST_PICTURES: usize = 24;
@@ -25,6 +25,7 @@ enum Action {
     Why,
     Explain,
     Generate,
+    Draw,
     Trace,
 }
 
@@ -50,8 +51,6 @@ pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
     (options.ask, options.case, options.seed) = (request.ask, request.case, request.seed);
     if matches!(request.action, Action::Check) {
         options.time_limit = Some(MOMENT);
-    } else if let Some(plan) = &request.plan {
-        options = stopping_at(plan, &options)?;
     } else {
         options.watcher = Some(watcher(spec.clone(), &options, cancel.clone()));
         options.cancel = Some(cancel.clone());
@@ -64,7 +63,8 @@ pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
             review.warnings.iter().for_each(warn);
             return Ok(());
         }
-        Action::Solve => return solve(spec, options, &cancel),
+        Action::Solve => return solve(spec, request.plan.as_ref(), options, &cancel),
+        Action::Draw => return draw(spec, options),
         Action::Generate => return generate(spec, request.grade.as_deref(), options),
         Action::Why => why(spec, request.about.as_ref(), options)?,
         Action::Explain => {
@@ -78,9 +78,9 @@ pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
     if cancel.is_cancelled() || request.about.is_some() { Ok(()) } else { page(spec, options) }
 }
 
-fn solve(spec: &Spec, options: &Options, cancel: &Cancel) -> Result<()> {
+fn solve(spec: &Spec, plan: Option<&Plan>, options: &Options, cancel: &Cancel) -> Result<()> {
     let (mut drawn, mut has_chart) = (Vec::new(), false);
-    let idle = spec.print_each(options, &mut |printout| {
+    let take = &mut |printout: Printout| {
         Message::Answers { text: printout.pretty, json: printout.json, csv: printout.csv }.post();
         for answer in printout.answers {
             answer.warnings.iter().for_each(warn);
@@ -89,8 +89,11 @@ fn solve(spec: &Spec, options: &Options, cancel: &Cancel) -> Result<()> {
             drawn.extend(answer.handle.filter(|_| drawn.len() < MOST_PICTURES).map(|it| (answer.case, it)));
         }
         is_stopped().then(|| cancel.cancel());
-    })?;
-    idle.iter().for_each(warn);
+    };
+    match plan {
+        Some(plan) => take(stopped_at(spec, plan, options)?),
+        None => spec.print_each(options, take)?.iter().for_each(warn),
+    }
     for (case, handle) in drawn {
         let mut drawing = Options::default();
         (drawing.ask, drawing.case, drawing.time_limit) = (options.ask, Some(case), Some(MOMENT));
@@ -98,6 +101,17 @@ fn solve(spec: &Spec, options: &Options, cancel: &Cancel) -> Result<()> {
         spec.draw(&handle, &drawing).into_iter().for_each(|svg| Message::Picture { case, svg }.post());
     }
     if has_chart && !cancel.is_cancelled() { page(spec, options) } else { Ok(()) }
+}
+
+fn draw(spec: &Spec, options: &Options) -> Result<()> {
+    let mut options = options.clone();
+    let case = *options.case.get_or_insert(1);
+    let svg = spec.picture(&options).map_err(|error| match error.fix() {
+        Some(fix) if fix.contains("--witness") => error.help("Solve draws a solution"),
+        _ => error,
+    })?;
+    Message::Picture { case, svg }.post();
+    Ok(())
 }
 
 fn why(spec: &Spec, about: Option<&(String, String)>, options: &Options) -> Result<()> {

@@ -43,8 +43,9 @@ impl Files {
             content.ok_or_else(|| io::Error::other("add a file of that name to the page"))
         })?;
         let playing = |role: &'static str| self.0.iter().filter(move |file| file.role.starts_with(role));
-        for file in playing("data") {
-            spec.replace_cases_with(&file.name, file.content.clone())?;
+        for (earlier, file) in playing("data").enumerate() {
+            let take = if earlier == 0 { Spec::replace_cases_with } else { Spec::add_cases_with };
+            take(&mut spec, &file.name, file.content.clone())?;
         }
         for file in playing("log") {
             spec.lend_log(&file.name, Arc::new(file.content.clone()))?;

@@ -12,11 +12,12 @@ extern "C" {
     pub fn is_stopped() -> bool;
 }
 
-/// An optimisation's best values so far, as JSON.
+/// An optimisation's best solution so far, and its bound. Both are text, since JavaScript would round their numbers.
 #[derive(Deserialize, Serialize)]
 pub struct Plan {
     pub case: u64,
-    pub values: String,
+    pub best: String,
+    pub bound: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +31,10 @@ pub enum Message<'a> {
     Picture {
         case: u64,
         svg: String,
+    },
+    /// The best plan so far, where it has no picture.
+    Draft {
+        text: String,
     },
     Page {
         html: String,
@@ -45,6 +50,10 @@ pub enum Message<'a> {
         text: String,
     },
     Plan(&'a Plan),
+    /// A later bound of that plan.
+    Bound {
+        bound: String,
+    },
     Remark {
         level: &'static str,
         message: &'a str,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use engine::session::{Cancel, Progress, Start, Watcher};
+use engine::session::{Cancel, Printout, Progress, Watcher};
 use engine::{Options, Result, Spec};
 use web_time::Instant;
 
@@ -18,17 +18,20 @@ struct Pace {
     next_picture: Instant,
     /// One that is not yet drawn.
     plan: Option<Plan>,
+    bound: Option<i64>,
 }
 
 pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
     let (soon, options) = (Instant::now() + TELL_EVERY, options.clone());
-    let pace = Mutex::new(Pace { next_news: soon, next_picture: soon, plan: None });
+    let pace = Mutex::new(Pace { next_news: soon, next_picture: soon, plan: None, bound: None });
     let watch = move |mut progress: Progress| {
         let (pace, now) = (&mut *pace.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        if let Some(values) = progress.solution.take() {
-            let plan = Plan { case: progress.case.max(1), values: values.to_string() };
-            Message::Plan(&plan).post();
-            pace.plan = Some(plan);
+        let is_raised = std::mem::replace(&mut pace.bound, progress.bound) != progress.bound;
+        let bound = progress.bound.map(|it| it.to_string());
+        if let Some(best) = progress.plan.take() {
+            Message::Plan(pace.plan.insert(Plan { case: progress.case.max(1), best, bound })).post();
+        } else if let Some(bound) = bound.filter(|_| is_raised) {
+            Message::Bound { bound }.post();
         }
         if now < pace.next_news {
             return;
@@ -38,24 +41,24 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
         if is_stopped() {
             cancel.cancel();
         } else if let Some(plan) = pace.plan.take_if(|_| now >= pace.next_picture) {
-            let picture = stopping_at(&plan, &options).and_then(|mut options| {
-                options.witness = true;
-                spec.picture(&options)
-            });
-            picture.into_iter().for_each(|svg| Message::Picture { case: plan.case, svg }.post());
+            draft(&spec, &plan, &options).inspect(Message::post);
             pace.next_picture = Instant::now() + SEARCH_SHARE * now.elapsed();
         }
     };
     Watcher::new(watch).with_solutions()
 }
 
-/// A search that starts from the plan has it as its first incumbent, and is stopped there.
-pub fn stopping_at(plan: &Plan, options: &Options) -> Result<Options> {
-    let (mut options, cancel) = (options.clone(), Cancel::default());
+fn draft(spec: &Spec, plan: &Plan, options: &Options) -> Option<Message<'static>> {
+    let (mut printout, mut options) = (stopped_at(spec, plan, options).ok()?, options.clone());
+    options.case = Some(plan.case);
+    let svg = printout.answers.pop()?.handle.and_then(|handle| spec.draw(&handle, &options).ok());
+    Some(
+        svg.map_or(Message::Draft { text: printout.pretty }, |svg| Message::Picture { case: plan.case, svg }),
+    )
+}
+
+pub fn stopped_at(spec: &Spec, plan: &Plan, options: &Options) -> Result<Printout> {
+    let mut options = options.clone();
     options.case.get_or_insert(plan.case);
-    options.start = Some(Start::parse("the plan", &plan.values)?.into());
-    options.cancel = Some(cancel.clone());
-    options.watcher =
-        Some(Watcher::new(move |progress| progress.incumbent.iter().for_each(|_| cancel.cancel())).eager());
-    Ok(options)
+    spec.print_stopped(&plan.best, plan.bound.as_ref().and_then(|it| it.parse().ok()), &options)
 }

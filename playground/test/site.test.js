@@ -20,6 +20,13 @@ const GOLOMB = `(problem: "constraints", ask: Minimize, cases: [()], rules: (
     cost: "at[14]",
 ))`;
 
+// Too many jobs to prove the best order, where a first order is quickly found.
+const JOBS = readFileSync(join(root, "specs/model-tardiness.ron"), "utf8").replace(
+  /consts: .*/,
+  `consts: { "n": "40", "length": "[1 + j * 7 % 11 for j in 0..n]", "weight": "[1 + j * 3 % 5 for j in 0..n]",
+    "due": "[j * 37 % 90 for j in 0..n]", "after": "[[0; 0]; n]" },`,
+);
+
 after(() => (server.close(), browser.close()));
 
 test("each example has the command's answer", async () => {
@@ -117,16 +124,49 @@ test("dropped tables and logs are used, and answers are saved as the command wri
   assert.equal(await page.text("#answer pre"), command("solve", "specs/pump.ron", `--log=${log}`, "--format=pretty"));
 });
 
+test("dropped puzzles are all solved, a new one replaces them, and a dropped spec leaves the example alone", async () => {
+  const page = await open();
+  const add = async (files) => {
+    const paths = Object.entries(files).map(([name, text]) => (writeFileSync(join(scratch, name), text), join(scratch, name)));
+    await (await page.$("#chooser")).uploadFile(...paths);
+    await page.waitForSelector(`::-p-text(${Object.keys(files).at(-1)})`);
+  };
+  await page.select("#example", "puzzles/sudoku.ron");
+  await add({ "a.txt": `11${".".repeat(79)}`, "b.txt": `22${".".repeat(79)}` });
+  await page.press("Solve");
+  assert.equal((await saved(page, "Save JSON")).match(/"impossible"/g).length, 2);
+  await page.press("Generate");
+  assert.match(await page.text("#status"), /a\.txt no longer gives the cases/);
+  const [blank, made] = [await saved(page, "Save SVG"), await page.spec()];
+  await page.press("Solve");
+  assert.match(await page.text("#answer pre"), /one solution/);
+  assert.ok(blank.split("<text").length < (await saved(page, "Save SVG")).split("<text").length - 40);
+
+  await page.select("#question", "Likeliest");
+  await add({ "mine.ron": readFileSync(join(root, "specs/money.ron")) });
+  await page.press("Solve");
+  assert.match(await page.text("#answer pre"), /one solution/);
+  await page.reload();
+  assert.equal(await page.$eval("#example", (it) => it.value), "own/mine.ron");
+  await page.select("#example", "puzzles/sudoku.ron");
+  assert.equal(await page.spec(), made);
+  await page.select("#example", "pump.ron");
+  assert.equal(await saved(page, "pump.csv"), readFileSync(join(root, "specs/pump.csv"), "utf8"));
+  assert.deepEqual(page.faults, []);
+});
+
 test("an optimisation shows its plan as it goes, and Stop keeps it", async () => {
-  for (const isFile of [false, true]) {
+  for (const [isFile, spec, plan] of [false, true].flatMap((it) => [[it, GOLOMB, /not proved[^]*at/], [it, JOBS, /not proved[^]*run/]])) {
     const page = await open({ isFile });
-    await page.write(GOLOMB);
+    await page.write(spec);
     await page.click("button::-p-text(Solve)");
-    await page.waitForSelector("#answer img", { timeout: 120_000 });
+    await page.waitForSelector("#answer img, #answer .draft:not([hidden])", { timeout: 120_000 });
     assert.match(await page.text("#status"), /best \d+/);
+    const bound = Number(/bound (\d+)/.exec(await page.text("#status"))?.[1] ?? 0);
     await page.press("Stop");
+    assert.ok(JSON.parse(await saved(page, "Save JSON")).bound >= bound);
     assert.match(await page.text("#status"), /^Stopped/);
-    assert.match(await page.text("#answer pre"), /not proved[^]*at/);
+    assert.match(await page.text("#answer pre"), plan);
   }
 });
 

@@ -10,6 +10,7 @@ const MOST_REMARKS = 100;
 export class Answer {
   private readonly remarks = make("div", {});
   private readonly text = make("pre", { tabIndex: 0, hidden: true });
+  private readonly draft = make("pre", { className: "draft", tabIndex: 0, hidden: true });
   private readonly savers = make("div", { className: "row" });
   private readonly pictures = make("div", { className: "pictures" });
   private readonly figures = new Map<number, HTMLElement>();
@@ -19,8 +20,10 @@ export class Answer {
   constructor(
     private readonly spec: string,
     private readonly goTo: (place: [number, number]) => void,
+    isProse: boolean,
   ) {
-    byId("answer").replaceChildren(this.remarks, this.text, this.savers, this.pictures);
+    this.text.classList.toggle("prose", isProse);
+    byId("answer").replaceChildren(this.remarks, this.text, this.draft, this.savers, this.pictures);
   }
 
   private get stem(): string {
@@ -30,6 +33,7 @@ export class Answer {
   show(message: Message): void {
     if (message.kind === "remark") this.remark(message);
     else if (message.kind === "answers") this.append({ txt: message.text, csv: message.csv, json: message.json });
+    else if (message.kind === "draft") Object.assign(this.draft, { textContent: message.text.slice(0, MOST_SHOWN).trim(), hidden: false });
     else if (message.kind === "picture") this.picture(message.case, message.svg);
     else if (message.kind === "page") this.page(message.html);
   }
@@ -37,6 +41,8 @@ export class Answer {
   private remark({ level, message, help, file, place }: Remark): void {
     if (this.remarks.childElementCount > MOST_REMARKS) return;
     const line = make("p", { className: `remark ${level}` }, make("strong", {}, `${level}: `));
+    // A limit is about a whole case, and not about the line on which that begins.
+    if (level === "unknown") place = null;
     if (place && file === this.spec) {
       line.append(make("button", { className: "place", onclick: () => this.goTo(place) }, `line ${place[0]}`), " ");
     } else if (place) {
@@ -52,7 +58,7 @@ export class Answer {
     const room = MOST_SHOWN - this.length;
     this.length += parts.txt.length;
     if (room >= 0) this.text.append(parts.txt.slice(0, room), this.length > MOST_SHOWN ? "\n… Save the text for the rest." : "");
-    this.text.hidden = false;
+    [this.text.hidden, this.draft.hidden] = [false, true];
     for (const [form, label] of [["txt", "text"], ["csv", "CSV"], ["json", "JSON"]] as const) {
       if (parts[form] !== "" && this.forms[form].push(parts[form]) === 1) {
         this.savers.append(this.saver(label, `${this.stem}.${form}`, "text/plain", this.forms[form]));

@@ -23,10 +23,21 @@ export class Attachments {
     this.show(this.files);
   }
 
-  add(name: string, content: Uint8Array, spec: string): void {
-    const file = { name, content, role: "named" };
-    this.files = [...this.files.filter((other) => other.name !== name), file];
-    this.cast(file, this.likelyRole(name, spec));
+  /** Files that come together may all give cases, in place of earlier ones. */
+  add(added: Omit<Attachment, "role">[], spec: string): void {
+    const files = added.map((file) => ({ ...file, role: this.likelyRole(file.name, spec) }));
+    if (files.some((file) => file.role === "data")) this.setCasesAside();
+    for (const file of files) {
+      this.files = [...this.files.filter((other) => other.name !== file.name), file];
+      this.cast(file, file.role);
+    }
+  }
+
+  /** Lets the spec's own cases count again. Gives the names of the files that had replaced them. */
+  setCasesAside(): string[] {
+    const files = this.files.filter((file) => file.role === "data");
+    for (const file of files) this.cast(file, "named");
+    return files.map((file) => file.name);
   }
 
   private likelyRole(name: string, spec: string): string {
@@ -36,16 +47,16 @@ export class Attachments {
     return table !== undefined && /\.(csv|tsv)$/i.test(name) ? `table ${table}` : "data";
   }
 
-  /** There may be many logs, but only one file in each other role. */
+  /** A table has only one file. */
   private cast(file: Attachment, role: string): void {
-    for (const other of this.files) if (other.role === role && role !== "log") other.role = "named";
+    for (const other of this.files) if (other.role === role && role.startsWith("table ")) other.role = "named";
     file.role = role;
     this.show(this.files);
     this.onChange();
   }
 
   private row(file: Attachment): HTMLElement {
-    const words: Record<string, string> = { named: "where the spec names it", data: "as the cases", log: "as a log" };
+    const words: Record<string, string> = { named: "only if the spec names it", data: "as the cases", log: "as a log" };
     const roles = new Set([...Object.keys(words), ...this.tables.map((name) => `table ${name}`), file.role]);
     const options = [...roles].map((value) => make("option", { value }, words[value] ?? `as ${value}`));
     const menu = make("select", { ariaLabel: `Use of ${file.name}` }, ...options);

@@ -1,4 +1,4 @@
-// The examples, specs from links, and the user's edits to either, which outlast a reload.
+// The examples, specs from links or from files, and the user's edits to them, which outlast a reload.
 
 import { get, set } from "idb-keyval";
 import { compressToEncodedURIComponent as pack, decompressFromEncodedURIComponent as unpack } from "lz-string";
@@ -10,6 +10,8 @@ declare const SPECS: Record<string, string>;
 
 const FIRST = "puzzles/sudoku.ron";
 const LINK = "#spec=";
+/** The key of a spec that the user has added begins with this. */
+const OWN = "own/";
 const KINDS: [string, RegExp][] = [
   ["Puzzles", /^(puzzles\/|nonogram|money|talks|model-(fifteen|jugs|river|keypad))/],
   ["Plans", /^(jobs\/|job-shop|nurses|roster|flatzinc|model-(assembly|tardiness|tour|windows))/],
@@ -21,7 +23,7 @@ const KINDS: [string, RegExp][] = [
 export interface Source {
   /** What its edits are kept under. */
   key: string;
-  /** The example that it is or comes from, whose files it may name. */
+  /** The example that it is or comes from, whose files it may name. It is empty if there is none. */
   example: string;
   original: string;
   isLink: boolean;
@@ -33,16 +35,29 @@ export function examplesByKind(): [string, string[]][] {
   return KINDS.map(([kind]) => [kind, paths.filter((path) => kindOf(path) === kind).sort()]);
 }
 
-export function example(path: string): Source {
-  const known = Object.hasOwn(SPECS, path) ? path : FIRST;
+/** An example or an added spec. */
+export function byKey(key: string): Source {
+  const original = key.startsWith(OWN) ? recall(`original ${key}`) : undefined;
+  if (original !== undefined) return { key, example: "", original, isLink: false };
+  const known = Object.hasOwn(SPECS, key) ? key : FIRST;
   return { key: known, example: known, original: SPECS[known], isLink: false };
+}
+
+export function ownKeys(): string[] {
+  return recall("own specs")?.split("\n") ?? [];
+}
+
+export function addOwn(name: string, original: string): Source {
+  const key = OWN + name;
+  if (remember(`original ${key}`, original)) remember("own specs", [...new Set([...ownKeys(), key])].join("\n"));
+  return { key, example: "", original, isLink: false };
 }
 
 /** That of the address, or else the one that was open last. It is undefined for a link that has been cut. */
 export function current(): Source | undefined {
-  if (!location.hash.startsWith(LINK)) return example(recall("open") ?? FIRST);
+  if (!location.hash.startsWith(LINK)) return byKey(recall("open") ?? FIRST);
   const [, path, original] = /^(.*)\n([^]*)\n$/.exec(unpack(location.hash.slice(LINK.length)) ?? "") ?? [];
-  return original === undefined ? undefined : { key: location.hash, example: example(path).example, original, isLink: true };
+  return original === undefined ? undefined : { key: location.hash, example: Object.hasOwn(SPECS, path) ? path : "", original, isLink: true };
 }
 
 export function link(source: Source, text: string): string {
@@ -55,6 +70,7 @@ export function nameOf(path: string): string {
 
 /** The files in the example's folder that are no specs. */
 export function filesBeside({ example }: Source): Attachment[] {
+  if (example === "") return [];
   const folder = example.slice(0, -nameOf(example).length);
   return Object.entries(SPECS)
     .filter(([path]) => path === folder + nameOf(path) && !path.endsWith(".ron"))

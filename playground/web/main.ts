@@ -6,7 +6,7 @@ import * as documents from "./documents.js";
 import { byId, make, save } from "./dom.js";
 import { Editor } from "./editor.js";
 import { type Running, start } from "./engine.js";
-import type { Action, Message, Remark, Request, Task } from "./protocol.js";
+import type { Action, Attachment, Message, Remark, Request, Task } from "./protocol.js";
 
 const CHECK_AFTER = 500;
 const QUESTIONS: Record<string, unknown> = { Sample: { Sample: { n: 3, seed: 1 } }, List: { List: { n: 100 } } };
@@ -16,7 +16,7 @@ const attachments = new Attachments(byId("files"), () => {
   documents.rememberFiles(source, attachments.files).catch(() => say("The browser cannot keep these files."));
 });
 const menu = byId<HTMLSelectElement>("example");
-let source = documents.example("");
+let source = documents.byKey("");
 /** A spec from a link is not even checked until the user has run it. */
 let isTrusted = true;
 let running: Running | undefined;
@@ -24,7 +24,7 @@ let checking: Running | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 const valueOf = (id: string): string => byId<HTMLInputElement>(id).value.trim();
-const name = (): string => (source.isLink ? "spec.ron" : documents.nameOf(source.example));
+const name = (): string => (source.isLink ? "spec.ron" : documents.nameOf(source.key));
 
 function say(text: string): void {
   byId("status").textContent = text;
@@ -37,23 +37,39 @@ function setRunning(job: Running | undefined): void {
   byId("answer").ariaBusy = String(Boolean(job));
 }
 
-function open(next: documents.Source): void {
+/** It is done once the spec's files are back. */
+async function open(next: documents.Source): Promise<void> {
   setRunning(undefined);
   source = next;
   isTrusted = !next.isLink;
   if (!next.isLink) documents.remember("open", next.key);
+  byId("own").replaceChildren(...documents.ownKeys().map((value) => make("option", { value }, documents.nameOf(value))));
+  byId("own").hidden = !byId("own").hasChildNodes();
   menu.value = next.isLink ? "" : next.key;
+  for (const field of byId("options").querySelectorAll<HTMLInputElement>("input, select")) field.value = "";
   editor.open(documents.recall(next.key) ?? next.original);
+  offerFiles(documents.filesBeside(next).filter((file) => next.original.includes(`"${file.name}"`)));
+  attachments.knowTables([]);
   attachments.show([]);
-  void documents.recallFiles(next).then((files) => source === next && files.length && attachments.show(files));
   byId("answer").replaceChildren();
   say(next.isLink ? "This spec comes from a link. Nothing runs until you press a button." : "Press Solve.");
   checkSoon();
+  const files = await documents.recallFiles(next);
+  if (source === next && files.length) attachments.show(files);
+}
+
+/** An example's files are patterns for the user's own. */
+function offerFiles(files: Attachment[]): void {
+  const buttons = files.map(({ name, content }) =>
+    make("button", { title: "Save this file", onclick: () => save(name, "text/plain", [new TextDecoder().decode(content)]) }, name),
+  );
+  byId("beside").replaceChildren("It reads", ...buttons);
+  byId("beside").hidden = files.length === 0;
 }
 
 function openCurrent(): void {
   const current = documents.current();
-  open(current ?? documents.example(""));
+  void open(current ?? documents.byKey(""));
   if (!current) say("The link is not whole, so this is an example.");
 }
 
@@ -88,20 +104,22 @@ function checkSoon(): void {
 function requestOf(action: Action): Omit<Request, "name" | "text"> {
   const [question, number, variable] = [valueOf("question"), valueOf("case"), valueOf("variable")];
   const request = { action, case: number === "" ? undefined : Number(number) };
-  if (action === "explain") return request;
+  if (action === "explain" || action === "draw") return request;
   if (action === "generate") return { ...request, seed: Math.floor(Math.random() * 1e9), grade: valueOf("grade") };
   const ask = question === "" ? undefined : (QUESTIONS[question] ?? question);
   return { ...request, ask, about: action === "why" && variable !== "" ? [variable, valueOf("value")] : undefined };
 }
 
-function run(action: Action): void {
+/** With a `notice`, that is all that the status says. */
+function run(action: Action, notice?: string): void {
   if (!byId<HTMLInputElement>("case").reportValidity()) return;
   isTrusted = true;
   clearTimeout(timer);
   checking?.abandon();
-  const [answer, mark, began] = [new Answer(name(), (place) => editor.goTo(place)), marker(), performance.now()];
+  const answer = new Answer(name(), (place) => editor.goTo(place), action !== "solve");
+  const [mark, began] = [marker(), performance.now()];
   let [standing, isOpen] = ["", false];
-  say("Working…");
+  say(notice ?? "Working…");
   const hear = (message: Message): void => {
     answer.show(message);
     mark(message);
@@ -112,45 +130,55 @@ function run(action: Action): void {
       isOpen ||= message.level === "unknown";
     } else if (message.kind === "spec") {
       editor.replace(message.text);
-      answer.show({ kind: "answers", text: "A new puzzle is in the editor. Undo brings back the old one.", csv: "", json: "" });
+      byId<HTMLInputElement>("case").value = "";
+      const aside = attachments.setCasesAside().map((name) => ` ${name} no longer gives the cases.`);
+      run("draw", `A new puzzle is in the editor. Undo brings back the old one.${aside.join("")}`);
     } else if (message.kind === "done") {
       setRunning(undefined);
       const seconds = ((performance.now() - began) / 1000).toFixed(2);
-      say(isOpen ? `Stopped after ${seconds} s. ${standing}` : `Done in ${seconds} s.`);
+      say(notice ?? (isOpen ? `Stopped after ${seconds} s. ${standing}` : `Done in ${seconds} s.`));
     }
   };
   setRunning(start(task(requestOf(action)), hear));
   byId("status").scrollIntoView({ block: "nearest" });
 }
 
-async function take(files: File[]): Promise<void> {
-  for (const file of files) {
-    const content = new Uint8Array(await file.arrayBuffer());
-    if (!/\.ron$/i.test(file.name)) {
-      attachments.add(file.name, content, editor.text);
-      continue;
-    }
-    // The files that came with a spec get their roles from its text.
-    await new Promise<void>((resolve) =>
-      start({ decode: { name: file.name, role: "named", content } }, (message) => {
-        if (message.kind === "spec") editor.replace(message.text);
-        else if (message.kind === "remark") say(message.message);
-        else resolve();
-      }),
-    );
-  }
+function decoded(file: Omit<Attachment, "role">): Promise<string> {
+  return new Promise((resolve, reject) =>
+    start({ decode: { ...file, role: "named" } }, (message) => {
+      if (message.kind === "spec") resolve(message.text);
+      else if (message.kind === "remark") reject(new Error(message.message));
+    }),
+  );
 }
 
-function takeSpecsFirst(files: FileList | null | undefined): void {
-  const isSpec = (file: File): number => Number(/\.ron$/i.test(file.name));
-  take([...(files ?? [])].sort((a, b) => isSpec(b) - isSpec(a))).catch((cause) => say(String(cause)));
+/** Each spec joins the menu. The other files go to the spec that is then open, and get their roles from its text. */
+async function take(list: File[]): Promise<void> {
+  const files = await Promise.all(list.map(async (it) => ({ name: it.name, content: new Uint8Array(await it.arrayBuffer()) })));
+  const specs = files.filter((file) => /\.ron$/i.test(file.name));
+  for (const file of specs) {
+    const text = await decoded(file);
+    leaveLink();
+    await open(documents.addOwn(file.name, text));
+    if (editor.text !== text) editor.replace(text);
+  }
+  attachments.add(files.filter((file) => !specs.includes(file)), editor.text);
+}
+
+function receive(files: FileList | null): void {
+  take([...(files ?? [])]).catch((cause) => say(String(cause)));
+}
+
+function leaveLink(): void {
+  if (location.hash) history.pushState(null, "", location.href.split("#")[0]);
 }
 
 async function share(): Promise<void> {
   const link = documents.link(source, editor.text);
   const field = make("input", { value: link, readOnly: true, ariaLabel: "The link", id: "link" });
   const isCopied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
-  say(`${isCopied ? "The link is copied." : "Copy this link."} It holds the spec, and not your files. `);
+  const reach = location.protocol === "file:" ? "This page is a file, so the link works only on this computer. " : "";
+  say(`${isCopied ? "The link is copied." : "Copy this link."} It holds the spec, and not your files. ${reach}`);
   byId("status").append(field);
   field.select();
 }
@@ -160,8 +188,8 @@ for (const [label, paths] of documents.examplesByKind()) {
   menu.append(make("optgroup", { label }, ...options));
 }
 menu.onchange = (): void => {
-  if (location.hash) history.pushState(null, "", location.href.split("#")[0]);
-  open(documents.example(menu.value));
+  leaveLink();
+  void open(documents.byKey(menu.value));
 };
 for (const button of document.querySelectorAll<HTMLElement>("[data-action]")) {
   button.onclick = (): void => run(button.dataset.action as Action);
@@ -176,7 +204,7 @@ byId("save").onclick = (): void => save(name(), "text/plain", [editor.text]);
 byId("add").onclick = (): void => byId("chooser").click();
 byId("chooser").onchange = (): void => {
   const chooser = byId<HTMLInputElement>("chooser");
-  takeSpecsFirst(chooser.files);
+  receive(chooser.files);
   chooser.value = "";
 };
 addEventListener("dragover", (event) => event.preventDefault());
@@ -187,7 +215,7 @@ addEventListener(
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     event.stopPropagation();
-    takeSpecsFirst(event.dataTransfer.files);
+    receive(event.dataTransfer.files);
   },
   { capture: true },
 );

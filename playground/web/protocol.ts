@@ -1,6 +1,6 @@
 // What the page and the worker say to each other. `src/actions.rs` and `src/host.rs` are the other side.
 
-export type Action = "check" | "solve" | "why" | "explain" | "generate" | "trace";
+export type Action = "check" | "solve" | "why" | "explain" | "generate" | "draw" | "trace";
 
 export interface Request {
   action: Action;
@@ -14,10 +14,11 @@ export interface Request {
   plan?: Plan;
 }
 
-/** An optimisation's best values so far, as JSON. */
+/** An optimisation's best solution so far and its bound, which only the engine reads. */
 export interface Plan {
   case: number;
-  values: string;
+  best: string;
+  bound: string | null;
 }
 
 export interface Attachment {
@@ -55,6 +56,8 @@ export type Message =
   | { kind: "tables"; names: string[] }
   | { kind: "progress"; case: number; text: string }
   | ({ kind: "plan" } & Plan)
+  | { kind: "bound"; bound: string }
+  | { kind: "draft"; text: string }
   | { kind: "deaf" }
   | { kind: "panic"; cause: string }
   | { kind: "done" };

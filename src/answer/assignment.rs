@@ -3,14 +3,14 @@
 use crate::base::growth::make_room;
 use crate::base::{Budget, Result};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Assignment {
     pub values: Vec<i64>,
     pub run: Option<Box<Run>>,
 }
 
 /// A solution of a state space, already in the problem's words.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Run {
     /// The name of each move.
@@ -20,7 +20,7 @@ pub struct Run {
     /// The moves in each gap that the timeline spells out.
     pub gaps: Vec<u64>,
     /// In a run that was found by its chances: for each look, the index of its state.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub looks: Vec<u64>,
 }
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::assignment::Assignment;
 use super::names::{Names, folded, in_words};
+use super::outcome::Incumbent;
 use super::tactics::Tactics;
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
@@ -91,11 +91,12 @@ pub(crate) struct Context<'a> {
     /// So many moves after the last look are to be forecast.
     pub ahead: u64,
     pub tactics: Tactics,
-    /// Hears of each better solution of an optimisation over variables.
+    /// Hears of each better solution of an optimisation.
     pub found: Option<Found<'a>>,
 }
 
-pub(crate) type Found<'a> = &'a dyn Fn(&dyn Names, &Assignment);
+/// A search for a run cannot lend its names, and the run is in words already.
+pub(crate) type Found<'a> = &'a dyn Fn(Option<&dyn Names>, &Incumbent);
 
 impl<'a> Context<'a> {
     #[inline]

@@ -1,6 +1,7 @@
 //! What solving a case gives: a full answer, or the incumbent and the bound at a limit.
 
 use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
 pub(crate) use super::assignment::Assignment;
@@ -39,7 +40,7 @@ impl Finding {
 pub(crate) type Shares = Vec<Vec<f64>>;
 
 /// The cost of a solution, with the solution if it was wanted and can be shown.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scored {
     pub cost: i64,
     /// The costs that come before that one, where there are priorities.
@@ -75,6 +76,16 @@ pub(crate) struct Unfinished {
     pub bound: Option<i64>,
     /// The same for the costs that come before it.
     pub earlier_bounds: Vec<i64>,
+}
+
+/// An optimisation's best solution so far, with all that an answer needs if the search ends there.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Incumbent {
+    pub best: Scored,
+    /// For each cost, the most important first.
+    pub bounds: Vec<i64>,
+    /// Which of those the search is now raising. None, if it has passed over a cost that is not proved.
+    pub rising: Option<usize>,
 }
 
 impl Unfinished {

@@ -94,7 +94,7 @@ pub struct Budget {
     aim: Cell<Aim>,
     is_patient: Cell<bool>,
     /// The incumbent that the watcher is yet to hear of.
-    solution: RefCell<Option<Value>>,
+    solution: RefCell<(Option<Value>, Option<String>)>,
 }
 
 /// Lasts as long as a budget's [patience](Budget::patience).
@@ -313,9 +313,9 @@ impl Budget {
         }
     }
 
-    /// Keeps an incumbent's values for the watcher, which hears of them with its cost.
-    pub(crate) fn attach(&self, solution: Value) {
-        self.solution.replace(Some(solution));
+    /// Keeps an incumbent for the watcher, which hears of it with its cost.
+    pub(crate) fn attach(&self, solution: Option<Value>, plan: Option<String>) {
+        self.solution.replace((solution, plan));
     }
 
     pub(crate) fn aim(&self) -> Aim {
@@ -335,8 +335,17 @@ impl Budget {
     #[cold]
     fn tell(&self, watcher: &Watcher) {
         let ((incumbent, bound), Aim { places, priority, .. }) = (self.standing.get(), self.aim.get());
-        let (case, solution) = (watcher.case, self.solution.take());
-        (watcher.watch.0)(Progress { case, incumbent, bound, places, priority, solution, ..self.progress() });
+        let (case, (solution, plan)) = (watcher.case, self.solution.take());
+        (watcher.watch.0)(Progress {
+            case,
+            incumbent,
+            bound,
+            places,
+            priority,
+            solution,
+            plan,
+            ..self.progress()
+        });
     }
 
     /// Fails if the incumbent is good enough, by the gap or for the time being.

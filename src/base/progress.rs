@@ -28,8 +28,10 @@ pub struct Progress {
     pub places: u8,
     /// Which cost they are about.
     pub priority: Priority,
-    /// A new incumbent's witness, for a watcher [with solutions](Watcher::with_solutions).
+    /// A new incumbent's variables, for a watcher [with solutions](Watcher::with_solutions).
     pub solution: Option<Value>,
+    /// That incumbent, or a new best run, as [`Spec::print_stopped`](crate::Spec::print_stopped) takes it.
+    pub plan: Option<String>,
 }
 
 impl Progress {
@@ -83,7 +85,7 @@ impl Watcher {
         Self { is_eager: true, ..self }
     }
 
-    /// The same, with the values of each new incumbent of variables and constraints.
+    /// The same, with each new incumbent: its variables or, where a witness is wanted, its run.
     #[must_use]
     pub fn with_solutions(self) -> Self {
         Self { wants_solutions: true, ..self.eager() }

@@ -4,13 +4,13 @@ use super::definition::{Space, end_value};
 use super::explorer::Explorer;
 use super::graph::RunGraph;
 use super::guides::Guides;
-use super::path::{connect, describe};
+use super::path::spell_out;
 use super::ranked::best_runs;
 use super::search::{NO_RUN, Objective, Planner};
-use super::timed::{Timed, least_value, untimed};
-use crate::answer::event::Context;
+use super::timed::{Timed, least_value, leg_lengths, untimed};
+use crate::answer::event::{Context, Found};
 use crate::answer::names::Names;
-use crate::answer::outcome::{Assignment, Outcome, Scored};
+use crate::answer::outcome::{Assignment, Incumbent, Outcome, Scored};
 use crate::answer::tactics::{Strategy, Tactics};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Kind, Result};
@@ -105,6 +105,9 @@ impl<'s, 'a> Optimiser<'s, 'a> {
     fn sweep(&mut self, cx: &Context) -> Result<Option<Scored>> {
         if cx.budget.is_watched() {
             self.first_solution(cx.budget.params().search_first_work, cx.budget);
+            if let Some(best) = self.incumbent.as_ref().filter(|it| it.witness.is_some()) {
+                announce(cx.found, best, self.order.bound(self.bound));
+            }
         }
         let (order, length, known_cost) = (self.order, self.graph.schedule.length(), self.known_cost());
         let (space, bound) = (&self.graph.explorer.space, &mut self.bound);
@@ -147,11 +150,22 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             (self.order, schedule.has_timeline, cx.listening() && !schedule.has_timeline);
         let is_guided = !guides.is_empty();
         let quiet = &Context { listener: None, tactics: Tactics { strategy, ..cx.tactics }, ..*cx };
+        let found = cx.found.filter(|_| cx.witness);
+        let on_better = |space: &mut dyn Space, path: &[u64], bound| {
+            let lengths = if is_timed { leg_lengths(path, space.words(), schedule) } else { Vec::new() };
+            if let Ok((value, run)) =
+                spell_out(space, order, (path, schedule.written(lengths)), &salvage(path, cx.budget))
+                && let Ok(cost) = order.cost(value)
+            {
+                announce(found, &Scored::new(cost, Some(run)), order.bound(bound));
+            }
+        };
         let mut plan = |explorer: &mut Explorer, guides| {
             let mut objective = Objective::new(&*explorer.space, order, guides);
             objective.end = held.clone().map(|held| held.1);
             objective.keeps_paths = cx.witness || is_guided;
             let mut planner = Planner::new(explorer, objective, is_timed, quiet);
+            planner.on_better = found.is_some().then_some(&on_better);
             let finished =
                 planner.run().and_then(|()| if is_traced { planner.tell_states(cx.budget) } else { Ok(()) });
             self.bound = self.bound.max(planner.bound());
@@ -172,9 +186,7 @@ impl<'s, 'a> Optimiser<'s, 'a> {
             self.guided_path.clone_from(&path);
         }
         if let Err(error) = finished {
-            let budget = &cx
-                .budget
-                .for_salvage(cx.budget.params().search_salvage_work + 1000 * path.len().min(1 << 16) as u64);
+            let budget = &salvage(&path, cx.budget);
             if error.is_limit()
                 && cx.witness
                 && value != NO_RUN
@@ -200,18 +212,11 @@ impl<'s, 'a> Optimiser<'s, 'a> {
     /// The run through the states that a search has left, and its value.
     fn spell_out(&mut self, path: &[u64], budget: &Budget) -> Result<(i128, Assignment)> {
         let (space, schedule) = (&mut *self.graph.explorer.space, &self.graph.schedule);
-        let words = space.words();
-        let (path, lengths) =
-            if schedule.has_timeline { untimed(path, words, schedule) } else { (path.into(), Vec::new()) };
-        let (labels, value) = connect(space, self.order, &path, budget)?;
-        let value = value + end_value(space, self.order, &path[path.len() - words..], budget)?;
-        let moves = Trajectory {
-            nodes: (0..=labels.len() as u32).collect(),
-            labels,
-            lengths: schedule.written(lengths),
+        let (path, lengths) = match schedule.has_timeline {
+            true => untimed(path, space.words(), schedule),
+            false => (path.into(), Vec::new()),
         };
-        let run = describe(space, moves, |node| &path[node as usize * words..][..words], budget)?;
-        Ok((value, Assignment::of_run(run)))
+        spell_out(space, self.order, (&path, schedule.written(lengths)), budget)
     }
 
     fn narrate(&mut self, path: &[u64], is_guided: bool, cx: &mut Context) -> Result<()> {
@@ -305,4 +310,15 @@ impl<'s, 'a> Optimiser<'s, 'a> {
         let optimum = ranked.first().cloned().or(self.incumbent.take()).or(bare);
         Outcome::stopped(limit, Outcome::Best { optimum, ranked }, Some(self.order.bound(self.bound)))
     }
+}
+
+/// Enough work to spell out a path, apart from that of the search.
+fn salvage(path: &[u64], budget: &Budget) -> Budget {
+    budget.for_salvage(budget.params().search_salvage_work + 1000 * path.len().min(1 << 16) as u64)
+}
+
+fn announce(found: Option<Found>, best: &Scored, bound: i64) {
+    found.inspect(|found| {
+        found(None, &Incumbent { best: best.clone(), bounds: vec![bound], rising: Some(0) })
+    });
 }

@@ -1,11 +1,25 @@
 //! From the states of a run to its moves, and to the problem's words.
 
-use super::definition::{Space, Successors};
-use crate::answer::outcome::Run;
+use super::definition::{Space, Successors, end_value};
+use crate::answer::outcome::{Assignment, Run};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::sweep::semiring::Tropical;
 use crate::sweep::trellis::Trajectory;
+
+/// The run through these states, whose gaps have these lengths, and its value.
+pub(super) fn spell_out(
+    space: &mut dyn Space,
+    order: Tropical,
+    (path, lengths): (&[u64], Vec<u64>),
+    budget: &Budget,
+) -> Result<(i128, Assignment)> {
+    let (words, (labels, value)) = (space.words(), connect(space, order, path, budget)?);
+    let value = value + end_value(space, order, &path[path.len() - words..], budget)?;
+    let moves = Trajectory { nodes: (0..=labels.len() as u32).collect(), labels, lengths };
+    let run = describe(space, moves, |node| &path[node as usize * words..][..words], budget)?;
+    Ok((value, Assignment::of_run(run)))
+}
 
 /// The best move from each of these states to the next, and the value of all of them.
 pub(super) fn connect(

@@ -108,12 +108,19 @@ fn split(timed: &[u64]) -> (&[u64], Progression) {
 
 /// A path of timed states as one of the space's own, and the length of each leg.
 pub(super) fn untimed(path: &[u64], words: usize, schedule: &Schedule) -> (Vec<u64>, Vec<u64>) {
-    let path = || path.chunks_exact(words + size_of::<Progression>() / 8).map(split);
+    let words = words + size_of::<Progression>() / 8;
+    (
+        path.chunks_exact(words).flat_map(|it| split(it).0).copied().collect(),
+        leg_lengths(path, words, schedule),
+    )
+}
+
+/// The moves in each leg, for a path of timed states of so many words.
+pub(super) fn leg_lengths(path: &[u64], words: usize, schedule: &Schedule) -> Vec<u64> {
     let mut moves = vec![0; schedule.stretches().map(|legs| legs.len() + 1).sum()];
-    path().skip(1).for_each(|(_, [station, ..])| moves[station as usize] += 1);
+    path.chunks_exact(words).map(split).skip(1).for_each(|(_, [station, ..])| moves[station as usize] += 1);
     let is_leg = schedule.stretches().flat_map(|legs| (0..=legs.len()).map(|at| at < legs.len()));
-    let lengths = moves.into_iter().zip(is_leg).filter_map(|(moves, is_leg)| is_leg.then_some(moves));
-    (path().flat_map(|(state, _)| state).copied().collect(), lengths.collect())
+    moves.into_iter().zip(is_leg).filter_map(|(moves, is_leg)| is_leg.then_some(moves)).collect()
 }
 
 impl<P: DerefMut<Target: Space>> Space for Timed<P> {
@@ -133,6 +140,14 @@ impl<P: DerefMut<Target: Space>> Space for Timed<P> {
 
     fn name(&self, timed: &[u64]) -> String {
         self.space.name(split(timed).0)
+    }
+
+    /// That of the space's own move to the same state at the same cost.
+    fn move_name(&mut self, timed: &[u64], index: usize, budget: &Budget) -> Result<String> {
+        let mut placed = Successors::new(self.words());
+        self.moves(timed, &mut placed, budget)?;
+        let own = self.found.iter().position(|it| it == (split(placed.state(index)).0, placed.costs[index]));
+        self.space.move_name(split(timed).0, own.unwrap_or(index), budget)
     }
 
     fn is_goal(&mut self, timed: &[u64], budget: &Budget) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! Large searches: their threads, their memory, and how their runs are shown.
 
-use engine::Random;
+use engine::session::{Progress, Watcher};
+use engine::{Options, Random, Registry, Spec, Status, Strategy};
 use serde_json::json;
 
 use super::spec;
@@ -124,4 +125,46 @@ fn public_optima_lie_between_the_best_and_the_bound() {
         proved += usize::from(cost.is_some());
     }
     assert!(proved > 15, "{proved}");
+}
+
+#[test]
+fn a_watcher_hears_of_each_better_run_and_can_answer_with_it() {
+    let jobs = r#"consts: { "n": "9" }, state: { "done": "set(0..n)" }, start: { "done": "set([])" }, goal: "len(done) == n",
+        moves: [(name: "run", each: { "j": "set(0..n) - done" }, set: { "done": "insert(done, j)" },
+            cost: "(1 + j * 3 % 5) * max(0, sum(k in done, 1 + k * 7 % 11) - j * 37 % 20)")]"#;
+    let ways = [("", Strategy::Auto), ("steps: 9", Strategy::Beam), ("steps: 9", Strategy::Auto)];
+    for (case, strategy) in ways {
+        let text = format!(r#"(problem: "model", ask: Minimize, rules: ({jobs}), cases: [({case})])"#);
+        let spec = Spec::parse(&Registry::builtin(), &text).unwrap();
+        let (sender, heard) = std::sync::mpsc::channel();
+        let mut options = Options::default();
+        (options.witness, options.search) = (true, Some(strategy));
+        let plain = options.clone();
+        let watch =
+            move |it: Progress| it.plan.into_iter().for_each(|run| sender.send((it.incumbent, run)).unwrap());
+        options.watcher = Some(Watcher::new(watch).with_solutions());
+        assert_eq!(spec.solve(&options).unwrap()[0].text, spec.solve(&plain).unwrap()[0].text);
+
+        let heard = Vec::from_iter(heard.try_iter());
+        assert!(!heard.is_empty() && heard.is_sorted_by(|a, b| a.0 > b.0), "{case}: {heard:?}");
+        for (cost, run) in heard {
+            let printout = spec.print_stopped(&run, None, &plain).unwrap();
+            let answer = &printout.answers[0];
+            assert_eq!(
+                (
+                    answer.status,
+                    serde_json::from_str::<serde_json::Value>(&printout.json).unwrap()["answer"]["cost"]
+                        .as_i64()
+                ),
+                (Status::Unknown, cost)
+            );
+            let verified = engine(&[
+                "verify",
+                &scratch("jobs.ron", &text),
+                "--answers",
+                &scratch("run.jsonl", printout.json),
+            ]);
+            assert_eq!(verified.code, 0, "{case}: {run}");
+        }
+    }
 }

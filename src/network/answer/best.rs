@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::answer::event::Context;
 use crate::answer::names::Names;
-use crate::answer::outcome::{Assignment, Outcome, Scored, Unfinished};
+use crate::answer::outcome::{Assignment, Incumbent, Outcome, Scored, Unfinished};
 use crate::answer::tactics::Statistics;
 use crate::base::error::Kind;
 use crate::base::progress::Aim;
@@ -37,6 +37,8 @@ pub(super) struct Optimisation<'a> {
     start: Vec<Literal>,
     best: Option<Plan>,
     bounds: Vec<i64>,
+    /// How many of the costs are proved best.
+    proved: usize,
 }
 
 /// The literals that these have those values.
@@ -64,7 +66,15 @@ impl<'a> Optimisation<'a> {
         let bound = |it: &Objective<Var>| {
             if it.is_least { network.bounds(it.cost).0 } else { network.bounds(it.cost).1 }
         };
-        Self { network, names, bounds: objectives.iter().map(bound).collect(), objectives, start, best }
+        Self {
+            network,
+            names,
+            bounds: objectives.iter().map(bound).collect(),
+            objectives,
+            start,
+            best,
+            proved: 0,
+        }
     }
 
     /// The best solution and, with `ranks`, so many of the best. At a limit, what was found by then.
@@ -96,13 +106,13 @@ impl<'a> Optimisation<'a> {
 
     /// A cost that cannot be proved in time leaves some to the later ones, so that the plan is good by those too.
     fn optimise(&mut self, cx: &Context) -> Result<()> {
-        let (count, mut proved) = (self.objectives.len(), 0);
-        while proved < count {
-            let (mut near_enough, open) = (None, proved..count);
+        let count = self.objectives.len();
+        while self.proved < count {
+            let (mut near_enough, open) = (None, self.proved..count);
             for stage in open {
                 let mut statistics = Statistics::default();
                 let improved = self.improve(stage, &mut statistics, cx);
-                if stage == proved {
+                if stage == self.proved {
                     let (objective, known) = (self.objectives[stage], self.bounds[stage]);
                     self.bounds[stage] = statistics
                         .bound
@@ -111,8 +121,8 @@ impl<'a> Optimisation<'a> {
                 }
                 match (improved, &self.best) {
                     (Ok(()), None) => return Ok(()),
-                    (Ok(()), Some(best)) if stage == proved => {
-                        (self.bounds[stage], proved) = (best.costs[stage], proved + 1)
+                    (Ok(()), Some(best)) if stage == self.proved => {
+                        (self.bounds[stage], self.proved) = (best.costs[stage], stage + 1)
                     }
                     (Err(limit), _) if limit.kind() == Kind::Gap => near_enough = Some(limit),
                     (Err(limit), _) if limit.kind() != Kind::Turn => return Err(limit),
@@ -174,7 +184,10 @@ impl<'a> Optimisation<'a> {
 
     fn announce(&self, stage: usize, bound: Option<i64>, cx: &Context) {
         if let Some(best) = &self.best {
-            cx.found.inspect(|found| found(self.names, &Assignment::new(best.values.clone())));
+            if let Some(found) = cx.found {
+                let (bounds, rising) = (self.bounds.clone(), (stage == self.proved).then_some(stage));
+                found(Some(self.names), &Incumbent { best: best.clone().scored(), bounds, rising });
+            }
             cx.budget.improved(Some(best.costs[stage]), bound);
         }
     }

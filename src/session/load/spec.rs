@@ -287,6 +287,15 @@ impl Spec {
         Ok(())
     }
 
+    /// The same, but after the files of cases that it has.
+    ///
+    /// # Errors
+    /// If the problem has no native format.
+    pub fn add_cases_with(&mut self, name: &str, content: impl Into<Arc<[u8]>>) -> Result<()> {
+        let earlier = std::mem::take(&mut self.inputs);
+        self.replace_cases_with(name, content).map(|()| drop(self.inputs.splice(0..0, earlier)))
+    }
+
     /// Makes this log the timeline of every case, and so drops the spec's `expect`. `-` is standard input.
     /// A spec without cases gets one.
     ///

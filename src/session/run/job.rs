@@ -11,7 +11,7 @@ use crate::answer::ask::Ask;
 use crate::answer::cost::{Cost, CostForm};
 use crate::answer::event::{Context, Listener};
 use crate::answer::names::Names;
-use crate::answer::outcome::{Assignment, Outcome, Shares, Unfinished};
+use crate::answer::outcome::{Assignment, Incumbent, Outcome, Shares, Unfinished};
 use crate::answer::solver::Solver;
 use crate::base::error::{Kind, unless_faulty, unless_limited};
 use crate::base::guard::guarded;
@@ -148,8 +148,10 @@ impl Job<'_> {
         cx: &mut Context,
     ) -> Result<Outcome> {
         let (budget, places) = (cx.budget, solver.cost_form().places[0]);
-        let attach = |names: &dyn Names, assignment: &Assignment| {
-            budget.attach(case.witness(Solution { assignment, names }))
+        let attach = |names: Option<&dyn Names>, incumbent: &Incumbent| {
+            let solution = names.zip(incumbent.best.witness.as_ref());
+            let solution = solution.map(|(names, assignment)| case.witness(Solution { assignment, names }));
+            budget.attach(solution, serde_json::to_string(incumbent).ok())
         };
         let found = self.options.watcher.as_ref().filter(|it| it.wants_solutions).map(|_| &attach as _);
         budget.take_aim(Aim { places, gap: self.options.gap, ..Aim::default() }, None);
@@ -268,7 +270,7 @@ impl Job<'_> {
     /// Hands the collector what a stopped case has found. Of many solutions, it gets as many as can be
     /// written in the time and the memory that the limits leave for that.
     #[cold]
-    fn keep(
+    pub fn keep(
         &self,
         case: &dyn AnyCase,
         (solver, ask, witness): (&dyn Solver, Ask, bool),

@@ -1,11 +1,13 @@
 //! One solve, with its answers in every form that the command prints.
 
+use super::job::Job;
 use super::options::Options;
 use super::usage::Usage;
-use crate::base::{Error, Result};
+use crate::answer::outcome::{Incumbent, Outcome};
+use crate::base::error::{Error, Kind, Result};
 use crate::plugin::Style;
 use crate::session::load::spec::Spec;
-use crate::session::render::collector::{Format, Forms};
+use crate::session::render::collector::{Collector, Format, Forms};
 use crate::session::render::reply::Answer;
 
 /// The answers to some cases. Each text goes on from that of the printout before.
@@ -22,6 +24,22 @@ pub struct Printout {
     pub csv: String,
 }
 
+const FORMS: Forms =
+    Forms { format: Format::LeanValues, also: &[Format::Pretty, Format::Json, Format::Csv], plain: false };
+
+impl Printout {
+    /// `header` is that of the table so far.
+    fn of(mut batch: Collector, header: &mut String) -> Self {
+        batch.others[2].join_tables(header);
+        let [pretty, json, csv] = [0, 1, 2].map(|at| std::mem::take(&mut batch.others[at].text));
+        Self { answers: batch.answers, pretty, json, csv }
+    }
+}
+
+fn for_printing(options: &Options) -> Options {
+    Options { style: Style { pretty: true, ..options.style }, lean: true, ..options.clone() }
+}
+
 impl Spec {
     /// Answers the cases once, for a front end that both shows the answers and lets them be saved. Gives a warning for
     /// each option that had no effect.
@@ -33,17 +51,40 @@ impl Spec {
         options: &Options,
         take: &mut (dyn FnMut(Printout) + Send),
     ) -> Result<Vec<Error>> {
-        let options =
-            &Options { style: Style { pretty: true, ..options.style }, lean: true, ..options.clone() };
-        let also = &[Format::Pretty, Format::Json, Format::Csv];
-        let (forms, usage) = (Forms { format: Format::LeanValues, also, plain: false }, &Usage::default());
-        let mut header = String::new();
-        self.collect((options, forms), usage, None, &mut |mut batch| {
-            batch.others[2].join_tables(&mut header);
-            let [pretty, json, csv] = [0, 1, 2].map(|at| std::mem::take(&mut batch.others[at].text));
-            take(Printout { answers: batch.answers, pretty, json, csv });
+        let (options, usage, mut header) = (&for_printing(options), &Usage::default(), String::new());
+        self.collect((options, FORMS), usage, None, &mut |batch| {
+            take(Printout::of(batch, &mut header));
             Ok(())
         })?;
         Ok(usage.warnings(options))
+    }
+
+    /// The answer of an optimisation that is stopped now, from the last [`plan`](crate::session::Progress::plan) that its
+    /// watcher has heard of, and the last [`bound`](crate::session::Progress::bound) since. It takes no search and checks
+    /// nothing, so it serves to show a search as it goes, and where the searching thread had to be ended.
+    ///
+    /// # Errors
+    /// If the case is bad, or the text is no plan of it.
+    pub fn print_stopped(&self, plan: &str, bound: Option<i64>, options: &Options) -> Result<Printout> {
+        let options = &for_printing(options);
+        self.about_one_case(options, |case| {
+            let Incumbent { best, mut bounds, rising } = serde_json::from_str(plan).map_err(Error::new)?;
+            let (job, budget) = (Job { spec: self, options, usage: &Usage::default() }, &options.budget());
+            let (solver, ask) = job.model(case, budget)?;
+            let values = best.witness.as_ref().map(|it| it.values.len());
+            if values != Some(if solver.has_variables() { solver.steps() } else { 0 }) {
+                return Err(Error::new("the plan is of another case"));
+            }
+            if let Some((known, bound)) = rising.and_then(|at| bounds.get_mut(at)).zip(bound) {
+                *known = bound;
+            }
+            let bound = bounds.split_last().map(|(&last, earlier)| solver.cost_form().cost(earlier, last));
+            let found = Some(Outcome::Best { optimum: Some(best), ranked: Vec::new() });
+            let (limit, mut out) =
+                (Error::of_kind(Kind::Interrupted, "interrupted"), Collector::new(FORMS, options.style));
+            out.is_alone = case.label().number == 1;
+            job.keep(case, (&*solver, ask, true), (limit, found, &bound), budget, &mut out)?;
+            Ok(Printout::of(out, &mut String::new()))
+        })
     }
 }

@@ -11,6 +11,7 @@ use crate::answer::tactics::Strategy;
 use crate::base::budget::Budget;
 use crate::base::error::{Kind, Result};
 use crate::base::scheduler::Scheduler;
+use crate::space::definition::Space;
 use crate::space::explorer::Explorer;
 
 enum Prover {
@@ -41,7 +42,11 @@ pub(in crate::space) struct Planner<'s, 'a> {
     open: i128,
     /// The least value of a run to each of the explorer's states, if they all had to be found.
     pub potentials: Vec<i128>,
+    pub on_better: Option<OnBetter<'s>>,
 }
+
+/// Hears of each better run's states, and of the bound at that time.
+type OnBetter<'s> = &'s dyn Fn(&mut dyn Space, &[u64], i128);
 
 impl<'s, 'a> Planner<'s, 'a> {
     /// The explorer must have met nothing. A space that `is_finite` has no run longer than some number of moves.
@@ -73,6 +78,7 @@ impl<'s, 'a> Planner<'s, 'a> {
             may_fall_back,
             open: i128::MIN,
             potentials: Vec::new(),
+            on_better: None,
         }
     }
 
@@ -164,10 +170,21 @@ impl<'s, 'a> Planner<'s, 'a> {
             if [self.open > before.1, best < before.2][side] {
                 pace.progressed_at = Some(pace.spent);
             }
+            if let Some(on_better) = self.on_better.filter(|_| best < before.2) {
+                self.settle(side);
+                let bound = self.bound();
+                on_better(&mut *self.explorer.space, &self.expander.board.path, bound);
+            }
             let order = self.expander.objective.order;
             let incumbent = (best != NO_RUN).then(|| order.bound(best));
             self.expander.budget.improved(incumbent, Some(order.bound(self.bound())));
         }
+        self.settle(side);
+        result
+    }
+
+    /// Has a side spell out the incumbent, if it has found a new one.
+    fn settle(&mut self, side: usize) {
         let Expander { objective, board, .. } = &mut self.expander;
         match (&self.prover, &self.beam) {
             (_, Some(beam)) if side == 1 => beam.settle(objective, board),
@@ -175,7 +192,6 @@ impl<'s, 'a> Planner<'s, 'a> {
             (Some(Prover::Layers(layers)), _) => layers.settle(objective, board),
             _ => {}
         }
-        result
     }
 
     fn prove(&mut self) -> Result<()> {
