@@ -102,11 +102,15 @@ fn a_grid_may_have_its_headings_in_any_order() {
         "sites": (file: "km.csv", key: "from"), "km": (file: "km.csv", rows: "sites", across: "sites", cells: "decimal"),
     }, vars: { "to": "sites" }, cost: "km['B'][to]""#;
     let path = scratch("spec.ron", spec(rules, "(ask: Maximize)"));
-    std::fs::write(path.replace("spec.ron", "km.csv"), "from,B,A\nA,9,0\nB,0,1.25\n").unwrap();
-    assert_eq!(
-        engine(&["solve", &path, "--format=json"]).json()[0]["answer"],
-        json!({ "cost": 1.25, "values": { "to": "A" } })
-    );
+    for grid in ["from,B,A\nA,9,0\nB,0,1.25\n", "from;B;A;\nA;9;0;\nB;0;1,25;\n"] {
+        std::fs::write(path.replace("spec.ron", "km.csv"), grid).unwrap();
+        assert_eq!(
+            engine(&["solve", &path, "--format=json"]).json()[0]["answer"],
+            json!({ "cost": 1.25, "values": { "to": "A" } })
+        );
+    }
+    std::fs::write(path.replace("spec.ron", "km.csv"), "from;A;\nA;B").unwrap();
+    assert!(engine(&["solve", &path]).stderr.contains("km.csv:2:3"));
 }
 
 #[test]

@@ -64,7 +64,8 @@ impl<'t> TableReader<'t> {
         else {
             return Ok(None);
         };
-        let headings = Vec::from_iter(header.cells());
+        // A delimiter at the end of the header begins no column.
+        let headings = Vec::from_iter(header.cells().take(header.width()));
         let column = |name: &&str| column_named(name, &headings)?.ok_or_else(|| no_column(name, &headings));
         let columns = sought.names.iter().map(column).collect::<Result<Vec<_>>>();
         let mut columns = columns.map_err(|error| placed(file, text, header.offset, error))?;
