@@ -12,7 +12,6 @@ pub(crate) mod guard;
 pub(crate) mod machine;
 pub(crate) mod meter;
 pub(crate) mod params;
-
 pub(crate) mod predicates;
 pub(crate) mod progress;
 pub(crate) mod random;
@@ -30,6 +29,9 @@ pub use progress::{Priority, Progress, Tolerance, Watcher};
 pub use random::Random;
 pub use set::StateSet;
 pub use text::printable;
+
+/// Whether the engine makes the checks of itself that are too dear for a release.
+pub(crate) const IS_CHECKED: bool = cfg!(any(debug_assertions, checked));
 
 /// Bytes that a caller lends, so that they need no copy.
 pub type Buffer = std::sync::Arc<dyn AsRef<[u8]> + Send + Sync + std::panic::RefUnwindSafe>;

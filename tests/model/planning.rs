@@ -150,7 +150,7 @@ fn a_watcher_hears_of_each_better_run_and_can_answer_with_it() {
         for (cost, run) in heard {
             let printout = spec.print_stopped(&run, Some(1), &plain).unwrap();
             let line: serde_json::Value = serde_json::from_str(&printout.json).unwrap();
-            assert_eq!((line["answer"]["cost"].as_i64(), line["bound"].as_i64()), (cost, Some(1)));
+            assert_eq!((line["best"]["cost"].as_i64(), line["bound"].as_i64()), (cost, Some(1)));
             assert_eq!(printout.answers[0].status, Status::Unknown);
             let verified = engine(&[
                 "verify",

@@ -3,6 +3,7 @@
 use super::domains::Antecedent;
 use super::fixpoint::Kernel;
 use super::lit::{Lit, merge_alternatives};
+use crate::base::IS_CHECKED;
 use crate::base::{Budget, Result};
 
 /// How far back a literal's reasons are followed to show that a clause can do without it.
@@ -56,7 +57,7 @@ impl Analysis {
     fn need_facts(&mut self, kernel: &mut Kernel, from: usize, budget: &Budget) -> Result<usize> {
         let (mut new, mut work) = (0, 0);
         for fact in self.facts.drain(..) {
-            debug_assert!(kernel.domains.is_true(fact), "a reason is not true");
+            assert!(!IS_CHECKED || kernel.domains.is_true(fact), "a reason is not true");
             work += kernel.domains.supports(fact, |change, part| match &mut self.marks[change] {
                 Mark::Needed(known) => *known = known.and(part),
                 unseen => {

@@ -6,6 +6,7 @@ use std::ops::{Deref, Range};
 use super::domains::{Antecedent, Cells, Domains, Past};
 use super::lit::Lit;
 use super::view::{SignedVar, View};
+use crate::base::IS_CHECKED;
 use crate::base::{Budget, Error};
 use crate::network::model::{self, Halt};
 
@@ -202,7 +203,10 @@ impl Propagation<'_> {
         match because {
             Because::Later(hint) => Antecedent::Lazy { propagator, hint },
             Because::Of(facts) => {
-                debug_assert!(facts.iter().all(|&fact| self.domains.is_true(fact)), "a reason is not true");
+                assert!(
+                    !IS_CHECKED || facts.iter().all(|&fact| self.domains.is_true(fact)),
+                    "a reason is not true"
+                );
                 Antecedent::Stored { propagator, at: self.domains.store_reason(facts) }
             }
         }

@@ -1,6 +1,7 @@
 //! Propagators that know nothing of their constraint: a test of the finished values, and a plugin's own.
 
 use super::prelude::*;
+use crate::base::IS_CHECKED;
 use crate::network::model::{self, Cell, Domain, Literal, Reader, Store, Var};
 
 /// A test of the values of some variables.
@@ -100,7 +101,7 @@ impl Snapshot<'_> {
     fn justify_all(self, reason: Option<&[Literal]>, facts: &mut Vec<Lit>) {
         let known = facts.len();
         if !reason.is_some_and(|reason| reason.iter().all(|&literal| self.justify(literal, facts))) {
-            debug_assert!(reason.is_none(), "a reason is not true");
+            assert!(!IS_CHECKED || reason.is_none(), "a reason is not true");
             facts.truncate(known);
             self.scope.iter().for_each(|&var| self.past.describe(var, facts));
         }

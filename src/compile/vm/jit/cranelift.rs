@@ -14,6 +14,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
 use super::plan::{Entry, Exchange, Fallible, Plan, SHORT_STATE, overlaps};
+use crate::base::IS_CHECKED;
 use crate::compile::vm::op::{Address, Cell, ESCAPE, Op, Position, Primitive, Test};
 
 /// So many jumps in a row to one place become one, which is easier to predict.
@@ -29,7 +30,7 @@ fn host() -> Fallible<OwnedTargetIsa> {
     let mut flags = settings::builder();
     flags.set("opt_level", "speed")?;
     flags.set("unwind_info", "false")?;
-    flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
+    flags.set("enable_verifier", if IS_CHECKED { "true" } else { "false" })?;
     Ok(cranelift_native::builder()?.finish(settings::Flags::new(flags))?)
 }
 
