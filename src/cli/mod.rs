@@ -97,14 +97,10 @@ fn run(command: &Command, registry: &Registry, console: &mut Console) -> Result<
     }
 }
 
-/// glibc grows a thread's heap by a system call for each page, which costs a small problem a tenth of its time. It maps
-/// a first large block apart, but takes a second from the heap, which then stays that large. No page is touched.
+/// glibc grows a thread's heap by a system call for each page, which costs a small problem a tenth of its time. A heap
+/// stays open as far as it has once grown. A block of 128 KiB would be mapped apart, and would change where later ones go.
 fn open_heap() {
-    for _ in 0..2 {
-        let mut block = Vec::<u8>::new();
-        let _ = block.try_reserve_exact(2 << 20);
-        std::hint::black_box(block);
-    }
+    std::hint::black_box([(); 12].map(|()| Vec::<u8>::with_capacity(120 << 10)));
 }
 
 /// Leaves it to the error to tell of a panic that the engine catches, unless a backtrace was asked for.
