@@ -50,8 +50,9 @@ pub enum Message<'a> {
         text: String,
     },
     Plan(&'a Plan),
-    /// A later bound of that plan.
+    /// A later bound. Quick cases are answered together, so the last plan may be of an earlier case.
     Bound {
+        case: u64,
         bound: String,
     },
     Remark {

@@ -27,11 +27,11 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
     let watch = move |mut progress: Progress| {
         let (pace, now) = (&mut *pace.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
         let is_raised = std::mem::replace(&mut pace.bound, progress.bound) != progress.bound;
-        let bound = progress.bound.map(|it| it.to_string());
+        let (case, bound) = (progress.case.max(1), progress.bound.map(|it| it.to_string()));
         if let Some(best) = progress.plan.take() {
-            Message::Plan(pace.plan.insert(Plan { case: progress.case.max(1), best, bound })).post();
+            Message::Plan(pace.plan.insert(Plan { case, best, bound })).post();
         } else if let Some(bound) = bound.filter(|_| is_raised) {
-            Message::Bound { bound }.post();
+            Message::Bound { case, bound }.post();
         }
         if now < pace.next_news {
             return;

@@ -40,7 +40,7 @@ export function start(task: Task, hear: (message: Message) => void): Running {
     if (message.kind === "done") abandon();
     else if (message.kind === "deaf") isDeaf = true;
     else if (message.kind === "plan") plan = message;
-    else if (message.kind === "bound" && plan) plan.bound = message.bound;
+    else if (message.kind === "bound" && plan?.case === message.case) plan.bound = message.bound;
     else if (message.kind === "answers") plan = undefined;
     hear(message);
   };

@@ -56,7 +56,7 @@ export type Message =
   | { kind: "tables"; names: string[] }
   | { kind: "progress"; case: number; text: string }
   | ({ kind: "plan" } & Plan)
-  | { kind: "bound"; bound: string }
+  | { kind: "bound"; case: number; bound: string }
   | { kind: "draft"; text: string }
   | { kind: "deaf" }
   | { kind: "panic"; cause: string }
