@@ -231,7 +231,6 @@ impl<'a> Translator<'a> {
 
     fn index(&mut self, operands: &[Expr; 2], site: &Site) -> Result<Flat> {
         let [array, index] = self.pair(operands)?;
-
         let is_within = self.gates.has_index(&array, &index);
         // Which row of a ragged array it is may depend on a variable, even if only one is possible.
         let is_own_fault = operands[1].dependence != Dependence::Variables
