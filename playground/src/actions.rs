@@ -106,11 +106,7 @@ fn solve(spec: &Spec, plan: Option<&Plan>, options: &Options, cancel: &Cancel) -
 fn draw(spec: &Spec, options: &Options) -> Result<()> {
     let mut options = options.clone();
     let case = *options.case.get_or_insert(1);
-    let svg = spec.picture(&options).map_err(|error| match error.fix() {
-        Some(fix) if fix.contains("--witness") => error.help("Solve draws a solution"),
-        _ => error,
-    })?;
-    Message::Picture { case, svg }.post();
+    Message::Picture { case, svg: spec.picture(&options)? }.post();
     Ok(())
 }
 

@@ -77,8 +77,15 @@ impl Message<'_> {
     }
 }
 
+/// The help without its clauses about the command's options, which the page does not have.
+fn help_for_page(help: &str) -> Option<String> {
+    let names_option = |clause: &&str| clause.split([' ', '`']).any(|word| word.starts_with("--"));
+    let clauses = Vec::from_iter(help.split("; ").filter(|clause| !names_option(clause)));
+    (!clauses.is_empty()).then(|| printable(&clauses.join("; ")).to_string())
+}
+
 fn remark(level: &'static str, error: &Error) {
-    let (message, help) = (&printable(error.message()), error.fix().map(printable));
+    let (message, help) = (&printable(error.message()), error.fix().and_then(help_for_page));
     Message::Remark {
         level,
         message,

@@ -45,7 +45,7 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
             pace.next_picture = Instant::now() + SEARCH_SHARE * now.elapsed();
         }
     };
-    Watcher::new(watch).with_solutions()
+    Watcher::new(watch).with_plans()
 }
 
 fn draft(spec: &Spec, plan: &Plan, options: &Options) -> Option<Message<'static>> {

@@ -4,7 +4,7 @@ import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import puppeteer from "puppeteer-core";
@@ -37,6 +37,10 @@ export async function open({ isFile = false, address = `${isFile ? dist : origin
       await page.keyboard.press("a");
       await page.keyboard.up("Control");
       await page.keyboard.sendCharacter(text);
+    },
+    async add(...paths) {
+      await (await page.$("#chooser")).uploadFile(...paths);
+      await page.waitForSelector(`::-p-text(${basename(paths.at(-1))})`);
     },
     async press(name) {
       await page.click(`button::-p-text(${name})`);

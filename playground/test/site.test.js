@@ -10,6 +10,7 @@ import { after, test } from "node:test";
 import { browser, open, root, saved, server } from "./browser.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "playground-"));
+const written = (name, text) => (writeFileSync(join(scratch, name), text), join(scratch, name));
 const command = (...words) => execFileSync(process.env.ENGINE, words, { cwd: root, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 26 });
 const GOLOMB = `(problem: "constraints", ask: Minimize, cases: [()], rules: (
     vars: { "at": "[0..300; 15]" },
@@ -78,8 +79,7 @@ test("a model that runs long enough to be compiled has the command's answer", as
     })],
     goal: "n == 3000",
   ))`;
-  const path = join(scratch, "long.ron");
-  writeFileSync(path, mixing("0"));
+  const path = written("long.ron", mixing("0"));
   await page.write(mixing("0"));
   await page.press("Solve");
   const cost = (text) => /least cost \d+, proved/.exec(text)[0];
@@ -99,25 +99,29 @@ test("an error is marked where it is", async () => {
   assert.match(await page.text("#answer"), /error: line 2 .*nine/);
 });
 
+test("help leaves out the command's options", async () => {
+  const page = await open();
+  await page.select("#example", "puzzles/sudoku.ron");
+  await page.add(written("small.txt", "1...\n..2.\n.3..\n...4\n"));
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /change the rules' constants$/);
+});
+
 test("dropped tables and logs are used, and answers are saved as the command writes them", async () => {
   const page = await open();
-  const add = async (path) => {
-    await (await page.$("#chooser")).uploadFile(path);
-    await page.waitForSelector("#files select");
-  };
   await page.select("#example", "jobs/ward/roster.ron");
   await page.press("Solve");
-  await add(join(root, "specs/jobs/ward/ill.csv"));
+  await page.add(join(root, "specs/jobs/ward/ill.csv"));
+  await page.waitForSelector("#files select");
   await page.select("#files select", "table absences");
   await page.press("Solve");
   const table = "--table=absences=specs/jobs/ward/ill.csv";
   assert.equal(await saved(page, "Save CSV"), command("solve", "specs/jobs/ward/roster.ron", table, "--format=csv", "--threads=1"));
   assert.match(await saved(page, "Save SVG"), /<svg[^]*Carmen/);
 
-  const log = join(scratch, "night.csv");
-  writeFileSync(log, readFileSync(join(root, "specs/pump.csv"), "utf8").split("\n").slice(0, 40).join("\r\n"));
+  const log = written("night.csv", readFileSync(join(root, "specs/pump.csv"), "utf8").split("\n").slice(0, 40).join("\r\n"));
   await page.select("#example", "pump.ron");
-  await add(log);
+  await page.add(log);
   await page.reload();
   await page.waitForSelector("#files select");
   await page.press("Solve");
@@ -126,13 +130,8 @@ test("dropped tables and logs are used, and answers are saved as the command wri
 
 test("dropped puzzles are all solved, a new one replaces them, and a dropped spec leaves the example alone", async () => {
   const page = await open();
-  const add = async (files) => {
-    const paths = Object.entries(files).map(([name, text]) => (writeFileSync(join(scratch, name), text), join(scratch, name)));
-    await (await page.$("#chooser")).uploadFile(...paths);
-    await page.waitForSelector(`::-p-text(${Object.keys(files).at(-1)})`);
-  };
   await page.select("#example", "puzzles/sudoku.ron");
-  await add({ "a.txt": `11${".".repeat(79)}`, "b.txt": `22${".".repeat(79)}` });
+  await page.add(written("a.txt", `11${".".repeat(79)}`), written("b.txt", `22${".".repeat(79)}`));
   await page.press("Solve");
   assert.equal((await saved(page, "Save JSON")).match(/"impossible"/g).length, 2);
   await page.press("Generate");
@@ -143,7 +142,7 @@ test("dropped puzzles are all solved, a new one replaces them, and a dropped spe
   assert.ok(blank.split("<text").length < (await saved(page, "Save SVG")).split("<text").length - 40);
 
   await page.select("#question", "Likeliest");
-  await add({ "mine.ron": readFileSync(join(root, "specs/money.ron")) });
+  await page.add(written("mine.ron", readFileSync(join(root, "specs/money.ron"))));
   await page.press("Solve");
   assert.match(await page.text("#answer pre"), /one solution/);
   await page.reload();
@@ -156,13 +155,17 @@ test("dropped puzzles are all solved, a new one replaces them, and a dropped spe
 });
 
 test("an optimisation shows its plan as it goes, and Stop keeps it", async () => {
-  for (const [isFile, spec, plan] of [false, true].flatMap((it) => [[it, GOLOMB, /not proved[^]*at/], [it, JOBS, /not proved[^]*run/]])) {
+  const searches = [
+    { spec: GOLOMB, draft: "#answer img", plan: /not proved[^]*at/ },
+    { spec: JOBS, draft: "#answer img, #answer .draft:not([hidden])", plan: /not proved[^]*run/ },
+  ];
+  for (const { isFile, spec, draft, plan } of [false, true].flatMap((isFile) => searches.map((it) => ({ isFile, ...it })))) {
     const page = await open({ isFile });
     await page.write(spec);
     await page.click("button::-p-text(Solve)");
-    await page.waitForSelector("#answer img, #answer .draft:not([hidden])", { timeout: 120_000 });
-    assert.match(await page.text("#status"), /best \d+/);
-    const bound = Number(/bound (\d+)/.exec(await page.text("#status"))?.[1] ?? 0);
+    await page.waitForSelector(draft, { timeout: 120_000 });
+    const standing = await page.waitForFunction(() => /best \d+, bound ([1-9]\d*)/.exec(document.querySelector("#status").textContent)?.[1]);
+    const bound = Number(await standing.jsonValue());
     await page.press("Stop");
     assert.ok(JSON.parse(await saved(page, "Save JSON")).bound >= bound);
     assert.match(await page.text("#status"), /^Stopped/);

@@ -35,10 +35,14 @@ export function examplesByKind(): [string, string[]][] {
   return KINDS.map(([kind]) => [kind, paths.filter((path) => kindOf(path) === kind).sort()]);
 }
 
+function own(key: string, original: string): Source {
+  return { key, example: "", original, isLink: false };
+}
+
 /** An example or an added spec. */
 export function byKey(key: string): Source {
   const original = key.startsWith(OWN) ? recall(`original ${key}`) : undefined;
-  if (original !== undefined) return { key, example: "", original, isLink: false };
+  if (original !== undefined) return own(key, original);
   const known = Object.hasOwn(SPECS, key) ? key : FIRST;
   return { key: known, example: known, original: SPECS[known], isLink: false };
 }
@@ -50,7 +54,7 @@ export function ownKeys(): string[] {
 export function addOwn(name: string, original: string): Source {
   const key = OWN + name;
   if (remember(`original ${key}`, original)) remember("own specs", [...new Set([...ownKeys(), key])].join("\n"));
-  return { key, example: "", original, isLink: false };
+  return own(key, original);
 }
 
 /** That of the address, or else the one that was open last. It is undefined for a link that has been cut. */

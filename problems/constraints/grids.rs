@@ -127,7 +127,7 @@ impl Blank {
                     self.cells()
                 ));
                 error.help(
-                    "write `.` for an open cell; for another size, change the rules' constants with --const",
+                    "write `.` for an open cell; for another size, change the rules' constants; --const does that for one run",
                 )
             }
         })

@@ -88,6 +88,17 @@ pub(crate) struct Incumbent {
     pub rising: Option<usize>,
 }
 
+impl Incumbent {
+    /// What is known if the search ends now. `risen` is the last that was heard of the rising bound.
+    pub fn stopped(mut self, limit: Error, risen: Option<i64>) -> Unfinished {
+        if let Some((known, risen)) = self.rising.and_then(|at| self.bounds.get_mut(at)).zip(risen) {
+            *known = risen;
+        }
+        let found = Some(Outcome::Best { optimum: Some(self.best), ranked: Vec::new() });
+        Unfinished { limit, found, bound: self.bounds.pop(), earlier_bounds: self.bounds }
+    }
+}
+
 impl Unfinished {
     pub fn exact_bound(&self, form: &CostForm) -> Option<Cost> {
         self.bound.map(|bound| form.cost(&self.earlier_bounds, bound))

@@ -30,7 +30,7 @@ pub struct Progress {
     pub priority: Priority,
     /// A new incumbent's variables, for a watcher [with solutions](Watcher::with_solutions).
     pub solution: Option<Value>,
-    /// That incumbent, or a new best run, as [`Spec::print_stopped`](crate::Spec::print_stopped) takes it.
+    /// A new incumbent or best run, for a watcher [with plans](Watcher::with_plans).
     pub plan: Option<String>,
 }
 
@@ -70,13 +70,15 @@ pub struct Watcher {
     pub(super) watch: AssertUnwindSafe<Callback>,
     pub(super) is_eager: bool,
     pub(crate) wants_solutions: bool,
+    pub(crate) wants_plans: bool,
     pub(super) case: u64,
 }
 
 impl Watcher {
     /// Wraps the function.
     pub fn new(watch: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { watch: AssertUnwindSafe(Arc::new(watch)), is_eager: false, wants_solutions: false, case: 0 }
+        let watch = AssertUnwindSafe(Arc::new(watch) as Callback);
+        Self { watch, is_eager: false, wants_solutions: false, wants_plans: false, case: 0 }
     }
 
     /// Has it also hear at once of each new incumbent or bound, however short the case.
@@ -85,10 +87,17 @@ impl Watcher {
         Self { is_eager: true, ..self }
     }
 
-    /// The same, with each new incumbent: its variables or, where a witness is wanted, its run.
+    /// The same, with each new incumbent's variables.
     #[must_use]
     pub fn with_solutions(self) -> Self {
         Self { wants_solutions: true, ..self.eager() }
+    }
+
+    /// The same, with each new incumbent as [`Spec::print_stopped`](crate::Spec::print_stopped) takes it. A run is told
+    /// only where a witness is wanted.
+    #[must_use]
+    pub fn with_plans(self) -> Self {
+        Self { wants_plans: true, ..self.eager() }
     }
 }
 

@@ -9,7 +9,7 @@ use super::guides::{Guides, Resource};
 use super::schedule::Schedule;
 use super::scoring::Scoring;
 use crate::base::budget::Budget;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::sweep::gap::Gap;
 use crate::sweep::semiring::Tropical;
 
@@ -147,7 +147,8 @@ impl<P: DerefMut<Target: Space>> Space for Timed<P> {
         let mut placed = Successors::new(self.words());
         self.moves(timed, &mut placed, budget)?;
         let own = self.found.iter().position(|it| it == (split(placed.state(index)).0, placed.costs[index]));
-        self.space.move_name(split(timed).0, own.unwrap_or(index), budget)
+        let own = own.ok_or_else(|| Error::new("this problem has listed other moves for the same state"))?;
+        self.space.move_name(split(timed).0, own, budget)
     }
 
     fn is_goal(&mut self, timed: &[u64], budget: &Budget) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! Priorities, starts, gaps and repairs, against plain enumeration.
 
-use engine::session::{Reply, Start};
+use engine::session::{Reply, Start, Watcher};
 use engine::{Options, Random, Registry, Spec, Status};
 use serde_json::json;
 
@@ -72,6 +72,33 @@ fn priorities_rank_as_words_do() {
             _ => Vec::new(),
         };
         assert_eq!(json!(ranked), json!(costs), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_stopped_plan_has_each_priority_and_a_true_bound() {
+    for seed in 0..40 {
+        let (sums, mut options) = (Sums::new(&mut Random::new(seed), 2), Options::default());
+        let (spec, (sender, heard)) = (sums.spec(), std::sync::mpsc::channel());
+        options.watcher = Some(Watcher::new(move |it| sender.send(it).unwrap()).with_plans());
+        spec.solve(&options).unwrap();
+
+        let (least, mut plan, mut last) = (sums.solutions().map(|it| sums.cost(&it)).min(), None, None);
+        for progress in heard.try_iter() {
+            assert_eq!(progress.solution, None);
+            plan = progress.plan.map(|it| (it, progress.priority)).or(plan);
+            let Some((plan, _)) = plan.as_ref().filter(|it| it.1 == progress.priority) else { continue };
+            let printout = spec.print_stopped(plan, progress.bound, &Options::default()).unwrap();
+            let line: serde_json::Value = serde_json::from_str(&printout.json).unwrap();
+            let costs = |it: &serde_json::Value| [0, 1].map(|at| it[at].as_i64().unwrap_or(i64::MIN));
+            let (cost, bound) = (costs(&line["best"]["cost"]), costs(&line["bound"]));
+            assert!(
+                Some(bound) <= least && sums.solutions().any(|it| sums.cost(&it) == cost),
+                "{seed}: {line}"
+            );
+            last = Some((cost, bound));
+        }
+        assert_eq!(last, least.zip(least), "seed {seed}");
     }
 }
 

@@ -142,7 +142,7 @@ fn a_watcher_hears_of_each_better_run_and_can_answer_with_it() {
         let plain = options.clone();
         let watch =
             move |it: Progress| it.plan.into_iter().for_each(|run| sender.send((it.incumbent, run)).unwrap());
-        options.watcher = Some(Watcher::new(watch).with_solutions());
+        options.watcher = Some(Watcher::new(watch).with_plans());
         assert_eq!(spec.solve(&options).unwrap()[0].text, spec.solve(&plain).unwrap()[0].text);
 
         let heard = Vec::from_iter(heard.try_iter());

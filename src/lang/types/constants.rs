@@ -133,7 +133,7 @@ impl Constants {
         }
         let lacking = listed(lacking.iter().map(|name| format!("`{name}`")));
         let error = Error::new(format_args!("the data gives `{}`, but lacks {lacking}", given.name));
-        let help = "the rules list these as `data`, so their own values are only an example; give all of them, or change one with --const";
+        let help = "the rules list these as `data`, so their own values are only an example, and a data file must give all of them; to change just one, use --const";
         Err(given.blame(error.help(help)))
     }
 

@@ -71,7 +71,7 @@ impl Spec {
             };
             if !options.witness && !is_plan() {
                 let figures = figures(case, &mut *solver, None, budget)?;
-                check_drawn(&figures, "add --witness to draw a solution")?;
+                check_drawn(&figures, "a solution may have one; add --witness to draw it")?;
                 return Ok(Document {
                     text: self.svg(case, &figures, None, &*solver),
                     limit: None,

@@ -148,12 +148,15 @@ impl Job<'_> {
         cx: &mut Context,
     ) -> Result<Outcome> {
         let (budget, places) = (cx.budget, solver.cost_form().places[0]);
+        let watcher = self.options.watcher.as_ref();
+        let wants_solutions = watcher.is_some_and(|it| it.wants_solutions) && solver.has_variables();
+        let wants_plans = watcher.is_some_and(|it| it.wants_plans);
         let attach = |names: Option<&dyn Names>, incumbent: &Incumbent| {
-            let solution = names.zip(incumbent.best.witness.as_ref());
+            let solution = names.filter(|_| wants_solutions).zip(incumbent.best.witness.as_ref());
             let solution = solution.map(|(names, assignment)| case.witness(Solution { assignment, names }));
-            budget.attach(solution, serde_json::to_string(incumbent).ok())
+            budget.attach(solution, wants_plans.then(|| serde_json::to_string(incumbent).ok()).flatten())
         };
-        let found = self.options.watcher.as_ref().filter(|it| it.wants_solutions).map(|_| &attach as _);
+        let found = (wants_solutions || wants_plans).then_some(&attach as _);
         budget.take_aim(Aim { places, gap: self.options.gap, ..Aim::default() }, None);
         let outcome = solver.solve(
             ask,

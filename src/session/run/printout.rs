@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::options::Options;
 use super::usage::Usage;
-use crate::answer::outcome::{Incumbent, Outcome};
+use crate::answer::outcome::Incumbent;
 use crate::base::error::{Error, Kind, Result};
 use crate::plugin::Style;
 use crate::session::load::spec::Spec;
@@ -59,8 +59,8 @@ impl Spec {
         Ok(usage.warnings(options))
     }
 
-    /// The answer of an optimisation that is stopped now, from the last [`plan`](crate::session::Progress::plan) that its
-    /// watcher has heard of, and the last [`bound`](crate::session::Progress::bound) since. It takes no search and checks
+    /// What `--case` prints for an optimisation that is stopped now, from the last [`plan`](crate::session::Progress::plan) that
+    /// its watcher has heard of, and the last [`bound`](crate::session::Progress::bound) since. It takes no search and checks
     /// nothing, so it serves to show a search as it goes, and where the searching thread had to be ended.
     ///
     /// # Errors
@@ -68,22 +68,18 @@ impl Spec {
     pub fn print_stopped(&self, plan: &str, bound: Option<i64>, options: &Options) -> Result<Printout> {
         let options = &for_printing(options);
         self.about_one_case(options, |case| {
-            let Incumbent { best, mut bounds, rising } = serde_json::from_str(plan).map_err(Error::new)?;
+            let incumbent: Incumbent = serde_json::from_str(plan).map_err(Error::new)?;
             let (job, budget) = (Job { spec: self, options, usage: &Usage::default() }, &options.budget());
             let (solver, ask) = job.model(case, budget)?;
-            let values = best.witness.as_ref().map(|it| it.values.len());
+            let values = incumbent.best.witness.as_ref().map(|it| it.values.len());
             if values != Some(if solver.has_variables() { solver.steps() } else { 0 }) {
                 return Err(Error::new("the plan is of another case"));
             }
-            if let Some((known, bound)) = rising.and_then(|at| bounds.get_mut(at)).zip(bound) {
-                *known = bound;
-            }
-            let bound = bounds.split_last().map(|(&last, earlier)| solver.cost_form().cost(earlier, last));
-            let found = Some(Outcome::Best { optimum: Some(best), ranked: Vec::new() });
-            let (limit, mut out) =
-                (Error::of_kind(Kind::Interrupted, "interrupted"), Collector::new(FORMS, options.style));
+            let stop = incumbent.stopped(Error::of_kind(Kind::Interrupted, "interrupted"), bound);
+            let (bound, mut out) =
+                (stop.exact_bound(&solver.cost_form()), Collector::new(FORMS, options.style));
             out.is_alone = case.label().number == 1;
-            job.keep(case, (&*solver, ask, true), (limit, found, &bound), budget, &mut out)?;
+            job.keep(case, (&*solver, ask, true), (stop.limit, stop.found, &bound), budget, &mut out)?;
             Ok(Printout::of(out, &mut String::new()))
         })
     }
