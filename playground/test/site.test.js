@@ -21,11 +21,12 @@ const GOLOMB = `(problem: "constraints", ask: Minimize, cases: [()], rules: (
     cost: "at[14]",
 ))`;
 
-// Too many jobs to prove the best order, where a first order is quickly found.
+// Too many jobs to prove the best order, where a first order and a bound above 0 are quickly found.
 const JOBS = readFileSync(join(root, "specs/model-tardiness.ron"), "utf8").replace(
   /consts: .*/,
   `consts: { "n": "40", "length": "[1 + j * 7 % 11 for j in 0..n]", "weight": "[1 + j * 3 % 5 for j in 0..n]",
-    "due": "[j * 37 % 90 for j in 0..n]", "after": "[[0; 0]; n]" },`,
+    "due": "[j * 37 % 90 for j in 0..n]", "after": "[[0; 0]; n]" },
+    bounds: ["sum(j in set(0..n) - done, weight[j] * max(0, now + length[j] - due[j]))"],`,
 );
 
 after(() => (server.close(), browser.close()));
