@@ -197,6 +197,16 @@ impl Checked {
         Ok(words)
     }
 
+    /// Whether sentences count this array's rows from 0, as its indexes do, or from 1, as `r{r + 1}c{c + 1}` does.
+    pub fn first_index(&self, array: &str) -> usize {
+        let template =
+            self.names.iter().find(|it| it.0.subject == array && matches!(it.1, Subject::Array(_)));
+        let name = template.and_then(|it| it.0.name_first(&self.scope));
+        let number =
+            name.iter().flat_map(|it| it.split(|c: char| !c.is_ascii_digit())).find(|it| !it.is_empty());
+        usize::from(number == Some("1"))
+    }
+
     /// The names of the case's own constraints.
     pub fn own_names(&self) -> Vec<String> {
         self.constraints[self.of_rules..].iter().map(|it| it.signature.name.clone()).collect()

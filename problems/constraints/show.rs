@@ -139,22 +139,24 @@ fn boards(checked: &Checked, state: Option<Vec<Datum>>) -> Vec<Figure> {
     let of_rules = checked.layout.iter().flat_map(|it| it.notes.clone());
     let mut notes = Vec::from_iter(of_rules.chain(undrawn).chain(checked.own_names()));
     let scope = &checked.scope;
-    let mut draw = |title: &str, layout: &Layout, stride| {
-        Some(board(layout, scope, state.as_deref())?.figure(title, &std::mem::take(&mut notes), stride))
+    let mut draw = |title: &str, layout: &Layout, numbering| {
+        Some(board(layout, scope, state.as_deref())?.figure(title, &std::mem::take(&mut notes), numbering))
     };
     if let Some(layout) = &checked.layout {
         let too_large = format!(
             "The board is not drawn: it must have 1 to {MOST_CELLS} cells and at most {MOST_MARKS} marks, and take about a second to work out."
         );
         // Only a grid of variables has names that go by a row and a column.
-        let has_grid = scope.variables().iter().any(|it| it.ty.lengths.len() >= 2);
-        return vec![draw("The board", layout, has_grid.then_some(1)).unwrap_or(Figure::note(too_large))];
+        let grids = scope.variables().iter().filter(|it| it.ty.lengths.len() >= 2);
+        let numbering = grids.map(|it| checked.first_index(&it.name)).max().map(|first| (first, 1));
+        return vec![draw("The board", layout, numbering).unwrap_or(Figure::note(too_large))];
     }
     let (mut figures, mut drawn) = (Vec::new(), Vec::new());
     for (title, mut layout) in Layout::panels(scope, &checked.clues, &checked.costs[0].site) {
         let (heading, stride) =
             if layout.fold() { (format!("{title}, {FOLD} to a row"), FOLD) } else { (title.clone(), 1) };
-        figures.extend(draw(&heading, &layout, Some(stride)).inspect(|_| drawn.push(title)));
+        let numbering = Some((checked.first_index(&title), stride));
+        figures.extend(draw(&heading, &layout, numbering).inspect(|_| drawn.push(title)));
     }
     for (variable, state) in scope.variables().iter().flat_map(|it| Some(it).zip(state.as_ref())) {
         let roster = Roster::of(scope, &variable.ty, &variable.value_in(state))

@@ -85,6 +85,11 @@ impl Template<Expr> {
         parts.chain([Ok(self.end.clone())]).collect()
     }
 
+    /// What to say for the first scalar of its array.
+    pub fn name_first(&self, scope: &Scope) -> Option<String> {
+        self.fill(&vec![Datum::Int(0); self.indexes.len()], scope, &Budget::brief()).ok()
+    }
+
     /// Adds what to say for each scalar of an array of this type.
     pub fn name_each(
         &self,

@@ -138,7 +138,7 @@ fn the_arrow_keys_step_through_a_puzzle_whose_givens_never_change() {
     let data = r#"{"b": 2, "clues": {"given": [[1, 2, 3, null], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]}}"#;
     let page = page(&["specs/puzzles/sudoku.ron", "--input", &scratch("small.json", data)]);
     let blank = json!(["The blank puzzle", 15, []]);
-    let expected = json!([blank, blank, ["Step 1", 16, [[0, 3]]], blank, "01230123"]);
+    let expected = json!([blank, blank, ["Step 1", 16, [[0, 3]]], blank, "12341234"]);
     assert_eq!(on_page(DESKTOP, page, script), expected);
 }
 

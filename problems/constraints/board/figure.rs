@@ -36,8 +36,8 @@ fn letters(text: &str) -> f64 {
 
 impl Board<'_> {
     /// `notes` stand below it. One that is the name of a constraint is marked when a step uses that.
-    /// Its rows are numbered in steps of `stride`, if it has one.
-    pub fn figure(&self, title: &str, notes: &[String], stride: Option<usize>) -> Figure {
+    /// `numbering` has the number of the first row and column, and the step from one row's to the next one's.
+    pub fn figure(&self, title: &str, notes: &[String], numbering: Option<(usize, usize)>) -> Figure {
         let longest = Place::MARGINS.map(|place| {
             let own = self.marks.iter().filter(|it| it.layer.place == place);
             let width =
@@ -53,8 +53,8 @@ impl Board<'_> {
         let mut figure =
             Painter { board: self, longest, longest_in_cell, corners: BTreeMap::new() }.paint(title, notes);
         let rows = if self.rows > 1 { self.rows } else { 0 };
-        if let Some(stride) = stride {
-            figure.indexes((0..rows).map(|row| row * stride), 0..self.columns);
+        if let Some((first, stride)) = numbering {
+            figure.indexes((0..rows).map(|row| first + row * stride), first..first + self.columns);
         }
         figure
     }
