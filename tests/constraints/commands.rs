@@ -32,6 +32,18 @@ fn why_cites_instances_and_clues_and_tells_the_argument() {
 }
 
 #[test]
+fn why_takes_a_variable_by_what_sentences_call_it() {
+    let why = |template: &str, name: &str| {
+        let rules = format!(r#"{LATIN}, names: {{ "cell": "{template}" }}"#);
+        engine_on(&spec(&rules, &format!("({TWO_GIVEN})")), &["why", "{}", "--var", name, "--state", "3"])
+    };
+    let (by_name, by_index) = (why("r{r + 1}c{c + 1}", "r2c3"), why("r{r + 1}c{c + 1}", "cell[1][2]"));
+    assert_eq!((by_name.stderr.as_str(), by_name.stdout), ("", by_index.stdout));
+    assert!(why("r{r + 1}", "r2").stderr.contains("several variables are called `r2`"));
+    assert!(why("r{r + 1}", "r4").stderr.contains("there is no variable `r4`"));
+}
+
+#[test]
 fn verify_evaluates_each_constraint_and_the_cost() {
     let spec = spec(LATIN, &format!("(ask: Minimize, {TWO_GIVEN})"));
     let verify = |cost: i64, cell: engine::Value| {

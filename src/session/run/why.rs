@@ -45,7 +45,8 @@ pub enum Cause {
 }
 
 impl Spec {
-    /// The variable or look of one case that has this name, such as `cell[0][2]`, for a [`Pin`].
+    /// The variable or look of one case that has this name, such as `cell[0][2]`, for a [`Pin`]. The name that
+    /// an explanation has for it, such as `r1c3`, will also do.
     ///
     /// # Errors
     /// If the case is bad, or has none of that name.
@@ -54,12 +55,22 @@ impl Spec {
             let (budget, bare) = (&options.budget(), |name: &str| name.replace(char::is_whitespace, ""));
             let solver = case.model(budget)?.0;
             let names = || (0..solver.steps()).map(|step| solver.step_name(step));
-            names().position(|known| bare(&known) == bare(name)).ok_or_else(|| {
-                let example =
-                    names().find(|known| known.starts_with(name)).or(names().next()).unwrap_or_default();
-                let error = Error::new(format_args!("there is no variable `{}`", shortened(name)));
-                error.help(format_args!("name one scalar, such as `{example}`"))
-            })
+            if let Some(step) = names().position(|known| bare(&known) == bare(name)) {
+                return Ok(step);
+            }
+            let spoken = case.phrasebook(budget)?.names;
+            let is_called_so = |known: &String| spoken.get(known).is_some_and(|it| bare(it) == bare(name));
+            let (error, example) = match &Vec::from_iter(names().enumerate().filter(|it| is_called_so(&it.1)))
+                [..]
+            {
+                [(step, _)] => return Ok(*step),
+                [(_, first), ..] => ("several variables are called", Some(first.clone())),
+                [] => {
+                    ("there is no variable", names().find(|known| known.starts_with(name)).or(names().next()))
+                }
+            };
+            Err(Error::new(format_args!("{error} `{}`", shortened(name)))
+                .help(format_args!("name one scalar, such as `{}`", example.unwrap_or_default())))
         })
     }
 
