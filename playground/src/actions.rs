@@ -20,6 +20,8 @@ const MOMENT: Duration = Duration::from_secs(2);
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Action {
+    /// Tells what files the spec can take.
+    Survey,
     Check,
     Solve,
     Why,
@@ -30,6 +32,7 @@ enum Action {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Request {
     action: Action,
     name: String,
@@ -42,6 +45,9 @@ pub struct Request {
     grade: Option<String>,
     /// For `Solve`: the plan to answer with, from a search that had to be ended.
     plan: Option<Plan>,
+    /// With a `plan`: that of the answers so far.
+    #[serde(default)]
+    csv_header: String,
 }
 
 pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
@@ -57,13 +63,18 @@ pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
     }
     let (spec, options) = (&*spec, &options);
     match request.action {
+        Action::Survey => {
+            let foreign = files.problems().find(|&problem| problem != spec.problem());
+            foreign.into_iter().for_each(|problem| Message::Foreign { problem }.post());
+            return Ok(());
+        }
         Action::Check => {
             let review = spec.check(options);
             review.errors.iter().filter(|error| !error.is_limit()).for_each(report);
             review.warnings.iter().for_each(warn);
             return Ok(());
         }
-        Action::Solve => return solve(spec, request.plan.as_ref(), options, &cancel),
+        Action::Solve => return solve(spec, request, options, &cancel),
         Action::Draw => return draw(spec, options),
         Action::Generate => return generate(spec, request.grade.as_deref(), options),
         Action::Why => why(spec, request.about.as_ref(), options)?,
@@ -78,29 +89,34 @@ pub fn carry_out(request: &Request, files: &Files) -> Result<()> {
     if cancel.is_cancelled() || request.about.is_some() { Ok(()) } else { page(spec, options) }
 }
 
-fn solve(spec: &Spec, plan: Option<&Plan>, options: &Options, cancel: &Cancel) -> Result<()> {
-    let (mut drawn, mut has_chart) = (Vec::new(), false);
-    let take = &mut |printout: Printout| {
-        Message::Answers { text: printout.pretty, json: printout.json, csv: printout.csv }.post();
-        for answer in printout.answers {
+fn solve(spec: &Spec, request: &Request, options: &Options, cancel: &Cancel) -> Result<()> {
+    let (mut drawn, mut has_chart) = (0, false);
+    let take = &mut |Printout { answers, pretty, json, csv, csv_header, .. }| {
+        Message::Answers { text: pretty, json, csv, csv_header }.post();
+        for answer in answers {
             answer.warnings.iter().for_each(warn);
             answer.error.iter().for_each(report);
             has_chart |= matches!(answer.reply, Some(Reply::Probabilities(_)));
-            drawn.extend(answer.handle.filter(|_| drawn.len() < MOST_PICTURES).map(|it| (answer.case, it)));
+            // At once, since Stop may have to end the worker in a later case.
+            if let Some(handle) = answer.handle.filter(|_| drawn < MOST_PICTURES) {
+                draw_solution(spec, answer.case, &handle, options);
+                drawn += 1;
+            }
         }
         is_stopped().then(|| cancel.cancel());
     };
-    match plan {
-        Some(plan) => take(stopped_at(spec, plan, options)?),
+    match &request.plan {
+        Some(plan) => take(stopped_at(spec, plan, &request.csv_header, options)?),
         None => spec.print_each(options, take)?.iter().for_each(warn),
     }
-    for (case, handle) in drawn {
-        let mut drawing = Options::default();
-        (drawing.ask, drawing.case, drawing.time_limit) = (options.ask, Some(case), Some(MOMENT));
-        // A solution without a picture has its text.
-        spec.draw(&handle, &drawing).into_iter().for_each(|svg| Message::Picture { case, svg }.post());
-    }
     if has_chart && !cancel.is_cancelled() { page(spec, options) } else { Ok(()) }
+}
+
+fn draw_solution(spec: &Spec, case: u64, handle: &str, options: &Options) {
+    let mut drawing = Options::default();
+    (drawing.ask, drawing.case, drawing.time_limit) = (options.ask, Some(case), Some(MOMENT));
+    // A solution without a picture has its text.
+    spec.draw(handle, &drawing).into_iter().for_each(|svg| Message::Picture { case, svg }.post());
 }
 
 fn draw(spec: &Spec, options: &Options) -> Result<()> {

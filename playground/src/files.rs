@@ -31,6 +31,12 @@ impl Files {
 }
 
 impl Files {
+    /// The problems whose native files have such names as these.
+    pub fn problems(&self) -> impl Iterator<Item = &'static str> {
+        let registry = Registry::builtin();
+        self.0.iter().filter_map(move |file| registry.problem_of(file.name.as_ref()))
+    }
+
     /// A dropped file has no folder, so files go by their names alone.
     pub fn open(&self, name: &str, text: &str) -> Result<Spec> {
         let mut spec = Spec::open_with(&Registry::builtin(), name, |path| {

@@ -27,6 +27,8 @@ pub enum Message<'a> {
         text: String,
         json: String,
         csv: String,
+        #[serde(rename = "csvHeader")]
+        csv_header: String,
     },
     Picture {
         case: u64,
@@ -44,6 +46,10 @@ pub enum Message<'a> {
     },
     Tables {
         names: Vec<&'a str>,
+    },
+    /// The problem that one of the files is for, if that is not the spec's.
+    Foreign {
+        problem: &'static str,
     },
     Progress {
         case: u64,
@@ -69,7 +75,7 @@ pub enum Message<'a> {
 
 impl Message<'_> {
     pub fn text(text: String) -> Self {
-        Self::Answers { text, json: String::new(), csv: String::new() }
+        Self::Answers { text, json: String::new(), csv: String::new(), csv_header: String::new() }
     }
 
     pub fn post(&self) {
@@ -77,11 +83,19 @@ impl Message<'_> {
     }
 }
 
-/// The help without its clauses about the command's options, which the page does not have.
+/// The page has none of the command's options. It has a menu for those that take a file, and advice on the others goes.
 fn help_for_page(help: &str) -> Option<String> {
+    let uses = [("--input", "as the cases"), ("--log", "as a log"), ("--table", "as a table")];
     let names_option = |clause: &&str| clause.split([' ', '`']).any(|word| word.starts_with("--"));
-    let clauses = Vec::from_iter(help.split("; ").filter(|clause| !names_option(clause)));
-    (!clauses.is_empty()).then(|| printable(&clauses.join("; ")).to_string())
+    let clauses = help.split("; ").filter_map(|clause| {
+        let others = Vec::from_iter(clause.split(", or ").filter(|it| !names_option(it)));
+        let uses = Vec::from_iter(uses.iter().filter(|it| clause.contains(it.0)).map(|it| it.1));
+        let file = (!uses.is_empty()).then(|| format!("add a file to the page {}", uses.join(" or ")));
+        let ways = Vec::from_iter(others.into_iter().chain(file.as_deref()));
+        (!ways.is_empty()).then(|| ways.join(", or "))
+    });
+    let help = Vec::from_iter(clauses).join("; ");
+    (!help.is_empty()).then(|| printable(&help).to_string())
 }
 
 fn remark(level: &'static str, error: &Error) {

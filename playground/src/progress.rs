@@ -49,7 +49,7 @@ pub fn watcher(spec: Arc<Spec>, options: &Options, cancel: Cancel) -> Watcher {
 }
 
 fn draft(spec: &Spec, plan: &Plan, options: &Options) -> Option<Message<'static>> {
-    let (mut printout, mut options) = (stopped_at(spec, plan, options).ok()?, options.clone());
+    let (mut printout, mut options) = (stopped_at(spec, plan, "", options).ok()?, options.clone());
     options.case = Some(plan.case);
     let svg = printout.answers.pop()?.handle.and_then(|handle| spec.draw(&handle, &options).ok());
     Some(
@@ -57,8 +57,8 @@ fn draft(spec: &Spec, plan: &Plan, options: &Options) -> Option<Message<'static>
     )
 }
 
-pub fn stopped_at(spec: &Spec, plan: &Plan, options: &Options) -> Result<Printout> {
+pub fn stopped_at(spec: &Spec, plan: &Plan, csv_header: &str, options: &Options) -> Result<Printout> {
     let mut options = options.clone();
     options.case.get_or_insert(plan.case);
-    spec.print_stopped(&plan.best, plan.bound.as_ref().and_then(|it| it.parse().ok()), &options)
+    spec.print_stopped(&plan.best, plan.bound.as_ref().and_then(|it| it.parse().ok()), csv_header, &options)
 }

@@ -106,6 +106,31 @@ test("help leaves out the command's options", async () => {
   await page.add(written("small.txt", "1...\n..2.\n.3..\n...4\n"));
   await page.press("Solve");
   assert.match(await page.text("#answer"), /change the rules' constants$/);
+  await page.click("button::-p-text(Remove)");
+  await page.write('(problem: "nonogram")');
+  await page.press("Solve");
+  assert.match(await page.text("#answer"), /add `cases` or `input`, or add a file to the page as the cases$/);
+});
+
+test("a file finds its spec, whichever comes first", async () => {
+  const page = await open();
+  const roles = () => page.$$eval("#files select", (all) => all.map((it) => it.value));
+  await page.add(written("dot.non", "width 1\nheight 1\nrows\n1\ncolumns\n1\n"));
+  assert.equal(await page.$eval("#example", (it) => it.value), "nonogram.ron");
+  await page.press("Solve");
+  assert.match(await page.text("#answer pre"), /one solution/);
+  await page.click("button::-p-text(Share)");
+  await page.waitForSelector("::-p-text(send these files with it: dot.non)");
+
+  const ward = (name) => join(root, "specs/jobs/ward", name);
+  await page.add(ward("staff.csv"), written("Absences in May.csv", readFileSync(ward("ill.csv"))));
+  await page.add(ward("roster.ron"));
+  await page.waitForFunction(() => document.querySelector("#files select")?.value === "named");
+  assert.deepEqual(await roles(), ["named", "table absences"]);
+  await page.select("#example", "nonogram.ron");
+  await page.waitForSelector("#files select");
+  assert.deepEqual(await roles(), ["data"]);
+  assert.deepEqual(page.faults, []);
 });
 
 test("dropped tables and logs are used, and answers are saved as the command writes them", async () => {
@@ -113,7 +138,8 @@ test("dropped tables and logs are used, and answers are saved as the command wri
   await page.select("#example", "jobs/ward/roster.ron");
   await page.press("Solve");
   await page.add(join(root, "specs/jobs/ward/ill.csv"));
-  await page.waitForSelector("#files select");
+  await page.press("Solve");
+  assert.deepEqual([await page.text("#status"), await page.text("#answer")], ["Choose what ill.csv is for, in the menu beside it.", ""]);
   await page.select("#files select", "table absences");
   await page.press("Solve");
   const table = "--table=absences=specs/jobs/ward/ill.csv";
@@ -141,6 +167,13 @@ test("dropped puzzles are all solved, a new one replaces them, and a dropped spe
   await page.press("Solve");
   assert.match(await page.text("#answer pre"), /one solution/);
   assert.ok(blank.split("<text").length < (await saved(page, "Save SVG")).split("<text").length - 40);
+  await page.focus(".cm-content");
+  await page.keyboard.down("Control");
+  await page.keyboard.press("z");
+  assert.equal(await page.$eval("#files select", (it) => it.value), "data");
+  await page.keyboard.press("y");
+  await page.keyboard.up("Control");
+  assert.equal(await page.$eval("#files select", (it) => it.value), "named");
 
   await page.select("#question", "Likeliest");
   await page.add(written("mine.ron", readFileSync(join(root, "specs/money.ron"))));
@@ -172,6 +205,17 @@ test("an optimisation shows its plan as it goes, and Stop keeps it", async () =>
     assert.match(await page.text("#status"), /^Stopped/);
     assert.match(await page.text("#answer pre"), plan);
   }
+});
+
+test("Stop in a later case keeps the earlier answers and their pictures", async () => {
+  const page = await open({ isFile: true });
+  const sized = GOLOMB.replaceAll("15", "n").replace("at[14]", "at[n - 1]").replace("vars:", 'consts: { "n": "4" }, vars:');
+  await page.write(sized.replace("[()]", '[(), (consts: { "n": "15" })]'));
+  await page.click("button::-p-text(Solve)");
+  await page.waitForSelector('#answer img[alt="Case 2"]', { timeout: 120_000 });
+  await page.press("Stop");
+  assert.deepEqual(await page.$$eval("#answer figcaption", (all) => all.map((it) => it.textContent)), ["Case 1", "Case 2"]);
+  assert.match(await saved(page, "Save CSV"), /^case,.*at\[3\]\n1,1,6,.*\n\ncase,.*at\[14\]\n2,1,.*\n$/);
 });
 
 test("running out of stack or memory is unknown, and the page lives on", async () => {

@@ -74,7 +74,7 @@ export class Answer {
   private picture(number: number, svg: string): void {
     const image = make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: `Case ${number}` });
     const figure = this.figures.get(number) ?? this.pictures.appendChild(make("figure", {}));
-    figure.replaceChildren(image, this.saver("SVG", `${this.stem}-${number}.svg`, "image/svg+xml", [svg]));
+    figure.replaceChildren(make("figcaption", {}, image.alt), image, this.saver("SVG", `${this.stem}-${number}.svg`, "image/svg+xml", [svg]));
     this.figures.set(number, figure);
   }
 

@@ -28,6 +28,7 @@ export function start(task: Task, hear: (message: Message) => void): Running {
   let [isOver, isDeaf] = [false, false];
   /** The best so far, of a case that has no answer yet. */
   let plan: Plan | undefined;
+  let csvHeader = "";
   let successor: Running | undefined;
   const abandon = (): void => {
     isOver = true;
@@ -41,7 +42,7 @@ export function start(task: Task, hear: (message: Message) => void): Running {
     else if (message.kind === "deaf") isDeaf = true;
     else if (message.kind === "plan") plan = message;
     else if (message.kind === "bound" && plan?.case === message.case) plan.bound = message.bound;
-    else if (message.kind === "answers") plan = undefined;
+    else if (message.kind === "answers") [plan, csvHeader] = [undefined, message.csvHeader];
     hear(message);
   };
   const fail = (message: string): void => {
@@ -58,7 +59,7 @@ export function start(task: Task, hear: (message: Message) => void): Running {
   const end = (): void => {
     if (isOver || !plan || !("request" in task) || task.request.action !== "solve") return fail("interrupted");
     abandon();
-    successor = start({ ...task, request: { ...task.request, plan } }, hear);
+    successor = start({ ...task, request: { ...task.request, plan, csvHeader } }, hear);
   };
   const stop = (): void => {
     URL.revokeObjectURL(lifeline);

@@ -1,7 +1,7 @@
 // The page: its controls, and the jobs that they start.
 
 import { Answer } from "./answer.js";
-import { Attachments } from "./attachments.js";
+import { Attachments, names } from "./attachments.js";
 import * as documents from "./documents.js";
 import { byId, make, save } from "./dom.js";
 import { Editor } from "./editor.js";
@@ -12,16 +12,17 @@ const CHECK_AFTER = 500;
 const QUESTIONS: Record<string, unknown> = { Sample: { Sample: { n: 3, seed: 1 } }, List: { List: { n: 100 } } };
 
 const editor = new Editor(byId("editor"), edited, () => run("solve"));
-const attachments = new Attachments(byId("files"), () => {
-  documents.rememberFiles(source, attachments.files).catch(() => say("The browser cannot keep these files."));
-});
+const attachments = new Attachments(byId("files"), filesChanged);
 const menu = byId<HTMLSelectElement>("example");
 let source = documents.byKey("");
 /** A spec from a link is not even checked until the user has run it. */
 let isTrusted = true;
 let running: Running | undefined;
+let isStopping = false;
 let checking: Running | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
+/** The texts before and after Generate, and the files that gave the cases before. Undo brings those back too. */
+let generated: { before: string; after: string; cases: string[] } | undefined;
 
 const valueOf = (id: string): string => byId<HTMLInputElement>(id).value.trim();
 const name = (): string => (source.isLink ? "spec.ron" : documents.nameOf(source.key));
@@ -40,7 +41,7 @@ function setRunning(job: Running | undefined): void {
 /** It is done once the spec's files are back. */
 async function open(next: documents.Source): Promise<void> {
   setRunning(undefined);
-  source = next;
+  [source, generated] = [next, undefined];
   isTrusted = !next.isLink;
   if (!next.isLink) documents.remember("open", next.key);
   byId("own").replaceChildren(...documents.ownKeys().map((value) => make("option", { value }, documents.nameOf(value))));
@@ -49,6 +50,7 @@ async function open(next: documents.Source): Promise<void> {
   for (const field of byId("options").querySelectorAll<HTMLInputElement>("input, select")) field.value = "";
   editor.open(documents.recall(next.key) ?? next.original);
   offerFiles(documents.filesBeside(next).filter((file) => next.original.includes(`"${file.name}"`)));
+  attachments.settle();
   attachments.knowTables([]);
   attachments.show([]);
   byId("answer").replaceChildren();
@@ -73,7 +75,21 @@ function openCurrent(): void {
   if (!current) say("The link is not whole, so this is an example.");
 }
 
+function filesChanged(): void {
+  setRunning(undefined);
+  byId("answer").replaceChildren();
+  say(doubt() ?? "Press Solve.");
+  documents.rememberFiles(source, attachments.files).catch(() => say("The browser cannot keep these files."));
+  checkSoon();
+}
+
+function doubt(): string | undefined {
+  return attachments.playing("").map((file) => `Choose what ${file} is for, in the menu beside it.`).at(0);
+}
+
 function edited(): void {
+  if (generated?.after === editor.text) attachments.recast(generated.cases, "named");
+  else if (generated?.before === editor.text) attachments.recast(generated.cases, "data");
   if (!documents.remember(source.key, editor.text)) say("The browser cannot keep your edits. Save the spec.");
   checkSoon();
 }
@@ -113,12 +129,16 @@ function requestOf(action: Action): Omit<Request, "name" | "text"> {
 /** With a `notice`, that is all that the status says. */
 function run(action: Action, notice?: string): void {
   if (!byId<HTMLInputElement>("case").reportValidity()) return;
+  const isHalfAsked = action === "why" && (valueOf("variable") === "") !== (valueOf("value") === "");
+  const obstacle = isHalfAsked ? "Under Options, give both a variable and a value, or neither." : doubt();
+  if (obstacle) return say(obstacle);
   isTrusted = true;
   clearTimeout(timer);
   checking?.abandon();
   const answer = new Answer(name(), (place) => editor.goTo(place), action !== "solve");
   const [mark, began] = [marker(), performance.now()];
-  let [standing, isOpen] = ["", false];
+  let [standing, isOpen, isRefused] = ["", false, false];
+  isStopping = false;
   say(notice ?? "Working…");
   const hear = (message: Message): void => {
     answer.show(message);
@@ -128,19 +148,40 @@ function run(action: Action, notice?: string): void {
       say(standing);
     } else if (message.kind === "remark") {
       isOpen ||= message.level === "unknown";
+      isRefused ||= message.level === "error";
     } else if (message.kind === "spec") {
-      editor.replace(message.text);
-      byId<HTMLInputElement>("case").value = "";
-      const aside = attachments.setCasesAside().map((name) => ` ${name} no longer gives the cases.`);
-      run("draw", `A new puzzle is in the editor. Undo brings back the old one.${aside.join("")}`);
+      showGenerated(message.text);
     } else if (message.kind === "done") {
       setRunning(undefined);
+      if (!isRefused) attachments.settle();
       const seconds = ((performance.now() - began) / 1000).toFixed(2);
-      say(notice ?? (isOpen ? `Stopped after ${seconds} s. ${standing}` : `Done in ${seconds} s.`));
+      const ending = isStopping ? "Stopped" : "A limit was reached";
+      say(notice ?? (isOpen ? `${ending} after ${seconds} s. ${standing}` : `Done in ${seconds} s.`));
     }
   };
   setRunning(start(task(requestOf(action)), hear));
   byId("status").scrollIntoView({ block: "nearest" });
+}
+
+function showGenerated(text: string): void {
+  generated = { before: editor.text, after: text, cases: attachments.playing("data") };
+  editor.replace(text);
+  byId<HTMLInputElement>("case").value = "";
+  const aside = generated.cases.map((file) => ` ${file} no longer gives the cases.`);
+  run("draw", `A puzzle with one solution is in the editor. Undo brings back the old text.${aside.join("")}`);
+}
+
+/** Learns the open spec's tables. Gives the problem that one of these files is for, if that is another than the spec's. */
+function survey(files: Omit<Attachment, "role">[]): Promise<string | undefined> {
+  const unnamed = files.filter((file) => !names(editor.text, file.name)).map((file) => ({ name: file.name, role: "named", content: new Uint8Array() }));
+  let foreign: string | undefined;
+  return new Promise((resolve) =>
+    start({ request: { action: "survey", name: name(), text: editor.text }, files: unnamed }, (message) => {
+      if (message.kind === "tables") attachments.knowTables(message.names);
+      else if (message.kind === "foreign") foreign = message.problem;
+      else if (message.kind === "done") resolve(foreign);
+    }),
+  );
 }
 
 function decoded(file: Omit<Attachment, "role">): Promise<string> {
@@ -152,17 +193,28 @@ function decoded(file: Omit<Attachment, "role">): Promise<string> {
   );
 }
 
-/** Each spec joins the menu. The other files go to the spec that is then open, and get their roles from its text. */
+/**
+ * Each spec joins the menu. The other files go to the spec that is then open, and get their roles from its text. One that
+ * is for another problem opens that problem's example.
+ */
 async function take(list: File[]): Promise<void> {
   const files = await Promise.all(list.map(async (it) => ({ name: it.name, content: new Uint8Array(await it.arrayBuffer()) })));
   const specs = files.filter((file) => /\.ron$/i.test(file.name));
-  for (const file of specs) {
-    const text = await decoded(file);
+  const texts = await Promise.all(specs.map(decoded));
+  const others = [...(specs.length ? attachments.takeUnused() : []), ...files.filter((file) => !specs.includes(file))];
+  for (const [at, text] of texts.entries()) {
     leaveLink();
-    await open(documents.addOwn(file.name, text));
+    await open(documents.addOwn(specs[at].name, text));
     if (editor.text !== text) editor.replace(text);
   }
-  attachments.add(files.filter((file) => !specs.includes(file)), editor.text);
+  if (others.length === 0) return;
+  const foreign = await survey(others);
+  if (foreign && specs.length === 0) {
+    leaveLink();
+    await open(documents.byKey(`${foreign}.ron`));
+  }
+  attachments.add(others, editor.text);
+  if (specs.length) attachments.settle();
 }
 
 function receive(files: FileList | null): void {
@@ -178,7 +230,9 @@ async function share(): Promise<void> {
   const field = make("input", { value: link, readOnly: true, ariaLabel: "The link", id: "link" });
   const isCopied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
   const reach = location.protocol === "file:" ? "This page is a file, so the link works only on this computer. " : "";
-  say(`${isCopied ? "The link is copied." : "Copy this link."} It holds the spec, and not your files. ${reach}`);
+  const lacking = attachments.files.map((file) => file.name).join(", ");
+  const warning = lacking && `It holds only the spec, so send these files with it: ${lacking}. `;
+  say(`${isCopied ? "The link is copied." : "Copy this link."} ${warning}${reach}`);
   byId("status").append(field);
   field.select();
 }
@@ -195,6 +249,7 @@ for (const button of document.querySelectorAll<HTMLElement>("[data-action]")) {
   button.onclick = (): void => run(button.dataset.action as Action);
 }
 byId("stop").onclick = (): void => {
+  isStopping = true;
   running?.stop();
   say("Stopping…");
 };

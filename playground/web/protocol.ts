@@ -1,6 +1,6 @@
 // What the page and the worker say to each other. `src/actions.rs` and `src/host.rs` are the other side.
 
-export type Action = "check" | "solve" | "why" | "explain" | "generate" | "draw" | "trace";
+export type Action = "survey" | "check" | "solve" | "why" | "explain" | "generate" | "draw" | "trace";
 
 export interface Request {
   action: Action;
@@ -12,6 +12,7 @@ export interface Request {
   seed?: number;
   grade?: string;
   plan?: Plan;
+  csvHeader?: string;
 }
 
 /** An optimisation's best solution so far and its bound, which only the engine reads. */
@@ -23,7 +24,7 @@ export interface Plan {
 
 export interface Attachment {
   name: string;
-  /** `named` where the spec names it, or `data`, `log` or `table NAME`. */
+  /** `named` where the spec names it, or `data`, `log` or `table NAME`. It is empty until the user has chosen. */
   role: string;
   content: Uint8Array;
 }
@@ -49,11 +50,12 @@ export interface Remark {
 
 export type Message =
   | Remark
-  | { kind: "answers"; text: string; json: string; csv: string }
+  | { kind: "answers"; text: string; json: string; csv: string; csvHeader: string }
   | { kind: "picture"; case: number; svg: string }
   | { kind: "page"; html: string }
   | { kind: "spec"; text: string }
   | { kind: "tables"; names: string[] }
+  | { kind: "foreign"; problem: string }
   | { kind: "progress"; case: number; text: string }
   | ({ kind: "plan" } & Plan)
   | { kind: "bound"; case: number; bound: string }

@@ -38,7 +38,7 @@ impl Registry {
     }
 
     /// The problem whose native files have names like this one.
-    pub(crate) fn problem_of(&self, path: &Path) -> Option<&'static str> {
+    pub fn problem_of(&self, path: &Path) -> Option<&'static str> {
         let is_its = |own: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(own));
         self.plugins().find(|plugin| plugin.extensions().into_iter().any(is_its)).map(|plugin| plugin.name())
     }

@@ -88,7 +88,7 @@ fn a_stopped_plan_has_each_priority_and_a_true_bound() {
             assert_eq!(progress.solution, None);
             plan = progress.plan.map(|it| (it, progress.priority)).or(plan);
             let Some((plan, _)) = plan.as_ref().filter(|it| it.1 == progress.priority) else { continue };
-            let printout = spec.print_stopped(plan, progress.bound, &Options::default()).unwrap();
+            let printout = spec.print_stopped(plan, progress.bound, "", &Options::default()).unwrap();
             let line: serde_json::Value = serde_json::from_str(&printout.json).unwrap();
             let costs = |it: &serde_json::Value| [0, 1].map(|at| it[at].as_i64().unwrap_or(i64::MIN));
             let (cost, bound) = (costs(&line["best"]["cost"]), costs(&line["bound"]));

@@ -148,7 +148,7 @@ fn a_watcher_hears_of_each_better_run_and_can_answer_with_it() {
         let heard = Vec::from_iter(heard.try_iter());
         assert!(!heard.is_empty() && heard.is_sorted_by(|a, b| a.0 > b.0), "{case}: {heard:?}");
         for (cost, run) in heard {
-            let printout = spec.print_stopped(&run, Some(1), &plain).unwrap();
+            let printout = spec.print_stopped(&run, Some(1), "", &plain).unwrap();
             let line: serde_json::Value = serde_json::from_str(&printout.json).unwrap();
             assert_eq!((line["best"]["cost"].as_i64(), line["bound"].as_i64()), (cost, Some(1)));
             assert_eq!(printout.answers[0].status, Status::Unknown);

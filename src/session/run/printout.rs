@@ -22,6 +22,8 @@ pub struct Printout {
     pub json: String,
     /// What `--format csv` prints.
     pub csv: String,
+    /// The header of the last table so far. A table that follows with the same header is joined to that one.
+    pub csv_header: String,
 }
 
 const FORMS: Forms =
@@ -32,7 +34,7 @@ impl Printout {
     fn of(mut batch: Collector, header: &mut String) -> Self {
         batch.others[2].join_tables(header);
         let [pretty, json, csv] = [0, 1, 2].map(|at| std::mem::take(&mut batch.others[at].text));
-        Self { answers: batch.answers, pretty, json, csv }
+        Self { answers: batch.answers, pretty, json, csv, csv_header: header.clone() }
     }
 }
 
@@ -61,11 +63,18 @@ impl Spec {
 
     /// What `--case` prints for an optimisation that is stopped now, from the last [`plan`](crate::session::Progress::plan) that
     /// its watcher has heard of, and the last [`bound`](crate::session::Progress::bound) since. It takes no search and checks
-    /// nothing, so it serves to show a search as it goes, and where the searching thread had to be ended.
+    /// nothing, so it serves to show a search as it goes, and where the searching thread had to be ended. `csv_header` is
+    /// that of the printout before, or empty.
     ///
     /// # Errors
     /// If the case is bad, or the text is no plan of it.
-    pub fn print_stopped(&self, plan: &str, bound: Option<i64>, options: &Options) -> Result<Printout> {
+    pub fn print_stopped(
+        &self,
+        plan: &str,
+        bound: Option<i64>,
+        csv_header: &str,
+        options: &Options,
+    ) -> Result<Printout> {
         let options = &for_printing(options);
         self.about_one_case(options, |case| {
             let incumbent: Incumbent = serde_json::from_str(plan).map_err(Error::new)?;
@@ -80,7 +89,7 @@ impl Spec {
                 (stop.exact_bound(&solver.cost_form()), Collector::new(FORMS, options.style));
             out.is_alone = case.label().number == 1;
             job.keep(case, (&*solver, ask, true), (stop.limit, stop.found, &bound), budget, &mut out)?;
-            Ok(Printout::of(out, &mut String::new()))
+            Ok(Printout::of(out, &mut csv_header.into()))
         })
     }
 }
